@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint verify bench
+
+demo: .venv/has-core
+	$(BIN)/poise run sorn --steps 5000000 --seed 1
+
+test: .venv/has-dev
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+verify: .venv/has-dev
+	$(BIN)/pytest -s verification
+
+bench: .venv/has-bench
+	set -e; for script in benchmarks/bench_*.py; do $(BIN)/python $$script; done
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else \
+		"poise needs Python 3.11 or newer. Name one, as in: make PYTHON=python3.12 demo")'
+	$(PYTHON) -m venv .venv
+
+.venv/has-core: pyproject.toml | $(BIN)/python
+	@echo "Installing poise into .venv (once, about a minute)"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/has-%: pyproject.toml | $(BIN)/python
+	@echo "Installing poise[$*] into .venv (once, a few minutes)"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,41 @@
+"""The command line: parse, call, show. Each command loads only when it is used."""
+
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, Parameter
+
+from poise._version import __version__
+from poise.errors import InputError, MissingExtraError
+
+_COMMANDS = {
+    "run": ("run:app", "Simulate a network, and write its run folder and report."),
+    "resume": ("run:resume", "Continue a run that was stopped, or make one longer."),
+    "report": ("run:report", "Write the report of a run folder."),
+    "analyze": ("analyze:analyze", "Test whether a recording or a run is critical."),
+    "fit": ("fit:fit", "Fit a power law to a column of numbers."),
+    "hopfield": ("hopfield:app", "Learn and recall images, and measure capacity."),
+    "draw": ("draw:draw", "Draw patterns for a Hopfield memory in a window."),
+}
+
+app = App(
+    name="poise",
+    help="Binary recurrent networks that learn by local rules, and tests of criticality.",
+    version=__version__,
+    help_format="plaintext",
+    default_parameter=Parameter(negative_iterable=()),
+    suppress_keyboard_interrupt=False,
+)
+for _order, (_name, (_target, _help)) in enumerate(_COMMANDS.items()):
+    app.command(f"poise.cli.{_target}", name=_name, help=_help, sort_key=_order)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. What a user can put right ends in one message, without a traceback."""
+    try:
+        app(arguments)
+    except (InputError, MissingExtraError, OSError) as error:
+        sys.exit("\n".join([f"poise: {error}", *getattr(error, "__notes__", [])]))
+    except KeyboardInterrupt as stop:
+        print("poise: stopped.", *getattr(stop, "__notes__", []), file=sys.stderr)
+        sys.exit(130)

@@ -1,0 +1,41 @@
+"""The errors that users are meant to read, and checks that several packages share."""
+
+import difflib
+from collections.abc import Iterable
+from importlib.util import find_spec
+
+
+class InputError(ValueError):
+    """A value or a file cannot be used. The message says which, why, and what would work."""
+
+
+class MissingExtraError(ImportError):
+    """An optional dependency is not installed. The message gives the command."""
+
+
+def unknown_name(what: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among the known ones, with the likeliest intention."""
+    choices = list(known)
+    close = difflib.get_close_matches(str(name).lower(), choices, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    return InputError(f"Unknown {what} {name!r}.{hint} Allowed: {', '.join(choices)}.")
+
+
+def require_extra(module: str, extra: str) -> None:
+    """Fail with the install command unless `module`, which `extra` brings, can be imported."""
+    if find_spec(module) is None:
+        raise MissingExtraError(
+            f'This needs {module}. In your clone of poise, run: pip install ".[{extra}]"'
+        )
+
+
+def require_memory(n_bytes: float, what: str, remedy: str) -> None:
+    """Refuse, before any work starts, a job that would not fit into the free memory."""
+    import psutil
+
+    free = psutil.virtual_memory().available
+    if n_bytes > free:
+        raise InputError(
+            f"{what} needs about {n_bytes / 1e9:,.1f} GB of memory, "
+            f"and {free / 1e9:,.1f} GB is free. {remedy}"
+        )

@@ -1,0 +1,121 @@
+"""What every model offers, so that running, recording and saving are written once."""
+
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from poise.errors import InputError
+from poise.parameters import Parameters, whole_number
+
+Arrays = dict[str, NDArray[Any]]
+Synapse = tuple[str, int, int]
+"""The name of a weight matrix, the postsynaptic unit and the presynaptic unit."""
+
+P = TypeVar("P", bound=Parameters)
+
+
+def checked_seed(seed: int | None) -> int:
+    """The seed given, or a fresh one that is short enough to type."""
+    return secrets.randbits(31) if seed is None else whole_number("seed", seed, most=2**63 - 1)
+
+
+class Model(ABC, Generic[P]):
+    """A network: frozen parameters, a seed, a step count and a state of arrays.
+
+    The same four give the same future, bit for bit, however the steps are split between calls.
+    """
+
+    kind: ClassVar[str]
+    """The name that run folders store."""
+
+    def __init__(self, params: P, seed: int | None) -> None:
+        self._params = params
+        self._seed = checked_seed(seed)
+        self.step = 0
+
+    @property
+    def params(self) -> P:
+        return self._params
+
+    @property
+    def seed(self) -> int:
+        return self._seed
+
+    @property
+    @abstractmethod
+    def n_inputs(self) -> int:
+        """The number of units that a stimulus reaches."""
+
+    @property
+    @abstractmethod
+    def raster_widths(self) -> dict[str, int]:
+        """The name of each spike raster, such as "spikes", and its number of units."""
+
+    def advance(
+        self, steps: int, drive: ArrayLike | None = None, *, spikes: bool = False
+    ) -> Arrays:
+        """Take `steps` steps under an input of shape (steps, n_inputs), or under none.
+
+        Returns one row per step for "activity" and the model's other fast quantities. With
+        `spikes`, it adds each raster, packed as by `numpy.packbits(..., bitorder="little")`.
+        """
+        steps = whole_number("steps", steps)
+        if drive is not None:
+            drive = np.require(drive, np.float64, ["C", "W"])
+            if drive.shape != (steps, self.n_inputs):
+                raise InputError(
+                    f"drive has shape {drive.shape}. Give: (steps, units) = "
+                    f"({steps}, {self.n_inputs})."
+                )
+            if not np.isfinite(drive).all():
+                raise InputError("drive holds NaN or infinity. Give: finite numbers.")
+        recorded = self._advance(steps, drive, spikes)
+        self.step += steps
+        return recorded
+
+    @abstractmethod
+    def _advance(self, steps: int, drive: NDArray[np.float64] | None, spikes: bool) -> Arrays:
+        """`advance` on checked arguments, from `self.step`, which it leaves alone."""
+
+    @abstractmethod
+    def sample(self) -> dict[str, float]:
+        """The present values of the slow quantities. Looking never changes the state."""
+
+    @abstractmethod
+    def matrices(self) -> dict[str, Any]:
+        """Each weight matrix by name, [post, pre], as a NumPy or SciPy sparse array."""
+
+    def synapse_weights(self, synapses: Sequence[Synapse]) -> NDArray[np.float64]:
+        """The present weights of some synapses, whose names and indices are valid."""
+        matrices = self.matrices() if synapses else {}
+        return np.array([matrices[name][post, pre] for name, post, pre in synapses], np.float64)
+
+    def typical_synapses(self) -> list[Synapse]:
+        """The synapses to follow when the user chooses none."""
+        return []
+
+    def user_code(self) -> dict[str, Any]:
+        """Users' functions by the keyword that `restore` takes. Run folders store only reprs."""
+        return {}
+
+    @abstractmethod
+    def state(self) -> Arrays:
+        """Copies of the arrays that `restore` needs."""
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, params: Mapping[str, Any], seed: int, step: int, state: Arrays) -> Self:
+        """The model that had these parameters and this state at this step."""
+
+    def copy(self) -> Self:
+        """An independent twin, which will see the same noise."""
+        params = dict(self.params)
+        return self.restore(params, self.seed, self.step, self.state(), **self.user_code())
+
+    def change(self, **changes: Any) -> None:
+        """Change parameters from the next step on."""
+        self._params = self.params.changed(**changes)

@@ -1,0 +1,1 @@
+"""Figures. Each function draws one result on a matplotlib axis, and computes nothing."""

@@ -1,0 +1,1 @@
+"""Self-contained HTML reports, and the JSON summaries that hold the same numbers."""

@@ -1,0 +1,142 @@
+"""The parts of a report, and their rendering as one HTML file that needs no other."""
+
+import base64
+import dataclasses
+import io
+import json
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from poise._version import __version__
+from poise.files import StrPath, write_whole
+from poise.plots import style
+
+_PANEL_INCHES = 3.5
+_ROW_INCHES = 3 * _PANEL_INCHES
+_STYLE: Any = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "legend.fontsize": 8,
+    "legend.frameon": False,
+    "axes.prop_cycle": f"cycler(color={list(style.CYCLE)})",
+}
+
+
+@dataclass(frozen=True)
+class Panels:
+    """A figure: a grid of panels, each drawn by a function that takes its axis."""
+
+    caption: str
+    draw: Sequence[Callable[[Axes], object]]
+    columns: int | None = None
+    """Panels in a row; by default all, up to three."""
+    height: float = 2.7
+    """Inches for each row."""
+
+    def png(self) -> bytes:
+        columns = self.columns or min(len(self.draw), 3)
+        rows = math.ceil(len(self.draw) / columns)
+        with matplotlib.rc_context(_STYLE):
+            figure = Figure((_ROW_INCHES, rows * self.height), layout="constrained")
+            for place, draw in enumerate(self.draw, 1):
+                draw(figure.add_subplot(rows, columns, place))
+            image = io.BytesIO()
+            figure.savefig(image, format="png", dpi=130, metadata={"Software": None})
+        return image.getvalue()
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A statement that the reader must not miss, such as a verdict or a warning."""
+
+    headline: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+Block = str | Panels | Table | Bullets | Notice | Code
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading and its content. A plain string is a paragraph. All text is escaped."""
+
+    title: str
+    blocks: Sequence[Block]
+
+
+def render(title: str, sections: Sequence[Section], subtitle: str = "") -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("poise.report", "."), autoescape=True, trim_blocks=True
+    )
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["cell"] = cell
+    return environment.get_template("page.html").render(
+        title=title, subtitle=subtitle, sections=sections, version=__version__
+    )
+
+
+def cell(value: object) -> str:
+    """A value as a table shows it: counts in full, measurements to three or four figures."""
+    value = jsonable(value)
+    if value is None:
+        return "–"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int) or (isinstance(value, float) and 1000 <= abs(value) < 1e12):
+        return f"{value:,.0f}"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def jsonable(value: Any) -> Any:
+    """A result in JSON's own types. NaN and infinity, which JSON lacks, become null."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return str(value) if isinstance(value, Path) else value
+
+
+def to_json(summary: Any) -> str:
+    return json.dumps(jsonable(summary), indent=2)
+
+
+def write_report(
+    folder: StrPath, title: str, sections: Sequence[Section], summary: Any, subtitle: str = ""
+) -> Path:
+    """Write `summary.json` and `report.html` into a folder, and return the report's path."""
+    page = render(title, sections, subtitle)
+    write_whole(Path(folder, "summary.json"), to_json(summary).encode())
+    return write_whole(Path(folder, "report.html"), page.encode(errors="replace"))
