@@ -1,0 +1,83 @@
+"""A sample as its distinct values and their counts, which is all that a fit needs."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from poise._jit import kernel
+from poise.analysis.fitting.law import Floats
+from poise.errors import InputError
+
+SMALLEST, LARGEST = 1e-150, 1e150
+"""Between these, the ratio of any two values is a finite number."""
+
+
+class Tally(NamedTuple):
+    values: Floats
+    """Distinct, positive and ascending."""
+    logs: Floats
+    below: Floats
+    """How many of the sample lie below each value, and at the end how many there are."""
+    excess: Floats
+    """Σ ln(x / value) over the x above each value."""
+
+
+@kernel
+def _fill_excess(logs: Floats, below: Floats, out: Floats) -> None:
+    # Summed from the top, every term is positive and nothing cancels.
+    for index in range(logs.size - 2, -1, -1):
+        above = below[-1] - below[index + 1]
+        out[index] = out[index + 1] + above * (logs[index + 1] - logs[index])
+
+
+def tally_counts(values: Floats, counts: ArrayLike) -> Tally:
+    """The tally of distinct ascending values, each seen at least once."""
+    below = np.zeros(values.size + 1)
+    np.cumsum(counts, out=below[1:])
+    logs, excess = np.log(values), np.zeros(values.size)
+    _fill_excess(logs, below, excess)
+    return Tally(values, logs, below, excess)
+
+
+def runs(ordered: Floats) -> tuple[Floats, Floats]:
+    """The distinct values of a sorted array, and how often each occurs."""
+    changes = np.ones(ordered.size + 1, bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=changes[1:-1])
+    if changes.all():
+        return ordered, np.broadcast_to(1.0, ordered.shape)
+    starts = np.flatnonzero(changes)
+    return ordered[starts[:-1]], np.diff(starts).astype(float)
+
+
+def tally_sample(values: ArrayLike) -> tuple[Tally, int]:
+    """Check a user's sample. Returns the tally of its positive values, and the number of zeros."""
+    try:
+        given = values.compressed() if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
+        if given.dtype.kind not in "biufO":
+            raise TypeError(f"they are of type {given.dtype}")
+        ordered = given.astype(np.float64).ravel()
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"The values to fit must be a list of real numbers: {error}.") from error
+    if ordered.size == 0:
+        raise InputError("There are no values to fit.")
+    if ordered.size not in given.shape:
+        raise InputError(f"The values to fit must be one column, and have shape {given.shape}.")
+    ordered.sort()
+    if not np.isfinite(ordered[[0, -1]]).all():
+        count = np.count_nonzero(~np.isfinite(ordered))
+        raise InputError(f"{count:,} of the values to fit are NaN or infinite. Remove them first.")
+    if ordered[0] < 0:
+        raise InputError(
+            f"{np.searchsorted(ordered, 0):,} of the values to fit are negative, down to "
+            f"{ordered[0]:g}. A power law describes positive values."
+        )
+    zeros = int(np.searchsorted(ordered, 0, "right"))
+    if zeros == ordered.size:
+        raise InputError(f"All {zeros:,} values are zero. A power law describes positive values.")
+    if ordered[zeros] < SMALLEST or ordered[-1] > LARGEST:
+        raise InputError(
+            f"The values to fit run from {ordered[zeros]:g} to {ordered[-1]:g}, "
+            f"and must lie between {SMALLEST:g} and {LARGEST:g}."
+        )
+    return tally_counts(*runs(ordered[zeros:])), zeros
