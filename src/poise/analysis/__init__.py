@@ -1,0 +1,79 @@
+"""Tests of criticality on plain arrays, for recordings and simulations alike.
+
+`assess` and `assess_spikes` give a verdict with its reasons. Each statistic behind it is a function
+of its own, and `controls` holds processes of known kind to try them on.
+"""
+
+from poise.analysis import controls
+from poise.analysis.assessment import Assessment, assess, assess_spikes
+from poise.analysis.avalanche import Avalanches, avalanches, default_threshold
+from poise.analysis.binning import bin_spikes, default_bin_width
+from poise.analysis.collapse import (
+    FiniteSizeScaling,
+    ShapeCollapse,
+    finite_size_scaling,
+    shape_collapse,
+)
+from poise.analysis.fitting import (
+    ALTERNATIVES,
+    Comparison,
+    PowerLawFit,
+    fit_power_law,
+    sample_power_law,
+)
+from poise.analysis.fluctuations import Fluctuations, Spectrum, dfa, power_spectrum
+from poise.analysis.multistep import BranchingRatio, branching_ratio
+from poise.analysis.offspring import Propagation, propagation
+from poise.analysis.scaling import (
+    Crackling,
+    Scaling,
+    SizeAgainstDuration,
+    avalanche_scaling,
+    kappa,
+    size_against_duration,
+)
+from poise.analysis.sensitivity import SweepPoint, sweep_avalanches
+from poise.analysis.surrogates import jitter, shift_units
+from poise.analysis.verdict import Check, Perturbation, Verdict
+
+__all__ = [
+    "ALTERNATIVES",
+    "Assessment",
+    "Avalanches",
+    "BranchingRatio",
+    "Check",
+    "Comparison",
+    "Crackling",
+    "FiniteSizeScaling",
+    "Fluctuations",
+    "Perturbation",
+    "PowerLawFit",
+    "Propagation",
+    "Scaling",
+    "ShapeCollapse",
+    "SizeAgainstDuration",
+    "Spectrum",
+    "SweepPoint",
+    "Verdict",
+    "assess",
+    "assess_spikes",
+    "avalanche_scaling",
+    "avalanches",
+    "bin_spikes",
+    "branching_ratio",
+    "controls",
+    "default_bin_width",
+    "default_threshold",
+    "dfa",
+    "finite_size_scaling",
+    "fit_power_law",
+    "jitter",
+    "kappa",
+    "power_spectrum",
+    "propagation",
+    "sample_power_law",
+    "shape_collapse",
+    "shift_units",
+    "size_against_duration",
+    "sweep_avalanches",
+]

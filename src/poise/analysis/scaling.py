@@ -1,0 +1,204 @@
+"""The exponents of avalanches, and the relation that ties them together at a critical point."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from poise.analysis import _bootstrap
+from poise.analysis._arrays import Floats, Integers, Numbers, Range, bounds, positive
+from poise.analysis.fitting import PowerLawFit, fit_power_law
+from poise.errors import InputError
+
+_FULL_WEIGHT = 10
+_LEAST_AVALANCHES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class SizeAgainstDuration:
+    """The fit of ⟨size⟩ = prefactor · duration^γ."""
+
+    exponent: float
+    interval: Range
+    """95%, by block bootstrap."""
+    prefactor: float
+    duration_range: Range
+    duration: Numbers = field(repr=False)
+    """Every duration that occurs, fitted or not."""
+    mean_size: Floats = field(repr=False)
+    count: Integers = field(repr=False)
+    resamples: Floats = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Crackling:
+    """The crackling-noise relation γ = (α − 1)/(τ − 1) (Sethna, Dahmen and Myers 2001)."""
+
+    predicted: float
+    deviation: float
+    """γ less the prediction. Its magnitude is known as DCC."""
+    interval: Range
+    """Of the deviation: 95%, by block bootstrap with the fit ranges held fixed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """What a set of avalanches shows. A part that the data do not allow is None."""
+
+    count: int
+    size_fit: PowerLawFit | None = None
+    duration_fit: PowerLawFit | None = None
+    growth: SizeAgainstDuration | None = None
+    crackling: Crackling | None = None
+    size_interval: Range | None = None
+    """Of the size exponent, by block bootstrap, so that it allows for correlated avalanches."""
+    duration_interval: Range | None = None
+    successive_correlation: float | None = None
+    """ρ, the rank correlation of each size with the next."""
+
+
+def size_against_duration(
+    size: ArrayLike, duration: ArrayLike, duration_range: Range | None = None
+) -> SizeAgainstDuration:
+    """Fit log mean size against log duration, over all durations or those in a range.
+
+    Each duration counts equally, except that one with under ten avalanches counts in proportion.
+    """
+    sizes, durations = _paired(size, duration)
+    distinct, which, count = np.unique(durations, return_inverse=True, return_counts=True)
+    low, high = (0, np.inf) if duration_range is None else bounds("duration_range", duration_range)
+    inside = (distinct >= low) & (distinct <= high)
+    if np.count_nonzero(inside) < 2:
+        raise InputError(
+            f"A slope takes two different durations, and there are {np.count_nonzero(inside)} "
+            f"between {low:g} and {high:g}."
+        )
+    first, width = int(inside.argmax()), int(np.count_nonzero(inside))
+    block, fitted = _bootstrap.block_of(sizes.size), inside[which]
+    blocks = int(block[-1]) + 1
+    cell = (block * width + which - first)[fitted]
+    members, totals = (
+        _bootstrap.resampled(np.bincount(cell, weight, blocks * width).reshape(blocks, width))
+        for weight in (np.ones(cell.size), sizes[fitted])
+    )
+    log_duration, weights = np.log(distinct[inside]), np.minimum(members, _FULL_WEIGHT)
+    log_size = np.log(np.divide(totals, members, out=np.ones_like(totals), where=members > 0))
+    exponents = _bootstrap.slopes(log_duration, log_size, weights)
+    intercept = np.average(log_size[0] - exponents[0] * log_duration, weights=weights[0])
+    return SizeAgainstDuration(
+        exponent=float(exponents[0]),
+        interval=_bootstrap.interval(exponents, blocks),
+        prefactor=float(np.exp(intercept)),
+        duration_range=(distinct[first].item(), distinct[first + width - 1].item()),
+        duration=distinct,
+        mean_size=np.bincount(which, sizes) / count,
+        count=count,
+        resamples=exponents,
+    )
+
+
+def avalanche_scaling(
+    size: ArrayLike,
+    duration: ArrayLike,
+    *,
+    size_range: Range | None = None,
+    duration_range: Range | None = None,
+) -> Scaling:
+    """Fit τ, α and γ to avalanches in order of time, and test the crackling relation.
+
+    A range that is not given is searched for. γ is fitted over the durations' range.
+    """
+    if size_range is not None:
+        size_range = bounds("size_range", size_range)
+    if duration_range is not None:
+        duration_range = bounds("duration_range", duration_range)
+    if np.size(size) == np.size(duration) < _LEAST_AVALANCHES:
+        return Scaling(np.size(size))
+    sizes, durations = _paired(size, duration)
+    size_fit, duration_fit = _fit(sizes, size_range), _fit(durations, duration_range)
+    if duration_fit:
+        duration_range = fitted_range(duration_fit)
+    try:
+        growth = size_against_duration(sizes, durations, duration_range)
+    except InputError:
+        growth = None
+    tau = _resampled_exponent(size_fit, sizes) if size_fit else None
+    alpha = _resampled_exponent(duration_fit, durations) if duration_fit else None
+    crackling = None
+    if growth and tau is not None and alpha is not None and tau[0] > 1:
+        predicted = predicted_growth(tau, alpha)
+        deviation = growth.resamples - predicted
+        crackling = Crackling(
+            float(predicted[0]), float(deviation[0]), _bootstrap.interval(deviation)
+        )
+    return Scaling(
+        count=sizes.size,
+        size_fit=size_fit,
+        duration_fit=duration_fit,
+        growth=growth,
+        crackling=crackling,
+        size_interval=None if tau is None else _bootstrap.interval(tau),
+        duration_interval=None if alpha is None else _bootstrap.interval(alpha),
+        successive_correlation=_successive_correlation(sizes),
+    )
+
+
+def predicted_growth(size_exponent: Floats, duration_exponent: Floats) -> Floats:
+    """γ = (α − 1) / (τ − 1)."""
+    return (duration_exponent - 1) / (size_exponent - 1)
+
+
+def kappa(size: ArrayLike, exponent: float = 1.5) -> float:
+    """κ = 1 + mean(F_power law − F_data) at ten log-spaced sizes (Shew et al. 2009).
+
+    It is below 1 where large avalanches are too few, and above 1 where they are too many.
+    """
+    sizes = np.sort(positive("size", size))
+    if sizes[0] == sizes[-1] or not exponent > 1:
+        raise InputError("kappa takes sizes that differ, and an exponent above 1.")
+    points = np.geomspace(sizes[0], sizes[-1], 10)
+    reference = 1 - (points / points[0]) ** (1 - exponent)
+    return float(1 + np.mean(reference / reference[-1] - sizes.searchsorted(points) / sizes.size))
+
+
+def fitted_range(fit: PowerLawFit) -> Range:
+    assert fit.xmax is not None, "avalanches are always fitted with an upper bound"
+    return fit.xmin, fit.xmax
+
+
+def _paired(size: ArrayLike, duration: ArrayLike) -> tuple[Numbers, Numbers]:
+    sizes, durations = positive("size", size), positive("duration", duration)
+    if sizes.size != durations.size:
+        raise InputError(f"There are {sizes.size:,} sizes but {durations.size:,} durations.")
+    return sizes, durations
+
+
+def _fit(values: Numbers, given: Range | None) -> PowerLawFit | None:
+    discrete = values.dtype.kind == "i"
+    try:
+        if given is None:
+            return fit_power_law(values, discrete=discrete, xmax="search")
+        return fit_power_law(values, discrete=discrete, xmin=given[0], xmax=given[1])
+    except InputError:
+        return None
+
+
+def _resampled_exponent(fit: PowerLawFit, values: Numbers) -> Floats:
+    """The exponent of every resample, by one Newton step: δτ = −δ⟨ln x⟩ / Var(ln x)."""
+    low, high = fitted_range(fit)
+    inside = (values >= low) & (values <= high)
+    block, logs = _bootstrap.block_of(values.size)[inside], np.log(values[inside])
+    members, totals = (
+        _bootstrap.resampled(np.bincount(block, weight, _bootstrap.BLOCKS))
+        for weight in (np.ones(logs.size), logs - logs.mean())
+    )
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.asarray(fit.exponent - totals / members / logs.var())
+
+
+def _successive_correlation(sizes: Numbers) -> float | None:
+    _, which, count = np.unique(sizes, return_inverse=True, return_counts=True)
+    if count.size < 2:
+        return None
+    ranks = (count.cumsum() - (count + sizes.size) / 2)[which]
+    return float(ranks[1:] @ ranks[:-1] / (ranks @ ranks))

@@ -1,0 +1,50 @@
+"""Surrogate spike trains, which keep some of a recording's structure and destroy the rest.
+
+Each returns a new time for every spike, in the order given, so unit labels still match.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from poise.analysis._arrays import Floats, Integers, finite, number
+from poise.errors import InputError
+from poise.parameters import whole_number
+
+
+def shift_units(times: ArrayLike, units: ArrayLike, *, seed: int = 0) -> Floats:
+    """Rotate each unit's train around the recording by its own random amount.
+
+    Each unit keeps its rate and its bursts; all coordination between units is lost.
+    """
+    spikes, first, span = _spanned(times)
+    unit = unit_numbers(units, spikes.size)
+    shifts = np.random.default_rng(whole_number("seed", seed)).uniform(0, span, unit.max() + 1)
+    return np.asarray(first + (spikes - first + shifts[unit]) % span)
+
+
+def jitter(times: ArrayLike, width: float, *, seed: int = 0) -> Floats:
+    """Move each spike by up to ± `width`, uniformly, reflecting at the recording's ends.
+
+    Slow shared changes of rate are kept; order and timing finer than `width` are lost.
+    """
+    spikes, first, span = _spanned(times)
+    width, random = number("width", width), np.random.default_rng(whole_number("seed", seed))
+    moved = spikes - first + random.uniform(-width, width, spikes.size)
+    return np.asarray(first + span - np.abs(moved % (2 * span) - span))
+
+
+def unit_numbers(units: ArrayLike, spikes: int) -> Integers:
+    """Labels of any kind as the numbers 0, 1, …"""
+    labels = np.asarray(units)
+    if labels.shape != (spikes,):
+        raise InputError(f"units has shape {labels.shape}. Give one for each of {spikes:,} spikes.")
+    return np.unique(labels.astype(str) if labels.dtype == object else labels, return_inverse=True)[
+        1
+    ]
+
+
+def _spanned(times: ArrayLike) -> tuple[Floats, float, float]:
+    spikes = finite("times", times).astype(np.float64)
+    if spikes.min() == spikes.max():
+        raise InputError(f"All spike times are {spikes[0]:g}, so they cannot be rearranged.")
+    return spikes, float(spikes.min()), float(np.ptp(spikes))

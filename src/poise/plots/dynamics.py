@@ -1,0 +1,84 @@
+"""Figures of activity in time: its course, its correlations and its propagation."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from poise.analysis import BranchingRatio, Fluctuations, Propagation, Spectrum
+from poise.plots import style
+
+_MOST_POINTS = 1000
+
+
+def activity(
+    counts: ArrayLike,
+    ax: Axes | None = None,
+    *,
+    threshold: float | None = None,
+    bin_width: float | None = None,
+) -> Axes:
+    """Activity against time. A long series is drawn as its range and mean in short stretches."""
+    ax = style.axis_or_new(ax)
+    values = np.asarray(counts, np.float64)
+    starts = np.arange(0, values.size, -(-values.size // _MOST_POINTS))
+    time = starts * (bin_width or 1)
+    lowest, highest = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+    ax.fill_between(time, lowest, highest, color=style.SKY, alpha=0.5, linewidth=0)
+    mean = np.add.reduceat(values, starts) / np.diff(starts, append=values.size)
+    ax.plot(time, mean, color=style.BLUE, linewidth=0.7)
+    if threshold:
+        ax.axhline(threshold, color=style.RED, linewidth=1, label="threshold")
+        ax.legend(loc="upper right")
+    ax.set(xlabel="Time (s)" if bin_width else "Step", ylabel="Activity", ylim=(0, None))
+    ax.margins(x=0)
+    return ax
+
+
+def multistep(result: BranchingRatio, ax: Axes | None = None) -> Axes:
+    """The regression slope at each lag, with the exponential fit if there is one."""
+    ax = style.axis_or_new(ax)
+    ax.plot(result.lags, result.slopes, ".", color=style.BLUE, markersize=3)
+    if result.m is not None and result.amplitude is not None:
+        lags = np.linspace(1, result.lags[-1], 200)
+        label = f"$b\\,m^k$, m = {result.m:.4g}, b = {result.amplitude:.2f}"
+        ax.plot(lags, result.amplitude * result.m**lags, color=style.RED, label=label)
+        ax.legend(loc="upper right")
+    ax.axhline(0, color=style.GREY, linewidth=0.5)
+    ax.set(xlabel="Lag k (steps)", ylabel="Slope $r_k$")
+    return ax
+
+
+def propagation(result: Propagation, ax: Axes | None = None) -> Axes:
+    """Mean and variance of the next step against the present one."""
+    ax = style.axis_or_new(ax)
+    ax.plot(result.present, result.present, color=style.GREY, linewidth=1, label="critical")
+    ax.plot(result.present, result.next_mean, "o", color=style.BLUE, markersize=4, label="mean")
+    ax.plot(result.present, result.next_variance, "x", color=style.RED, label="variance")
+    ax.set(xlabel="Present activity", ylabel="Next step's activity")
+    if result.present.size and result.present[-1] > 10 * result.present[0]:
+        ax.set(xscale="log", yscale="log")
+    ax.legend(loc="upper left")
+    return ax
+
+
+def fluctuations(result: Fluctuations, ax: Axes | None = None) -> Axes:
+    """The detrended fluctuation at each window length, with its fit."""
+    ax = style.axis_or_new(ax)
+    ax.loglog(result.window, result.fluctuation, ".", color=style.BLUE)
+    fitted = result.prefactor * result.window**result.exponent
+    ax.plot(result.window, fitted, color=style.RED, label=f"exponent {result.exponent:.2f}")
+    ax.set(xlabel="Window (steps)", ylabel="Detrended fluctuation")
+    ax.legend(loc="upper left")
+    return ax
+
+
+def spectrum(result: Spectrum, ax: Axes | None = None, *, unit: str = "per step") -> Axes:
+    """The power spectrum with its fit."""
+    ax = style.axis_or_new(ax)
+    ax.loglog(result.frequency, result.power, color=style.BLUE, linewidth=1)
+    ends = np.array(result.frequency_range)
+    label = f"exponent {result.exponent:.2f}"
+    ax.plot(ends, result.prefactor * ends**-result.exponent, color=style.RED, label=label)
+    ax.set(xlabel=f"Frequency ({unit})", ylabel="Power")
+    ax.legend(loc="lower left")
+    return ax
