@@ -2,22 +2,44 @@
 
 import functools
 import inspect
+import logging
 import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _SayOnce(event.Listener):  # type: ignore[misc]
+    """Explains the wait, the first time that numba has to compile part of poise."""
+
+    said = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.said and str(started.data["dispatcher"].__module__).startswith("poise."):
+            self.said = True
+            logging.getLogger("poise").info("Compiling for this computer. Later runs skip this.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _SayOnce())
 
 
 @functools.cache
 def _fingerprint(folder: Path) -> str:
     """A checksum of the compiled sources that a kernel in `folder` may call."""
-    paths = sorted({*folder.glob("*.py"), Path(__file__).with_name("draws.py"), Path(__file__)})
-    sources = (path.read_bytes() for path in paths)
-    return f"{zlib.crc32(b''.join(text for text in sources if b'_jit' in text)):08x}"
+    shared = (Path(__file__).with_name(name) for name in ("_jit.py", "bitsets.py", "draws.py"))
+    checksum = 0
+    for path in sorted({*folder.glob("*.py"), *shared}):
+        if b"_jit" in (source := path.read_bytes()) or path.name == "params.py":
+            checksum = zlib.crc32(source, checksum)
+    return f"{checksum:08x}"
 
 
 def _compile(function: Function, **options: Any) -> Function:

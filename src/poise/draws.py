@@ -45,7 +45,7 @@ def fill_uniform(key: np.uint64, start: int, out: NDArray[np.float64]) -> None:
 
 
 @inline
-def _log(value: np.float32) -> np.float32:
+def quick_log(value: np.float32) -> np.float32:
     """The natural logarithm to single precision, in operations that vectorise (libm's do not)."""
     shifted = np.int32(f4(value).view(np.int32) - np.int32(0x3F3504F3))  # the bits of √½
     exponent = f4(np.int32(shifted >> 23))
@@ -83,7 +83,7 @@ def fill_normal(key: np.uint64, start: int, out: NDArray[np.float32]) -> None:
     first, second = out[:half], out[half:]
     for index in range(half):
         word = bits(key, start + index)
-        radius = np.sqrt(f4(-2) * _log(_open_unit(word)))
+        radius = np.sqrt(f4(-2) * quick_log(_open_unit(word)))
         # 23 bits give an angle in the right half of the circle, and one more gives the side.
         angle = (f4(np.int32(word & u8(0x7FFFFF))) + f4(0.5 - 2**22)) * f4(math.pi / 2**23)
         side = f4(1) if word & u8(0x800000) else f4(-1)
@@ -98,4 +98,4 @@ def fill_logistic(key: np.uint64, start: int, out: NDArray[np.float32]) -> None:
         word = bits(key, start + index)
         tail = f4(0.5) * _open_unit(word)
         side = f4(1) if word & u8(1) else f4(-1)
-        out[index] = side * _log(tail / (f4(1) - tail))
+        out[index] = side * quick_log(tail / (f4(1) - tail))

@@ -1,5 +1,7 @@
 """What every model offers, so that running, recording and saving are written once."""
 
+import copy
+import functools
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -21,6 +23,22 @@ P = TypeVar("P", bound=Parameters)
 def checked_seed(seed: int | None) -> int:
     """The seed given, or a fresh one that is short enough to type."""
     return secrets.randbits(31) if seed is None else whole_number("seed", seed, most=2**63 - 1)
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """For a copy that is handed out: writing to it would change nothing, so it should fail."""
+    array.flags.writeable = False
+    return array
+
+
+def binary_state(name: str, values: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.uint8]:
+    """A checked copy of a state of zeros and ones."""
+    given = np.asarray(values)
+    if given.shape != shape:
+        raise InputError(f"{name} has shape {given.shape}. Give: {shape}.")
+    if not ((given == 0) | (given == 1)).all():
+        raise InputError(f"{name} holds other values than 0 and 1. Give: zeros and ones.")
+    return given.astype(np.uint8)
 
 
 class Model(ABC, Generic[P]):
@@ -89,6 +107,10 @@ class Model(ABC, Generic[P]):
     def matrices(self) -> dict[str, Any]:
         """Each weight matrix by name, [post, pre], as a NumPy or SciPy sparse array."""
 
+    @functools.cached_property
+    def matrix_shapes(self) -> dict[str, tuple[int, int]]:
+        return {name: matrix.shape for name, matrix in self.matrices().items()}
+
     def synapse_weights(self, synapses: Sequence[Synapse]) -> NDArray[np.float64]:
         """The present weights of some synapses, whose names and indices are valid."""
         matrices = self.matrices() if synapses else {}
@@ -97,6 +119,12 @@ class Model(ABC, Generic[P]):
     def typical_synapses(self) -> list[Synapse]:
         """The synapses to follow when the user chooses none."""
         return []
+
+    def flip_distances(
+        self, units: NDArray[np.int64], horizon: int, drive: NDArray[np.float64] | None
+    ) -> NDArray[np.int32]:
+        """For each unit, the Hamming distance from a twin with it flipped, at each step."""
+        raise InputError(f"A {self.kind} network has no perturbation measurement.")
 
     def user_code(self) -> dict[str, Any]:
         """Users' functions by the keyword that `restore` takes. Run folders store only reprs."""
@@ -113,8 +141,12 @@ class Model(ABC, Generic[P]):
 
     def copy(self) -> Self:
         """An independent twin, which will see the same noise."""
-        params = dict(self.params)
-        return self.restore(params, self.seed, self.step, self.state(), **self.user_code())
+        return copy.copy(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Worker processes and `copy.deepcopy` get a restored model, with its arrays aligned."""
+        restore = functools.partial(self.restore, **self.user_code())
+        return restore, (dict(self.params), self.seed, self.step, self.state())
 
     def change(self, **changes: Any) -> None:
         """Change parameters from the next step on."""

@@ -1,5 +1,6 @@
 """The command line: parse, call, show. Each command loads only when it is used."""
 
+import logging
 import sys
 from collections.abc import Sequence
 
@@ -30,8 +31,16 @@ for _order, (_name, (_target, _help)) in enumerate(_COMMANDS.items()):
     app.command(f"poise.cli.{_target}", name=_name, help=_help, sort_key=_order)
 
 
+class _ToStandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)  # looked up late: a progress bar wraps it
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. What a user can put right ends in one message, without a traceback."""
+    logger = logging.getLogger("poise")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [_ToStandardError()]
     try:
         app(arguments)
     except (InputError, MissingExtraError, OSError) as error:

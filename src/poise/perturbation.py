@@ -1,0 +1,89 @@
+"""The direct test of criticality: flip one unit, and watch the difference spread or heal."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from poise.draws import stream_key
+from poise.model import Model
+from poise.parameters import whole_number
+from poise.phases import checked_phases
+from poise.running import stream
+from poise.stimuli import Stimulus
+
+_DISTANCES_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True)
+class Perturbation:
+    """What single flips did. `poise.analysis.assess` takes this as its `perturbation`."""
+
+    branching: float
+    """The mean number of units that differ one step after a flip."""
+    branching_interval: tuple[float, float]
+    """Its 95% interval, from the spread between snapshots (between flips, if there is one)."""
+    unhealed: float
+    """The share of flips whose twins had not merged at the horizon."""
+    flips: int
+    horizon: int
+    size: NDArray[np.int64] = field(repr=False)
+    """For each flip that healed, the summed Hamming distance, the flip itself included."""
+    duration: NDArray[np.int64] = field(repr=False)
+    """For each flip that healed, the steps until the twins merged."""
+    mean_distance: NDArray[np.float64] = field(repr=False)
+    """The mean Hamming distance at steps 0 to `horizon`, over all flips."""
+
+
+def perturb(
+    model: Model[Any],
+    *,
+    snapshots: int = 40,
+    flips: int = 100,
+    spacing: int = 1000,
+    horizon: int = 200,
+    stimulus: Stimulus | None = None,
+) -> Perturbation:
+    """Compare twins that differ in one unit, with learning off. The model is left as it is.
+
+    A copy of the model runs on, learning, and every `spacing` steps `flips` random units are each
+    flipped in turn. SORN twins share their noise and input; rewiring twins run without noise.
+    """
+    from scipy.special import stdtrit
+
+    snapshots, flips = whole_number("snapshots", snapshots, 1), whole_number("flips", flips, 2)
+    spacing, horizon = (
+        whole_number("spacing", spacing, 1),
+        whole_number("horizon", horizon, 1, 10**5),
+    )
+    stimulus = checked_phases(model, (snapshots - 1) * spacing + horizon, stimulus)[0].stimulus
+    rng = np.random.default_rng([int(stream_key(model.seed, "flips")), model.step])
+    running = model.copy()
+    onward = stream(running, (snapshots - 1) * spacing, stimulus=stimulus, chunk=spacing)
+    first_steps, sizes, durations, summed = [], [], [], np.zeros(horizon + 1)
+    for _ in range(snapshots):
+        drive = stimulus and stimulus.drive(running.step, horizon, model.n_inputs, model.seed)
+        units = rng.integers(model.raster_widths["spikes"], size=flips)
+        for some in np.array_split(units, 1 + flips * horizon // _DISTANCES_AT_ONCE):
+            distances = running.flip_distances(some, horizon, drive)
+            healed = distances[distances[:, -1] == 0]
+            sizes.append(healed.sum(axis=1, dtype=np.int64))
+            durations.append(horizon + 1 - np.argmax(healed[:, ::-1] > 0, axis=1))
+            first_steps.append(distances[:, 1].copy())
+            summed += distances.sum(axis=0)
+        next(onward, None)
+    spread = np.concatenate(first_steps)
+    samples = spread.reshape(snapshots, flips).mean(axis=1) if snapshots > 1 else spread
+    margin = stdtrit(samples.size - 1, 0.975) * samples.std(ddof=1) / np.sqrt(samples.size)
+    size, branching = np.concatenate(sizes), float(spread.mean())
+    return Perturbation(
+        branching,
+        (max(0.0, float(branching - margin)), float(branching + margin)),
+        1 - size.size / spread.size,
+        spread.size,
+        horizon,
+        size,
+        np.concatenate(durations),
+        summed / spread.size,
+    )

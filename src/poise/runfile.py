@@ -1,0 +1,220 @@
+"""Run folders: numbered HDF5 parts, each written whole. docs/run-folders.md gives the format."""
+
+import contextlib
+import functools
+import hashlib
+import io
+import json
+import platform
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from importlib import import_module, metadata
+from pathlib import Path
+from typing import Any
+
+import filelock
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from poise._version import __version__
+from poise.errors import InputError
+from poise.files import StrPath, write_whole
+from poise.model import Arrays, Model
+from poise.recording import Recording
+
+FORMAT_VERSION = 1
+_HEADER_BYTES = 512  # HDF5's user block, which its readers skip
+_REPORT_FILES = ("summary.json", "report.html")
+_MODELS = {"sorn": "Sorn", "rewiring": "Rewiring", "hopfield": "ThermalHopfield"}
+_REPAIR = "Move it and all later parts out of the folder; `poise resume` then recomputes them."
+
+
+def _part_path(folder: Path, index: int) -> Path:
+    return folder / f"part-{index:06d}.h5"
+
+
+def _parts(folder: Path) -> dict[int, Path]:
+    named = (re.fullmatch(r"part-(\d{6,})\.h5", path.name) for path in folder.glob("part-*.h5"))
+    return {index: _part_path(folder, index) for index in sorted(int(m[1]) for m in named if m)}
+
+
+def is_run(path: StrPath) -> bool:
+    return bool(_parts(Path(path)))
+
+
+def _header(digest: str) -> bytes:
+    return f"poise run part\nsha256 {digest}\n".encode().ljust(_HEADER_BYTES, b"\0")
+
+
+@functools.cache
+def _versions() -> dict[str, str]:
+    libraries = {name: metadata.version(name) for name in ("numpy", "numba", "h5py")}
+    system = f"{platform.system()} {platform.machine()}"
+    return {
+        "poise": __version__,
+        "python": platform.python_version(),
+        **libraries,
+        "system": system,
+    }
+
+
+def _encode(info: Mapping[str, Any], channels: Arrays, state: Arrays, phases: Any) -> memoryview:
+    buffer = io.BytesIO()
+    with h5py.File(buffer, "w", userblock_size=_HEADER_BYTES) as file:
+        file.attrs["format_version"] = FORMAT_VERSION
+        file["info"] = json.dumps(info)
+        for group, arrays in (("records", channels), ("state", state)):
+            for name, array in arrays.items():
+                # Counts shrink sixfold; weights and rasters too little to be worth the time.
+                packed = array.dtype.kind == "i" and array.size > 1000
+                options = {"compression": 1, "shuffle": True} if packed else {}
+                file.create_dataset(f"{group}/{name}", data=array, **options)
+        if phases is not None:
+
+            def as_dataset(array: NDArray[Any]) -> dict[str, str]:
+                name = f"inputs/{len(file.require_group('inputs'))}"
+                file[name] = array
+                return {"dataset": name}
+
+            file["phases"] = json.dumps(phases, default=as_dataset)
+    content = buffer.getbuffer()
+    content[:_HEADER_BYTES] = _header(hashlib.sha256(content[_HEADER_BYTES:]).hexdigest())
+    return content
+
+
+class Writer:
+    """Adds parts to a folder that this process holds."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._index = len(_parts(folder))
+
+    def clear(self, overwrite: bool) -> None:
+        """Make way for a new run. Files that poise did not write stay."""
+        reports = [self.folder / name for name in _REPORT_FILES if (self.folder / name).exists()]
+        old = [*reports, *reversed(_parts(self.folder).values())]
+        if old and not overwrite:
+            raise InputError(
+                f"{self.folder} already holds a run or a report. Choose another folder, resume "
+                "the run, or replace it with --overwrite (in Python, overwrite=True)."
+            )
+        for path in old:
+            path.unlink()
+        self._index = 0
+
+    def commit(
+        self, info: Mapping[str, Any], channels: Arrays, state: Arrays, phases: Any = None
+    ) -> None:
+        """Store some steps' records together with the state at their end."""
+        written = datetime.now(UTC).isoformat(timespec="seconds")
+        info = {**info, "part": self._index, "written": written, "versions": _versions()}
+        write_whole(_part_path(self.folder, self._index), _encode(info, channels, state, phases))
+        self._index += 1
+        for name in _REPORT_FILES:  # they described a shorter run
+            (self.folder / name).unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def writing(folder: StrPath) -> Iterator[Writer]:
+    """Hold a folder against other writers. The system lets go of it if this process dies."""
+    path = Path(folder)
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file. Give: a folder for the run.")
+    path.mkdir(parents=True, exist_ok=True)
+    try:
+        held = filelock.FileLock(path / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"Another process is writing to {path}. Wait for it to end.") from None
+    with held:
+        for unfinished in path.glob(".part-*.tmp"):
+            unfinished.unlink()
+        yield Writer(path)
+
+
+def _verified_info(path: Path) -> dict[str, Any]:
+    with path.open("rb") as raw:
+        header = raw.read(_HEADER_BYTES)
+        if header != _header(hashlib.file_digest(raw, "sha256").hexdigest()):
+            raise InputError(f"{path} is damaged: it does not match its checksum. {_REPAIR}")
+    with h5py.File(path, "r", locking=False) as file:
+        if (version := file.attrs["format_version"]) > FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format {version}, and this poise reads up to {FORMAT_VERSION}. "
+                "Upgrade poise."
+            )
+        return dict(json.loads(file["info"][()]), channels=list(file["records"]))
+
+
+@contextlib.contextmanager
+def _reopened(path: Path, run_id: str) -> Iterator[Any]:
+    with h5py.File(path, "r", locking=False) as file:
+        if json.loads(file["info"][()])["run_id"] != run_id:
+            raise InputError(f"{path.parent} was overwritten after it was loaded. Load it again.")
+        yield file
+
+
+def _read_channel(paths: list[Path], run_id: str, name: str) -> NDArray[Any]:
+    pieces = []
+    for path in paths:
+        with _reopened(path, run_id) as file:
+            if name in file["records"]:
+                pieces.append(file["records"][name][()])
+    return np.concatenate(pieces)
+
+
+def describe_code(model: Model[Any]) -> dict[str, str]:
+    return {name: repr(code) for name, code in model.user_code().items()}
+
+
+def restore_model(info: Mapping[str, Any], state: Arrays, **user_code: Any) -> Model[Any]:
+    """The model that `info` and `state` describe, given the user's code that it ran with."""
+    if info["kind"] not in _MODELS:
+        raise InputError(f"poise has no model of kind {info['kind']!r} to restore.")
+    kind = getattr(import_module(f"poise.{info['kind']}"), _MODELS[info["kind"]])
+    model: Model[Any] = kind.restore(info["params"], info["seed"], info["stop"], state, **user_code)
+    if describe_code(model) != info["user_code"]:
+        raise InputError(
+            f"The run's own code was {info['user_code']}, and is now {describe_code(model)}. "
+            "A folder does not store code: in Python, pass the same functions again, as in "
+            "poise.resume(folder, rules=[...])."
+        )
+    return model
+
+
+def _read_model(path: Path, info: Mapping[str, Any], **user_code: Any) -> Model[Any]:
+    with _reopened(path, info["run_id"]) as file:
+        state = {name: np.asarray(dataset[()]) for name, dataset in file["state"].items()}
+    return restore_model(info, state, **user_code)
+
+
+def load(folder: StrPath) -> Recording:
+    """The committed steps of a run folder, finished or not. Every part's checksum is verified."""
+    path = Path(folder).absolute()
+    parts = _parts(path)
+    if not parts:
+        problem = "has no part-*.h5 files" if path.is_dir() else "is not a folder"
+        raise InputError(f"{folder} {problem}. Give: the folder of a run.")
+    info: dict[str, Any] = {}
+    channels: set[str] = set()
+    for place, (index, part) in enumerate(parts.items()):
+        if index != place:
+            raise InputError(
+                f"{_part_path(path, place)} is missing. Put it back, or move all later parts out "
+                "of the folder; `poise resume` then recomputes them."
+            )
+        previous, info = info, _verified_info(part)
+        follows = not previous or (
+            (info["run_id"], info["part_start"]) == (previous["run_id"], previous["stop"])
+        )
+        if info["part"] != index or not follows:
+            raise InputError(f"{part} does not continue the part before it. {_REPAIR}")
+        channels.update(info.pop("channels"))
+    with _reopened(parts[0], info["run_id"]) as file:
+        info["phases"] = json.loads(
+            file["phases"][()],
+            object_hook=lambda item: file[item["dataset"]][()] if "dataset" in item else item,
+        )
+    read = functools.partial(_read_channel, list(parts.values()), info["run_id"])
+    return Recording(info, channels, read, functools.partial(_read_model, part, info), path)

@@ -1,0 +1,132 @@
+"""Users' own plasticity rules and activation functions.
+
+They reach the compiled loop as function pointers, so the loop itself stays in numba's disk cache.
+Indices are checked in users' code, so a mistake there raises IndexError.
+"""
+
+import functools
+import inspect
+import math
+import warnings
+import zlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from poise._jit import inline, jit
+from poise.draws import quick_log
+from poise.errors import InputError
+from poise.sorn.dynamics import simulate
+from poise.sorn.state import Net
+from poise.sorn.weights import Weights, put_raw, weight
+
+
+@inline
+def _check(weights: Weights, post: int, pre: int) -> None:
+    if not (0 <= post < weights.scale.size and 0 <= pre < weights.links.shape[0]):
+        raise IndexError("post or pre is not a unit of this matrix")
+
+
+@inline
+def get_weight(weights: Weights, post: int, pre: int) -> float:
+    """In a rule: the weight from `pre` to `post` in `net.ee`, `net.ei` or `net.ie`; 0 if absent."""
+    _check(weights, post, pre)
+    return weight(weights, post, pre)
+
+
+@inline
+def set_weight(weights: Weights, post: int, pre: int, value: float) -> None:
+    """In a rule: set a weight. A positive value creates the synapse; any other deletes it."""
+    _check(weights, post, pre)
+    if not math.isfinite(value):
+        raise InputError("A rule set a weight to NaN or infinity. Give: a finite number.")
+    put_raw(weights, post, pre, max(value, 0.0) * weights.scale[post])
+
+
+@jit
+def active(spikes: Any) -> Any:
+    """In a rule: the indices of the active units of `net.exc.now`, `net.inh.before` and so on."""
+    return spikes.units[: spikes.length[0]]
+
+
+class UserFunction:
+    """A user's function, with a description that tells a resumed run whether it is the same."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = getattr(function, "py_func", function)
+        if not inspect.isfunction(self.function):
+            raise InputError(
+                f"{function!r} is not allowed as a rule or activation. Give: a function."
+            )
+        self.compiled = numba.njit(boundscheck=True, error_model="numpy")(self.function)
+
+    def __repr__(self) -> str:
+        code, seen = self.function.__code__, inspect.getclosurevars(self.function)
+        outer = {**seen.globals, **seen.nonlocals}
+        numbers = {name: outer[name] for name in sorted(outer) if np.isscalar(outer[name])}
+        literals = [value for value in code.co_consts if isinstance(value, int | float)]
+        checksum = zlib.crc32(code.co_code + repr((literals, code.co_names)).encode())
+        settings = ", ".join(f"{name}={value}" for name, value in numbers.items())
+        return f"{self.function.__name__}({settings}) #{checksum:08x}"
+
+
+def user_function(function: Callable[..., Any] | UserFunction) -> UserFunction:
+    return function if isinstance(function, UserFunction) else UserFunction(function)
+
+
+@functools.lru_cache(maxsize=16)
+def _in_order(first: UserFunction, *others: UserFunction) -> Any:
+    if not others:
+        return first.compiled
+    head, tail = first.compiled, _in_order(*others)
+
+    def both(net: Net, step: int) -> None:
+        head(net, step)
+        tail(net, step)
+
+    return numba.njit(both)
+
+
+@functools.lru_cache(maxsize=16)
+def _as_logits(activation: UserFunction) -> Any:
+    probability_of = activation.compiled
+
+    def to_logits(drive: NDArray[np.float64]) -> None:
+        valid = True
+        for unit in range(drive.size):
+            drive[unit] = probability_of(drive[unit])
+            valid &= 0 <= drive[unit] <= 1
+        if not valid:
+            raise InputError("The activation function must return a probability from 0 to 1.")
+        for unit in range(drive.size):  # ±46, for 0 and 1, lies beyond every draw of the noise
+            drive[unit] = quick_log(np.float32((drive[unit] + 1e-20) / (1 - drive[unit] + 1e-20)))
+
+    return numba.njit(error_model="numpy")(to_logits)
+
+
+def simulator(
+    activation: UserFunction | None, rules: Sequence[UserFunction], example: tuple[Any, ...]
+) -> Callable[..., None]:
+    """`simulate` with the users' code bound to it, given an example of its other arguments."""
+    if activation is None and not rules:
+        return functools.partial(simulate, activation=None, own_rules=None)
+    known = [numba.typeof(argument) for argument in example]
+    pointers = (_as_logits(activation) if activation else None, _in_order(*rules) if rules else None)
+    signatures = (types.void(types.float64[::1]), types.void(known[0], types.int64))
+    for pointer, signature in zip(pointers, signatures, strict=True):
+        known.append(types.FunctionType(signature) if pointer else types.none)
+        try:
+            if pointer:
+                pointer.compile(signature)
+        except (numba.NumbaError, TypeError) as error:
+            raise InputError(
+                "numba cannot compile this code. Give: rule(net, step), which returns nothing, or "
+                f"activation(drive), which returns a probability.\n{error}"
+            ) from None
+    with warnings.catch_warnings(action="ignore", category=numba.NumbaExperimentalFeatureWarning):
+        entry = simulate.compile(tuple(known))  # type: ignore[attr-defined]
+    return lambda *arguments: entry(*arguments, *pointers)

@@ -1,0 +1,261 @@
+"""The SORN as users see it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from poise.bitsets import unpack
+from poise.errors import InputError, require_memory
+from poise.model import Arrays, Model, Synapse, binary_state, read_only
+from poise.sorn import state, weights
+from poise.sorn.custom import simulator, user_function
+from poise.sorn.dynamics import Log
+from poise.sorn.params import RULES, SornParams
+
+_MATRICES = ("ee", "ei", "ie")
+_NO_LEARNING = dict.fromkeys(
+    (*RULES, "intrinsic_plasticity_inh", "structural_plasticity_ei"), False
+)
+
+
+class _Matrix:
+    """`net.w_ee` and its like: a dense [post, pre] copy. Assign a whole matrix to change it."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, net: "Sorn", owner: type | None = None) -> NDArray[np.float64]:
+        if net is None:  # looked up on the class, as help() does
+            return self
+        return read_only(weights.to_dense(getattr(net._net, self.name[2:])))
+
+    def __set__(self, net: "Sorn", matrix: ArrayLike) -> None:
+        held = getattr(net._net, self.name[2:])
+        raw, given = weights.unpadded(held), np.asarray(matrix, np.float64)
+        if given.shape != raw.T.shape:
+            raise InputError(f"{self.name} has shape {given.shape}. Give: {raw.T.shape}.")
+        if not (np.isfinite(given) & (given >= 0)).all():
+            raise InputError(f"{self.name} has a negative or non-finite weight. Give: weights ≥ 0.")
+        if self.name == "w_ee" and given.diagonal().any():
+            raise InputError("w_ee has a self-connection. Give: a zero diagonal.")
+        raw[:] = given.T
+        weights.adopt_raw(held)
+
+
+class Sorn(Model[SornParams]):
+    """The self-organising recurrent network (Lazar 2009; Zheng 2013; Del Papa 2017).
+
+    >>> net = Sorn(n_exc=200, seed=1, noise_variance=0.05)
+
+    Other keywords are those of `SornParams`. `rules` are functions `rule(net, step)` that run
+    after rule 4 and before normalisation. `activation(drive)` gives a unit's chance of firing, in
+    place of the noise. Both are compiled by numba; see docs/extending.md.
+    """
+
+    kind = "sorn"
+    w_ee = _Matrix()
+    w_ei = _Matrix()
+    w_ie = _Matrix()
+
+    def __init__(
+        self,
+        n_exc: int = SornParams.model_fields["n_exc"].default,
+        *,
+        seed: int | None = None,
+        rules: Sequence[Callable[..., None]] = (),
+        activation: Callable[[float], float] | None = None,
+        **params: Any,
+    ) -> None:
+        self._allocate(SornParams(n_exc=n_exc, **params), seed, rules, activation)
+        state.initialise(self._net, self.params, self.seed)
+
+    def _allocate(self, params: SornParams, seed: int | None, rules: Any, activation: Any) -> None:
+        super().__init__(params, seed)
+        self.n_exc, self.n_inh = params.n_exc, int(params.resolved()["n_inh"])
+        require_memory(
+            state.bytes_needed(self.n_exc, self.n_inh),
+            f"A network of n_exc = {self.n_exc:,} and n_inh = {self.n_inh:,}",
+            "Give fewer units: memory grows with their square.",
+        )
+        self._net = state.blank(self.n_exc, self.n_inh, self.seed)
+        self._constants = state.constants(params)
+        self._activation = None if activation is None else user_function(activation)
+        self.rules = rules
+
+    def __repr__(self) -> str:
+        return f"<Sorn: {self.n_exc} + {self.n_inh} units, seed {self.seed}, step {self.step:,}>"
+
+    @property
+    def rules(self) -> Sequence[Any]:
+        """The user's own rules. Assign a list to change them between runs."""
+        return self._rules
+
+    @rules.setter
+    def rules(self, rules: Sequence[Any]) -> None:
+        self._rules = tuple(map(user_function, [rules] if callable(rules) else rules))
+        self._simulate: Callable[..., None] | None = None
+
+    @property
+    def n_inputs(self) -> int:
+        return self.n_exc + self.params.input_to_inh * self.n_inh
+
+    @property
+    def raster_widths(self) -> dict[str, int]:
+        return {"spikes": self.n_exc, "spikes_inh": self.n_inh}
+
+    @property
+    def connection_fraction(self) -> float:
+        """The share of the possible EE synapses that exist."""
+        return weights.count_synapses(self._net.ee) / (self.n_exc * (self.n_exc - 1))
+
+    @property
+    def signed_weights(self) -> NDArray[np.float64]:
+        """W = [[g W_EE, −W_EI], [W_IE, 0]], for s′ = [W s + u + ξ − T ≥ 0] with `simultaneous`."""
+        upper = [self.params.gain * self.w_ee, -self.w_ei]
+        return read_only(np.block([upper, [self.w_ie, np.zeros((self.n_inh, self.n_inh))]]))
+
+    @property
+    def spikes(self) -> NDArray[np.uint8]:
+        """The state s of all units, the excitatory ones first. Assign all of it to change it."""
+        return read_only(np.concatenate([self._net.exc.now.on, self._net.inh.now.on]))
+
+    @spikes.setter
+    def spikes(self, values: ArrayLike) -> None:
+        on = binary_state("spikes", values, (self.n_exc + self.n_inh,))
+        state.set_spikes(self._net.exc.now, on[: self.n_exc])
+        state.set_spikes(self._net.inh.now, on[self.n_exc :])
+
+    @property
+    def thresholds(self) -> NDArray[np.float64]:
+        """The thresholds T of all units, in the order of `spikes`."""
+        return read_only(np.concatenate([self._net.exc.threshold, self._net.inh.threshold]))
+
+    @thresholds.setter
+    def thresholds(self, values: ArrayLike) -> None:
+        given, shape = np.asarray(values, np.float64), (self.n_exc + self.n_inh,)
+        if given.shape != shape or not np.isfinite(given).all():
+            raise InputError(f"thresholds has shape {given.shape}. Give: {shape}, all finite.")
+        self._net.exc.threshold[:], self._net.inh.threshold[:] = np.split(given, [self.n_exc])
+
+    @property
+    def target_rates(self) -> NDArray[np.float64]:
+        """The target rates h of all units, in the order of `spikes`."""
+        return read_only(np.concatenate([self._net.exc.target, self._net.inh.target]))
+
+    def change(self, **changes: Any) -> None:
+        super().change(**changes)
+        self._constants = state.constants(self.params)
+        state.set_targets(self._net, self.params, self.seed)
+
+    def frozen(self) -> Self:
+        """A twin that does not learn."""
+        twin = self.copy()
+        twin.change(**_NO_LEARNING)
+        twin.rules = ()
+        return twin
+
+    def _advance(self, steps: int, drive: NDArray[np.float64] | None, spikes: bool) -> Arrays:
+        exc, inh = (
+            Log(np.empty(steps, np.int32), np.empty((steps * spikes, units.now.words.size), "u8"))
+            for units in (self._net.exc, self._net.inh)
+        )
+        stimulus = np.empty((steps, 0)) if drive is None else drive
+        arguments = (self._net, self._constants, self.step, stimulus, exc, inh)
+        if self._simulate is None:
+            self._simulate = simulator(self._activation, self._rules, arguments)
+        self._simulate(*arguments)
+        if self._rules and self._net.ee.raw.diagonal()[: self.n_exc].any():
+            raise InputError("A rule made a self-connection. Give set_weight post ≠ pre in net.ee.")
+        recorded: Arrays = {"activity": exc.activity, "activity_inh": inh.activity}
+        if spikes:
+            for (name, width), log in zip(self.raster_widths.items(), (exc, inh), strict=True):
+                recorded[name] = log.raster.view(np.uint8)[:, : -(-width // 8)]
+        return recorded
+
+    def sample(self) -> dict[str, float]:
+        values = {"connection_fraction": self.connection_fraction}
+        for name in _MATRICES:
+            matrix = getattr(self._net, name)
+            count = weights.count_synapses(matrix)
+            values[f"mean_weight_{name}"] = float((matrix.total / matrix.scale).sum()) / max(
+                count, 1
+            )
+        return values
+
+    def matrices(self) -> dict[str, Any]:
+        return {name: getattr(self, f"w_{name}") for name in _MATRICES}
+
+    def synapse_weights(self, synapses: Sequence[Synapse]) -> NDArray[np.float64]:
+        held = [(getattr(self._net, name), post, pre) for name, post, pre in synapses]
+        return np.array([matrix.raw[pre, post] / matrix.scale[post] for matrix, post, pre in held])
+
+    def typical_synapses(self) -> list[Synapse]:
+        """Five existing synapses of each matrix, evenly spread over its list of them."""
+        chosen: list[Synapse] = []
+        for name in _MATRICES:
+            matrix = getattr(self._net, name)
+            places = np.flatnonzero(unpack(matrix.links, matrix.scale.size))
+            for place in places[:: max(1, places.size // 5 + 1)]:
+                pre, post = divmod(int(place), matrix.scale.size)
+                chosen.append((name, post, pre))
+        return chosen
+
+    def flip_distances(
+        self, units: NDArray[np.int64], horizon: int, drive: NDArray[np.float64] | None
+    ) -> NDArray[np.int32]:
+        """Twins do not learn, and share their noise. Distances count excitatory units."""
+        twin, start = self.frozen(), self.spikes
+        unflipped = twin.advance(horizon, drive, spikes=True)
+        distances = np.zeros((len(units), horizon + 1), np.int32)
+        distances[:, 0] = 1
+        for unit, distance in zip(units, distances, strict=True):
+            flipped = start.copy()
+            flipped[unit] ^= 1
+            twin.spikes, twin.step = flipped, self.step
+            done, merged = 0, False
+            while done < horizon and not merged:  # most flips heal soon, so look early
+                span = slice(done, min(horizon, 4 * done + 8))
+                rows = twin._advance(span.stop - done, None if drive is None else drive[span], True)
+                differ = np.bitwise_count(rows["spikes"] ^ unflipped["spikes"][span]).sum(axis=1)
+                distance[1:][span] = differ
+                same_inh = np.array_equal(rows["spikes_inh"][-1], unflipped["spikes_inh"][span][-1])
+                done, merged, twin.step = (
+                    span.stop,
+                    same_inh and not differ[-1],
+                    self.step + span.stop,
+                )
+        return distances
+
+    def user_code(self) -> dict[str, Any]:
+        code = {"rules": self._rules, "activation": self._activation}
+        return {name: functions for name, functions in code.items() if functions}
+
+    def state(self) -> Arrays:
+        arrays: Arrays = {"spikes": self.spikes, "thresholds": self.thresholds}
+        arrays["target_rates"] = self.target_rates
+        for name in _MATRICES:
+            for part, array in weights.stored(getattr(self._net, name)).items():
+                arrays[f"{name}_{part}"] = array
+        return arrays
+
+    @classmethod
+    def restore(
+        cls,
+        params: Mapping[str, Any],
+        seed: int,
+        step: int,
+        state: Arrays,
+        rules: Sequence[Any] = (),
+        activation: Any = None,
+    ) -> Self:
+        self = cls.__new__(cls)
+        self._allocate(SornParams(**params), seed, rules, activation)
+        self.step, self.spikes, self.thresholds = step, state["spikes"], state["thresholds"]
+        net = self._net
+        net.exc.target[:], net.inh.target[:] = np.split(state["target_rates"], [self.n_exc])
+        for name in _MATRICES:
+            parts = {key[3:]: array for key, array in state.items() if key.startswith(f"{name}_")}
+            weights.restore(getattr(net, name), parts)
+        return self

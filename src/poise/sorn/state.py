@@ -1,0 +1,114 @@
+"""The arrays and constants that the SORN's kernels work on, and their initial values."""
+
+import collections
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from poise._jit import kernel
+from poise.draws import stream_key
+from poise.sorn.params import SornParams
+from poise.sorn.spikes import Spikes, index_spikes, silence
+from poise.sorn.weights import Weights, adopt_raw, aligned_zeros, unconnected, unpadded
+
+_LIVE = [name for name, declared in SornParams.declarations().items() if not declared.fixed]
+Constants: Any = collections.namedtuple("Constants", _LIVE)  # type: ignore[misc]
+
+
+class Population(NamedTuple):
+    now: Spikes
+    before: Spikes
+    threshold: NDArray[np.float64]
+    target: NDArray[np.float64]
+    """Each unit's target rate."""
+    drive: NDArray[np.float64]
+    """Each unit's input less its threshold, before noise."""
+    noise: NDArray[np.float32]
+
+
+class Net(NamedTuple):
+    exc: Population
+    inh: Population
+    ee: Weights
+    ei: Weights
+    ie: Weights
+    noise: NDArray[np.float32]
+    """The memory of both populations' noise, drawn in one pass."""
+    found: NDArray[np.uint64]
+    """Working space for `find_synapses`; only the pages in use take memory."""
+    noise_key: np.uint64
+    growth_key: np.uint64
+    growth_key_ei: np.uint64
+
+
+def constants(params: SornParams) -> Any:
+    """The parameters that may change during a run, as kernels read them; 0 is no temperature."""
+    values = params.resolved() | {"temperature": params.temperature or 0.0}
+    return Constants(*(values[name] for name in _LIVE))
+
+
+def bytes_needed(n_exc: int, n_inh: int) -> int:
+    """The three matrices, and as much again twice for a copy of them and for working space."""
+    return 3 * 8 * n_exc * (n_exc + 2 * n_inh)
+
+
+def blank(n_exc: int, n_inh: int, seed: int) -> Net:
+    noise = aligned_zeros(-(-(n_exc + n_inh) // 32) * 32, dtype=np.float32)
+
+    def population(n_units: int, start: int) -> Population:
+        vectors = [aligned_zeros(n_units) for _ in range(3)]
+        own_noise = noise[start : start + n_units]
+        return Population(silence(n_units), silence(n_units), *vectors, own_noise)  # type: ignore[call-arg]
+
+    return Net(
+        population(n_exc, 0),
+        population(n_inh, n_exc),
+        unconnected(n_exc, n_exc),
+        unconnected(n_exc, n_inh),
+        unconnected(n_inh, n_exc),
+        noise,
+        np.empty((n_exc * n_exc + 1, 2), np.uint64),
+        *(stream_key(seed, purpose) for purpose in ("noise", "growth", "growth_ei")),
+    )
+
+
+@kernel
+def set_spikes(spikes: Spikes, on: NDArray[np.uint8]) -> None:
+    for unit in range(on.size):
+        spikes.on[unit] = on[unit]
+    index_spikes(spikes)
+
+
+def _wire(weights: Weights, density: float, recurrent: bool, rng: np.random.Generator) -> None:
+    """Uniform weights at random places, at least one for each unit, normalised."""
+    raw = unpadded(weights)
+    n_pre, n_post = raw.shape
+    for row in raw:
+        row[:] = (1 - rng.random(n_post)) * (rng.random(n_post) < density)
+    if recurrent:
+        np.fill_diagonal(raw, 0)
+    lonely = np.flatnonzero(~raw.any(axis=0))
+    raw[(lonely + rng.integers(recurrent, n_pre, lonely.size)) % n_pre, lonely] = 1
+    raw /= raw.sum(axis=0)
+    adopt_raw(weights)
+
+
+def initialise(net: Net, params: SornParams, seed: int) -> None:
+    rng = np.random.default_rng(stream_key(seed, "start"))
+    _wire(net.ee, params.density_ee, True, rng)
+    _wire(net.ei, params.density_ei, False, rng)
+    _wire(net.ie, params.density_ie, False, rng)
+    net.exc.threshold[:] = rng.uniform(*params.threshold_range(""), net.exc.threshold.size)
+    net.inh.threshold[:] = rng.uniform(*params.threshold_range("_inh"), net.inh.threshold.size)
+    set_spikes(net.exc.now, (rng.random(params.n_exc) < params.start_activity).view(np.uint8))
+    set_targets(net, params, seed)
+
+
+def set_targets(net: Net, params: SornParams, seed: int) -> None:
+    """Target rates are normal about their mean, clipped to [0, 1]; a unit keeps its rank."""
+    rng = np.random.default_rng(stream_key(seed, "targets"))
+    values = params.resolved()
+    for population, mean in ((net.exc, "target_rate"), (net.inh, "target_rate_inh")):
+        spread = params.target_rate_sd * rng.standard_normal(population.target.size)
+        population.target[:] = np.clip(values[mean] + spread, 0, 1)

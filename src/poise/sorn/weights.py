@@ -1,0 +1,182 @@
+"""A weight matrix with lazy normalisation.
+
+Invariant: `weight[post, pre] = raw[pre, post] / scale[post]`, and `total[post]` is the running sum
+of `raw[:, post]`. Normalising a unit's inputs is then one assignment, and the outgoing synapses of
+an active unit lie side by side. A synapse exists exactly where `raw > 0`.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from poise._jit import inline, kernel
+from poise.bitsets import bit_of, count_bits, lowest_bit, pack, unpack, without_lowest, words_for
+from poise.draws import uniform
+from poise.sorn.spikes import Spikes
+
+u8 = np.uint64
+GUESSES = 32
+"""Random pairs that `connect_at_random` tries before it counts the free ones."""
+
+
+class Weights(NamedTuple):
+    raw: NDArray[np.float64]
+    """[pre, post], with a last row of zeros for the padding unit, and rows on cache lines."""
+    links: NDArray[np.uint64]
+    """[pre, word]: the set of each unit's targets."""
+    scale: NDArray[np.float64]
+    total: NDArray[np.float64]
+    least: NDArray[np.float64]
+    """No more than the smallest positive entry of `raw[:, post]`; kept up for EE only."""
+    summed: NDArray[np.float64]
+    """Working space: see `sum_inputs`."""
+
+
+def aligned_zeros(*shape: int, dtype: Any = np.float64) -> NDArray[Any]:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    n_bytes = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    memory = np.zeros(n_bytes + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return np.ndarray(shape, dtype, memory, start)
+
+
+def unconnected(n_post: int, n_pre: int) -> Weights:
+    raw = aligned_zeros(n_pre + 1, -(-n_post // 8) * 8)
+    links = np.zeros((n_pre, words_for(n_post)), u8)
+    return Weights(raw, links, *(aligned_zeros(n_post) for _ in range(4)))
+
+
+def unpadded(weights: Weights) -> NDArray[np.float64]:
+    return weights.raw[:-1, : weights.scale.size]
+
+
+def adopt_raw(weights: Weights) -> None:
+    """Take `raw` as the weights themselves, and derive the rest from it."""
+    raw = unpadded(weights)
+    weights.links[:] = pack(raw > 0)
+    weights.scale[:] = 1
+    weights.total[:] = raw.sum(axis=0)
+    weights.least[:] = 0
+
+
+def to_dense(weights: Weights) -> NDArray[np.float64]:
+    return (unpadded(weights) / weights.scale).T
+
+
+def count_synapses(weights: Weights) -> int:
+    return int(np.bitwise_count(weights.links).sum())
+
+
+def stored(weights: Weights) -> dict[str, NDArray[Any]]:
+    """Copies of what `restore` needs; absent synapses take one bit each."""
+    kept = {name: getattr(weights, name).copy() for name in ("links", "scale", "total", "least")}
+    return kept | {"raw": unpadded(weights)[unpack(weights.links, weights.scale.size)]}
+
+
+def restore(weights: Weights, arrays: dict[str, NDArray[Any]]) -> None:
+    for name in ("links", "scale", "total", "least"):
+        getattr(weights, name)[:] = arrays[name]
+    unpadded(weights)[unpack(weights.links, weights.scale.size)] = arrays["raw"]
+
+
+@inline
+def weight(weights: Weights, post: int, pre: int) -> float:
+    return float(weights.raw[pre, post] / weights.scale[post])
+
+
+@inline
+def put_raw(weights: Weights, post: int, pre: int, raw: float) -> None:
+    """Set one entry and keep the invariant; 0 deletes the synapse."""
+    weights.total[post] += raw - weights.raw[pre, post]
+    weights.raw[pre, post] = raw
+    if raw > 0:
+        weights.links[pre, u8(post) >> u8(6)] |= bit_of(post)
+        weights.least[post] = min(weights.least[post], raw)
+    else:
+        weights.links[pre, u8(post) >> u8(6)] &= ~bit_of(post)
+
+
+@inline
+def sum_inputs(weights: Weights, spikes: Spikes) -> None:
+    """Leave in `summed` each unit's raw input from the active units, which alone are visited."""
+    raw, summed, units = weights.raw, weights.summed, spikes.units
+    for post in range(summed.size):
+        summed[post] = 0.0
+    for at in range(0, spikes.length[0], 4):  # four rows a pass, to load and store the sum less
+        one, two = raw[units[u8(at)]], raw[units[u8(at + 1)]]
+        three, four = raw[units[u8(at + 2)]], raw[units[u8(at + 3)]]
+        for post in range(summed.size):
+            summed[post] = summed[post] + one[post] + two[post] + three[post] + four[post]
+
+
+@inline
+def find_synapses(weights: Weights, pre: Spikes, post: Spikes, found: NDArray[np.uint64]) -> int:
+    """List in `found[k] = (post, pre)` the synapses from active to active units, and count them.
+
+    Whether a word holds a synapse is unpredictable, so words queue up without a branch: each is
+    written, and kept only if it has a bit left.
+    """
+    count = 0
+    for at in range(pre.length[0]):
+        source = pre.units[at]
+        for index in range(post.words.size):
+            word = weights.links[source, index] & post.words[index]
+            found[u8(count), 0], found[u8(count), 1] = word, u8(index) << u8(32) | u8(source)
+            count += word != 0
+    at = 0
+    while at < count:
+        word, place = found[u8(at), 0], found[u8(at), 1]
+        found[u8(count), 0], found[u8(count), 1] = without_lowest(word), place
+        count += without_lowest(word) != 0
+        found[u8(at), 0] = u8(64) * (place >> u8(32)) + u8(lowest_bit(word))
+        found[u8(at), 1] = place & u8(0xFFFFFFFF)
+        at += 1
+    return count
+
+
+@kernel
+def prune_inputs(weights: Weights, post: int, limit: float) -> None:
+    """Delete a unit's inputs that weigh less than `limit`."""
+    weights.least[post] = np.inf
+    for pre in range(weights.links.shape[0]):
+        raw = weights.raw[pre, post]
+        if raw > 0:
+            put_raw(weights, post, pre, raw if raw >= limit * weights.scale[post] else 0.0)
+
+
+@kernel
+def refresh(weights: Weights, post: int) -> None:
+    """Normalise a unit's inputs in fact, from an exact sum, so that rounding cannot build up."""
+    total = 0.0
+    for pre in range(weights.links.shape[0]):
+        total += weights.raw[pre, post]
+    factor = 1 / total if total > 0 else 0.0
+    for pre in range(weights.links.shape[0]):
+        weights.raw[pre, post] *= factor
+    weights.least[post] = weights.least[post] * factor if total > 0 else np.inf
+    weights.total[post] = 1.0 if total > 0 else 0.0
+
+
+@kernel
+def connect_at_random(weights: Weights, recurrent: bool, value: float, key: np.uint64) -> bool:
+    """Join one unconnected pair, each as likely. Returns False if there is none."""
+    n_pre, n_post = weights.links.shape[0], weights.scale.size
+    for guess in range(GUESSES):
+        pre, post = divmod(int(uniform(key, guess) * n_pre * n_post), n_post)
+        if weights.raw[pre, post] == 0 and not (recurrent and pre == post):
+            put_raw(weights, post, pre, value * weights.scale[post])
+            return True
+    free = n_pre * (n_post - recurrent)
+    for word in weights.links.flat:
+        free -= count_bits(word)
+    if free == 0:
+        return False
+    to_skip = int(uniform(key, GUESSES) * free)
+    for pre in range(n_pre):
+        for post in range(n_post):
+            to_skip -= weights.raw[pre, post] == 0 and not (recurrent and pre == post)
+            if to_skip < 0:
+                put_raw(weights, post, pre, value * weights.scale[post])
+                return True
+    return False

@@ -1,0 +1,338 @@
+"""Inputs to a network, each a function of the absolute step.
+
+>>> poise.run(net, 100_000, stimulus=stimuli.Gaussian(sd=0.1, onset=50_000))
+
+Random inputs draw from a stream of their own, so they leave the network's noise as it is.
+"""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+import pydantic
+from numpy.typing import NDArray
+
+from poise._jit import jit
+from poise.draws import fill_normal, fill_uniform, stream_key
+from poise.errors import InputError, unknown_name
+from poise.files import StrPath
+from poise.parameters import Parameters, parameter
+
+Drive = NDArray[np.float64]
+MAX_TEXT_BYTES = 100_000_000
+_LARGE = 1_000_000
+
+
+def _table(values: Any) -> Drive:
+    try:
+        table = np.array(values, np.float64, order="C")
+    except (TypeError, ValueError):
+        raise InputError(f"The input {values!r:.60} is not a table of numbers.") from None
+    if table.ndim != 2 or not table.size:
+        raise InputError(f"The input has shape {table.shape}. Give: (steps, units).")
+    if not np.isfinite(table).all():
+        raise InputError("The input holds NaN or infinity. Give: finite numbers.")
+    return table
+
+
+Table = Annotated[Any, pydantic.AfterValidator(_table)]
+
+
+class Stimulus(Parameters):
+    """An input that is on from step `onset` up to, but not including, step `end`."""
+
+    kind: ClassVar[str]
+    onset: int = parameter(0, "First step with input.", unit="steps", ge=0)
+    end: int | None = parameter(None, "First step without it. Default: never.", unit="steps", ge=1)
+    seed: int | None = parameter(None, "Seed of its draws. Default: the network's.", ge=0)
+
+    def __init__(self, content: Any = ..., /, **values: Any) -> None:
+        """The one required parameter, if there is one, may come first and unnamed."""
+        if content is not ...:
+            required = [name for name, own in self.declarations().items() if own.default is ...]
+            if not required:
+                raise InputError(f"{type(self).__name__} takes its parameters by name.")
+            values[required[0]] = content
+        super().__init__(**values)
+
+    @pydantic.model_validator(mode="after")
+    def _ends_after_onset(self) -> Self:
+        if self.end is not None and self.end <= self.onset:
+            raise InputError(f"end = {self.end} is not allowed. Give: above onset = {self.onset}.")
+        return self
+
+    def check(self, n_units: int, stop: int) -> None:
+        """Refuse a network or a run that this input does not fit."""
+
+    def drive(self, start: int, steps: int, n_units: int, seed: int) -> Drive | None:
+        """The (steps, n_units) input from step `start` on, or None if it is off throughout."""
+        first, last = max(start, self.onset), min(start + steps, self.end or start + steps)
+        if first >= last:
+            return None
+        rows = self._rows(first - self.onset, last - first, n_units, self._own(seed))
+        if len(rows) == steps:
+            return rows
+        return np.pad(rows, ((first - start, start + steps - last), (0, 0)))
+
+    def _own(self, seed: int) -> int:
+        return seed if self.seed is None else self.seed
+
+    @abstractmethod
+    def _rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
+        """`count` rows, from `first` steps after the onset."""
+
+    def spec(self) -> dict[str, Any]:
+        """What `from_spec` needs to build this again."""
+        return {"kind": self.kind, **dict(self)}
+
+
+@functools.lru_cache(maxsize=64)
+def _key(seed: int) -> np.uint64:
+    return stream_key(seed, "stimulus")
+
+
+class Uniform(Stimulus):
+    """Independent uniform input to each unit at each step; constant if `low` equals `high`."""
+
+    kind = "uniform"
+    low: float = parameter(0.0, "Least input.", ge=-_LARGE, le=_LARGE)
+    high: float = parameter(0.5, "Greatest input.", ge=-_LARGE, le=_LARGE)
+
+    @pydantic.model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        if self.low > self.high:
+            raise InputError(f"low = {self.low} is not allowed. Give: at most high = {self.high}.")
+        return self
+
+    def _rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
+        rows = np.empty((count, n_units))
+        fill_uniform(_key(seed), first * n_units, rows.ravel())
+        rows *= self.high - self.low
+        rows += self.low
+        return rows
+
+
+class Gaussian(Stimulus):
+    """Independent Gaussian input to each unit at each step."""
+
+    kind = "gaussian"
+    mean: float = parameter(0.0, "Mean input.", ge=-_LARGE, le=_LARGE)
+    sd: float = parameter(0.25, "Standard deviation of the input.", ge=0, le=_LARGE)
+
+    def _rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
+        rows = np.empty((count, n_units))
+        _fill_gaussian(_key(seed), first, self.mean, self.sd, rows)
+        return rows
+
+
+@jit
+def _fill_gaussian(key: np.uint64, first: int, mean: float, sd: float, rows: Drive) -> None:
+    draws = np.empty(-(-rows.shape[1] // 32) * 32, np.float32)
+    for row in range(rows.shape[0]):
+        fill_normal(key, (first + row) * draws.size, draws)
+        for unit in range(rows.shape[1]):
+            rows[row, unit] = mean + sd * draws[unit]
+
+
+def _require_width(name: str, table: Drive, n_units: int) -> None:
+    if table.shape[1] != n_units:
+        raise InputError(
+            f"The stimulus's {name} have shape {table.shape}. "
+            f"Give: one column for each of the {n_units} units that take input."
+        )
+
+
+class Patterns(Stimulus):
+    """A cycle of fixed patterns."""
+
+    kind = "patterns"
+    patterns: Table = parameter(..., "An array of shape (patterns, units).")
+    hold: int = parameter(1, "How long each pattern stays.", unit="steps", ge=1, le=2**62)
+
+    def check(self, n_units: int, stop: int) -> None:
+        _require_width("patterns", self.patterns, n_units)
+
+    def _rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
+        shown = np.arange(first, first + count) // self.hold % len(self.patterns)
+        return np.asarray(self.patterns[shown])
+
+
+class Array(Stimulus):
+    """A user's own input: row k arrives at step `onset + k`."""
+
+    kind = "array"
+    values: Table = parameter(..., "An array of shape (steps, units).")
+
+    def check(self, n_units: int, stop: int) -> None:
+        _require_width("values", self.values, n_units)
+        needed = min(stop, self.end or stop) - self.onset
+        if needed > len(self.values):
+            raise InputError(
+                f"The stimulus's values have shape {self.values.shape}, from step {self.onset:,}. "
+                f"Give: {needed:,} rows, or end={self.onset + len(self.values)} to go on without."
+            )
+
+    def _rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
+        return np.asarray(self.values[first : first + count])
+
+
+@functools.lru_cache(maxsize=8)
+def _pools(n_symbols: int, size: int, n_units: int, overlap: bool, seed: int) -> NDArray[np.int64]:
+    rng = np.random.default_rng(stream_key(seed, "pools"))
+    if overlap:
+        return np.array([rng.choice(n_units, size, replace=False) for _ in range(n_symbols)])
+    return rng.choice(n_units, (n_symbols, size), replace=False)
+
+
+class SymbolStimulus(Stimulus):
+    """One symbol a step, each of which drives its own random pool of units."""
+
+    units_per_symbol: int = parameter(10, "Units that each symbol drives.", ge=1)
+    gain: float = parameter(1.0, "Input to each of them.", ge=-_LARGE, le=_LARGE)
+    overlap: bool = parameter(True, "Symbols may share units.")
+
+    @property
+    @abstractmethod
+    def _all_symbols(self) -> Any:
+        """The text, or list of numbers, whose different members make the alphabet."""
+
+    @functools.cached_property
+    def _coded(self) -> tuple[tuple[Any, ...], NDArray[np.intp]]:
+        symbols = self._all_symbols
+        if not isinstance(symbols, str):
+            values, codes = np.unique(symbols, return_inverse=True)
+            return tuple(values.tolist()), codes
+        points = np.frombuffer(symbols.encode("utf-32-le", "surrogatepass"), np.uint32)
+        used = np.flatnonzero(np.bincount(points))
+        return tuple(map(chr, used)), np.searchsorted(used, points)
+
+    @property
+    def alphabet(self) -> tuple[Any, ...]:
+        """The different symbols, sorted."""
+        return self._coded[0]
+
+    def pools(self, n_units: int, seed: int) -> NDArray[np.int64]:
+        """The units that each symbol of the alphabet drives in a network with this seed."""
+        size = self.units_per_symbol
+        return _pools(len(self.alphabet), size, n_units, self.overlap, self._own(seed)).copy()
+
+    def symbols(self, start: int, steps: int, seed: int) -> NDArray[np.intp]:
+        """The places in the alphabet of the symbols from step `start` on; −1 where it is off."""
+        at = np.arange(start, start + steps)
+        on = (at >= self.onset) & (at < (self.end or start + steps))
+        places = np.full(steps, -1)
+        places[on] = self._symbols(max(start - self.onset, 0), int(on.sum()), self._own(seed))
+        return places
+
+    @abstractmethod
+    def _symbols(self, first: int, count: int, seed: int) -> NDArray[np.intp]: ...
+
+    def check(self, n_units: int, stop: int) -> None:
+        most = n_units if self.overlap else n_units // len(self.alphabet)
+        if self.units_per_symbol > most:
+            raise InputError(
+                f"units_per_symbol = {self.units_per_symbol} is not allowed. Give: at most {most}, "
+                f"for {len(self.alphabet)} symbols, {n_units} units and overlap = {self.overlap}."
+            )
+
+    def _rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
+        rows = np.zeros((count, n_units))
+        driven = self.pools(n_units, seed)[self._symbols(first, count, seed)]
+        np.put_along_axis(rows, driven, self.gain, axis=1)
+        return rows
+
+
+class Symbols(SymbolStimulus):
+    """A sequence of symbols, repeated for as long as the run lasts."""
+
+    kind = "symbols"
+    sequence: str | tuple[int, ...] | tuple[str, ...] = parameter(
+        ..., "Text, or a list of whole numbers or of words."
+    )
+
+    @pydantic.model_validator(mode="after")
+    def _is_not_empty(self) -> Self:
+        if not self.sequence:
+            raise InputError("sequence is empty. Give: at least one symbol.")
+        return self
+
+    @property
+    def _all_symbols(self) -> Any:
+        return self.sequence
+
+    def _symbols(self, first: int, count: int, seed: int) -> NDArray[np.intp]:
+        return self._coded[1][np.arange(first, first + count) % len(self.sequence)]
+
+
+class RandomWords(SymbolStimulus):
+    """Words drawn at random, one letter a step. Words of one letter give random symbols."""
+
+    kind = "words"
+    words: tuple[str, ...] = parameter(..., "A list of words of equal length.")
+
+    @pydantic.model_validator(mode="after")
+    def _have_one_length(self) -> Self:
+        if len({len(word) for word in self.words}) != 1 or not self.words[0]:
+            raise InputError(f"words = {self.words!r:.80} is not allowed. Give: equal lengths ≥ 1.")
+        return self
+
+    @property
+    def _all_symbols(self) -> Any:
+        return "".join(self.words)
+
+    def _symbols(self, first: int, count: int, seed: int) -> NDArray[np.intp]:
+        length = len(self.words[0])
+        turn, letter = np.divmod(np.arange(count) + first % length, length)
+        draws = np.empty(count // length + 2)
+        fill_uniform(_key(seed), first // length, draws)
+        chosen = (draws * len(self.words)).astype(np.intp)
+        return self._coded[1][chosen[turn] * length + letter]
+
+
+def text_file(path: StrPath, **values: Any) -> Symbols:
+    """The characters of a UTF-8 text file as symbols. A run folder keeps the text itself."""
+    file = Path(path)
+    if (size := file.stat().st_size) > MAX_TEXT_BYTES or not size:
+        raise InputError(f"{file} has {size:,} bytes. Give: 1 to {MAX_TEXT_BYTES:,}.")
+    try:
+        return Symbols(sequence=file.read_text(encoding="utf-8-sig"), **values)
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+KINDS: dict[str, type[Stimulus]] = {
+    kind.kind: kind for kind in (Uniform, Gaussian, Patterns, Array, Symbols, RandomWords)
+}
+
+
+def from_spec(spec: Mapping[str, Any], folder: StrPath = ".") -> Stimulus | None:
+    """The stimulus that a TOML table describes: its `kind`, and that kind's parameters.
+
+    "text" takes the `path` of a text file, and "array" and "patterns" may take that of an NPY file;
+    paths start from `folder`.
+    """
+    values = dict(spec)
+    kind = str(values.pop("kind", "")).lower()
+    if kind == "none":
+        if values:
+            raise InputError(
+                f"The stimulus 'none' takes no parameters, and got {', '.join(values)}."
+            )
+        return None
+    if kind == "text":
+        if "path" not in values:
+            raise InputError("The stimulus 'text' needs the path of a text file.")
+        return text_file(Path(folder, str(values.pop("path"))), **values)
+    if kind not in KINDS:
+        raise unknown_name("kind of stimulus", kind, ["none", *KINDS, "text"])
+    if kind in ("array", "patterns") and "path" in values:
+        path = Path(folder, str(values.pop("path")))
+        try:
+            table = np.load(path)
+        except (ValueError, EOFError):
+            raise InputError(f"{path} is not an NPY file of numbers. Use numpy.save.") from None
+        return KINDS[kind](table, **values)
+    return KINDS[kind](**values)
