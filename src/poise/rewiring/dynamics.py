@@ -1,0 +1,155 @@
+"""One step of the rewiring network, and the loop over steps.
+
+P(on) = 1 / (1 + exp(−2β(f + u − θ))). A node wants the state [f > θ], and noise or input may
+overrule it. Only the nodes that change, and their targets, are visited.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from poise._jit import inline, kernel
+from poise.draws import bits, fill_logistic, uniform
+from poise.rewiring.links import BLOCK, ONE, Links, copy_block
+from poise.rewiring.rule import rewire, update_average
+from poise.rewiring.state import Constants, History, Nodes, Scratch
+
+u8 = np.uint64
+RARE = 0.02
+"""Below this chance of a flip, skipping from one to the next beats a draw for every node."""
+
+
+@inline
+def rare_flips(
+    field: NDArray[np.int64], constants: Constants, key: np.uint64, out: NDArray[np.uint32]
+) -> int:
+    """List the overruled nodes: candidates at the greatest rate, each thinned to its own."""
+    bound, count, node, draw = constants.likeliest_flip, 0, -1, 0
+    while True:
+        gap = uniform(key, draw)
+        if gap >= bound * field.size:  # cheap proof that the skip passes the last node
+            return count
+        skip = math.log1p(-gap) / math.log1p(-bound)
+        if node + 1 + skip >= field.size:
+            return count
+        node += 1 + int(skip)
+        distance = abs(field[node] - constants.threshold) / ONE
+        if uniform(key, draw + 1) * bound * (1 + math.exp(2 * constants.beta * distance)) < 1:
+            out[count] = node
+            count += 1
+        draw += 2
+
+
+@kernel
+def frequent_flips(
+    field: NDArray[np.int64],
+    stimulus: NDArray[np.float64],
+    constants: Constants,
+    key: np.uint64,
+    scratch: Scratch,
+) -> int:
+    """List the overruled nodes from a draw for each: on = [2β(f + u − θ) + logistic noise > 0]."""
+    fill_logistic(key, 0, scratch.noise)
+    for node in range(field.size):
+        drive = (field[node] - constants.threshold) / ONE
+        if stimulus.size:
+            drive += stimulus[node]
+        fires = 2 * constants.beta * drive + scratch.noise[node] > 0
+        scratch.counts[node] = fires != (field[node] > constants.off_up_to)
+    count = 0
+    for node in range(field.size):
+        scratch.target[u8(count)] = node
+        count += scratch.counts[node]
+    return count
+
+
+@inline
+def settle(
+    links: Links,
+    nodes: Nodes,
+    history: History,
+    scratch: Scratch,
+    row: int,
+    step: int,
+    n_overruled: int,
+    off_up_to: int,
+) -> None:
+    """Give every node its next state, and restore the invariant of `Nodes`.
+
+    Which nodes change is unpredictable, so nothing here branches on it: entries are written to a
+    list, and kept or not by how far its end moves.
+    """
+    on, field, wanted, due = nodes.on[row], nodes.field[row], nodes.wanted[row], nodes.due[row]
+    n_due, n_events, n_on = nodes.n_due[row], n_overruled, nodes.n_on[row]
+    for index in range(n_overruled):  # as events too, so that they are judged afresh below
+        node = scratch.target[index]
+        wanted[node] ^= 1
+        due[u8(n_due + index)] = node
+        scratch.change[index] = 0
+    for index in range(n_due + n_overruled):
+        node = due[index]
+        sign = np.int32(wanted[node]) - np.int32(on[node])
+        on[node] = wanted[node]
+        n_on += sign
+        history.changed_at[node] = step if sign else history.changed_at[node]
+        place = np.int64(links.first[node])
+        left = (np.int64(links.first[u8(node) + u8(1)]) - place) * (sign & 1)
+        at, n_events = n_events, n_events + left
+        while True:
+            copy_block(links.target, place, scratch.target, at, 1)
+            copy_block(links.weight, place, scratch.change, at, sign)
+            if left <= BLOCK:
+                break
+            place, at, left = place + BLOCK, at + BLOCK, left - BLOCK
+    for index in range(n_events):
+        field[scratch.target[index]] += scratch.change[index]
+    n_due = 0
+    for index in range(n_events):
+        node = scratch.target[index]
+        wants = np.uint8(field[node] > off_up_to)
+        due[u8(n_due)] = node
+        n_due += wants != wanted[node]
+        wanted[node] = wants
+    nodes.n_due[row], nodes.n_on[row] = n_due, n_on
+
+
+@kernel
+def simulate(
+    links: Links,
+    nodes: Nodes,
+    history: History,
+    scratch: Scratch,
+    constants: Constants,
+    start: int,
+    stimulus: NDArray[np.float64],
+    activity: NDArray[np.int32],
+    raster: NDArray[np.uint8],
+) -> None:
+    """One step for each row of `stimulus`, which has no columns when there is no input."""
+    batch = nodes.on.shape[0]
+    for index in range(stimulus.shape[0]):
+        step, driven = start + index, False
+        for node in range(stimulus.shape[1]):
+            driven |= stimulus[index, node] != 0
+        for row in range(batch):
+            key = bits(constants.noise_key, step * batch + row)
+            if driven or links.fractional[0] or constants.likeliest_flip > RARE:
+                overruled = frequent_flips(
+                    nodes.field[row], stimulus[index], constants, key, scratch
+                )
+            else:
+                overruled = rare_flips(nodes.field[row], constants, key, scratch.target)
+            settle(links, nodes, history, scratch, row, step, overruled, constants.off_up_to)
+            activity[index, row] = nodes.n_on[row]
+        if raster.size:
+            for node in range(raster.shape[1]):
+                raster[index, node] = nodes.on[0, node]
+        if constants.average_rate:
+            update_average(nodes, history, constants.average_rate, scratch.counts)
+        if (
+            constants.interval
+            and (step + 1) % constants.interval == 0
+            and step + 1 >= constants.wait
+        ):
+            rewire(links, nodes, history, constants, step, scratch.target)
