@@ -8,6 +8,7 @@ from poise.analysis import controls
 from poise.analysis.assessment import Assessment, assess, assess_spikes
 from poise.analysis.avalanche import Avalanches, avalanches, default_threshold
 from poise.analysis.binning import bin_spikes, default_bin_width
+from poise.analysis.checks import Check, Perturbation
 from poise.analysis.collapse import (
     FiniteSizeScaling,
     ShapeCollapse,
@@ -34,7 +35,7 @@ from poise.analysis.scaling import (
 )
 from poise.analysis.sensitivity import SweepPoint, sweep_avalanches
 from poise.analysis.surrogates import jitter, shift_units
-from poise.analysis.verdict import Check, Perturbation, Verdict
+from poise.analysis.verdict import Verdict
 
 __all__ = [
     "ALTERNATIVES",

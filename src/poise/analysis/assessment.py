@@ -12,6 +12,13 @@ from poise.analysis import verdict as rules
 from poise.analysis._arrays import Floats, Integers, Numbers, Range, non_negative, number
 from poise.analysis.avalanche import Avalanches, avalanches
 from poise.analysis.binning import bin_spikes, clock_tick, default_bin_width, sorted_times
+from poise.analysis.checks import (
+    Check,
+    Perturbation,
+    perturbation_checks,
+    propagation_checks,
+    scaling_checks,
+)
 from poise.analysis.collapse import ShapeCollapse, shape_collapse
 from poise.analysis.fitting import PowerLawFit
 from poise.analysis.fluctuations import Fluctuations, Spectrum, dfa, power_spectrum
@@ -39,7 +46,7 @@ class Assessment:
 
     verdict: rules.Verdict
     reasons: list[str]
-    checks: list[rules.Check]
+    checks: list[Check]
     """The conditions of `critical`: on the flips if there is a perturbation, else on activity."""
     activity: Numbers
     bin_width: float | None
@@ -48,7 +55,7 @@ class Assessment:
     scaling: Scaling
     branching: BranchingRatio
     propagation: Propagation | None
-    perturbation: rules.Perturbation | None
+    perturbation: Perturbation | None
     damage: Scaling | None
     """The scaling of the avalanches that follow a flip."""
     given: frozenset[str]
@@ -115,7 +122,7 @@ def assess(
     bin_width: float | None = None,
     size_range: Range | None = None,
     duration_range: Range | None = None,
-    perturbation: rules.Perturbation | None = None,
+    perturbation: Perturbation | None = None,
 ) -> Assessment:
     """Judge counts per step. Too little data gives the verdict `insufficient-data`.
 
@@ -160,7 +167,7 @@ def _assess(
     bin_width: float | None,
     size_range: Range | None,
     duration_range: Range | None,
-    perturbation: rules.Perturbation | None,
+    perturbation: Perturbation | None,
     generation: float | None,
 ) -> Assessment:
     counts = non_negative("activity", activity, empty=True)
@@ -171,16 +178,16 @@ def _assess(
         found.size, found.duration, size_range=size_range, duration_range=duration_range
     )
     ratio, step = branching_ratio(padded, bin_width=width), _if_possible(propagation, padded)
-    checks = (rules.propagation_checks(step) if step else []) + rules.scaling_checks(scaling)
+    checks = (propagation_checks(step) if step else []) + scaling_checks(scaling)
     damage = None
     if perturbation is not None:
         damage = avalanche_scaling(perturbation.size, perturbation.duration)
-        checks = rules.perturbation_checks(perturbation, damage)
+        checks = perturbation_checks(perturbation, damage)
         verdict, reasons = rules.judge_perturbation(perturbation, checks)
     else:
-        verdict, reasons = rules.too_little(
-            counts.size, int(np.count_nonzero(counts)), padded.min() == padded.max()
-        ) or rules.judge_activity(step, ratio, scaling, checks, width / (generation or width))
+        verdict, reasons = rules.judge_unusable(counts) or rules.judge_activity(
+            step, ratio, scaling, found.threshold, checks, width / (generation or width)
+        )
     settings = {
         "threshold": threshold,
         "bin_width": bin_width,

@@ -154,8 +154,8 @@ def _regression_slopes(pieces: Floats, products: Floats) -> Floats:
 def _best_timescale(correlations: Floats, steps: int) -> tuple[float, bool]:
     """The τ whose exp(−k/τ) best matches the blocks' correlations, and whether it is significant.
 
-    The match must exceed both what independent steps give and its own scatter between blocks,
-    which is the larger for sparse counts.
+    The match must exceed what independent steps give, and hold across blocks: in sparse counts a
+    few chance coincidences would pass the first test alone.
     """
     last = correlations.shape[1]
     timescales = 0.25 * 1.3 ** np.arange(math.log(16 * last, 1.3))
@@ -165,11 +165,10 @@ def _best_timescale(correlations: Floats, steps: int) -> tuple[float, bool]:
         matches.append(correlations[:, : shape.size] @ shape / np.linalg.norm(shape))
     match = np.mean(matches, axis=1)
     scatter = np.std(matches, axis=1, ddof=1) / math.sqrt(len(correlations))
-    best = match.argmax()
-    significant = (match > _SIGNIFICANT / math.sqrt(steps)) & (match > 3 * scatter)
-    # One huge avalanche can dominate the scatter. No chance coincidence reaches this height.
-    overwhelming = match[best] > 1 and match[best] > 20 / math.sqrt(steps)
-    return float(timescales[best]), bool(significant.any() or overwhelming)
+    # One huge avalanche can dominate the scatter, so agreement in sign counts as well.
+    consistent = (match > 3 * scatter) | (np.mean(np.array(matches) > 0, axis=1) > 0.85)
+    significant = consistent & (match > _SIGNIFICANT / math.sqrt(steps))
+    return float(timescales[match.argmax()]), bool(significant.any())
 
 
 def _period(correlations: Floats) -> int | None:

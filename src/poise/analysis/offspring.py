@@ -17,7 +17,7 @@ from poise.errors import InputError
 _PAST_WINDOWS = (1, 8, 64)
 _CLASSES = 14
 _LEAST_PER_CLASS = 30
-_LEAST_ACTIVE_STEPS = 10 * _bootstrap.BLOCKS
+_LEAST_STEPS = 10 * _bootstrap.BLOCKS
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,13 @@ class Propagation:
     """Offspring per active unit in the limit of low activity, so free of saturation."""
     interval: Range
     drive: float
-    """h, the activity per step that is not offspring, in units of a low count (usually 1)."""
+    """h, the events per active step that are not offspring.
+
+    Where activity is not in whole counts, its least positive value stands for one event.
+    """
+    drive_interval: Range
+    drive_in_silence: float | None
+    """The mean events after a silent step, or None if silence is rare."""
     slope: float
     """The plain slope of the next count against the present one."""
     slope_interval: Range
@@ -51,10 +57,11 @@ def propagation(activity: ArrayLike) -> Propagation:
     Silent steps are left out, as they tell of the drive and not of propagation. So is the busiest
     tenth where counts range widely, since saturation there is no longer a small correction.
     """
-    counts = non_negative("activity", activity).astype(np.float64)
+    given = non_negative("activity", activity)
+    counts = given.astype(np.float64)
     steps = np.flatnonzero(counts[_PAST_WINDOWS[-1] : -1]) + _PAST_WINDOWS[-1]
-    if steps.size < _LEAST_ACTIVE_STEPS:
-        raise InputError(f"{steps.size} steps are active; it takes {_LEAST_ACTIVE_STEPS}.")
+    if steps.size < _LEAST_STEPS:
+        raise InputError(f"{steps.size} steps are active; it takes {_LEAST_STEPS}.")
     low, high = np.quantile(counts[steps], [0.1, 0.9], method="lower")
     steps = steps[counts[steps] <= max(high, 5 * low)]
     present, following = counts[steps], counts[steps + 1]
@@ -62,32 +69,41 @@ def propagation(activity: ArrayLike) -> Propagation:
     if present.min() == present.max():
         raise InputError(f"Nearly every active step has the same count, {centre:g}.")
 
+    event = 1 if given.dtype.kind == "i" else counts[counts > 0].min()
+    after_silence = counts[1:][counts[:-1] == 0] / event
     running_total = np.concatenate([[0], np.cumsum(counts - centre)])
     moments = []
     for block in np.array_split(steps, _bootstrap.BLOCKS):
         now = (counts[block] - centre) / spread
         pasts = [(running_total[block] - running_total[block - n]) / n for n in _PAST_WINDOWS]
         rest = np.array([*pasts, counts[block + 1] - centre]) / spread
-        terms = np.vstack([np.ones_like(now), now, now**2, rest])
-        moments.append((terms / np.maximum(counts[block], low)) @ terms.T)
+        rows = np.vstack([np.ones_like(now), now, now**2, rest])
+        moments.append((rows / np.maximum(counts[block], low)) @ rows.T)
     totals = _bootstrap.resampled(np.array(moments))
 
     slope = _coefficients(totals, [0, 1])[1]
-    level, linear, curvature = _coefficients(totals, [0, 1, 2])
+    members, class_present, mean, variance = _classes(present, following, slope[0], low)
+    # Counts that stay below four neither saturate nor could show it.
+    terms = [0, 1, 2] if members.size >= 4 else [0, 1]
+    level, linear, curvature = [*_coefficients(totals, terms), 0.0][:3]
     silence = -centre / spread
     m = linear + 2 * curvature * silence
-    drive = centre + spread * (level + linear * silence + curvature * silence**2)
-    memories = [_coefficients(totals, [0, 1, 2, 3 + n])[3] for n in range(len(_PAST_WINDOWS))]
+    drive = (centre + spread * (level + linear * silence + curvature * silence**2)) / event
+    pasts_added = [*terms, *range(3, 3 + len(_PAST_WINDOWS))]
+    memories = _coefficients(totals, pasts_added)[len(terms) :]
     memory = max(memories, key=lambda each: abs(each[0]) - 3 * _bootstrap.standard_error(each))
-    members, class_present, mean, variance = _classes(present, following, slope[0], low)
     return Propagation(
         m=float(m[0]),
         interval=_bootstrap.interval(m),
-        drive=float(drive[0] / low),
+        drive=float(drive[0]),
+        drive_interval=_bootstrap.interval(drive),
+        drive_in_silence=float(after_silence.mean())
+        if after_silence.size >= _LEAST_STEPS
+        else None,
         slope=float(slope[0]),
         slope_interval=_bootstrap.interval(slope),
         variance_exponent=float(_bootstrap.slopes(np.log(mean), np.log(variance), members)),
-        dispersion=float(np.average(variance / mean, weights=members)) if mean.size else 0.0,
+        dispersion=float(members @ (variance / mean) / max(members.sum(), 1) / event),
         memory=float(memory[0]),
         memory_interval=_bootstrap.interval(memory),
         present=class_present,

@@ -117,7 +117,7 @@ def avalanche_scaling(
     sizes, durations = _paired(size, duration)
     size_fit, duration_fit = _fit(sizes, size_range), _fit(durations, duration_range)
     if duration_fit:
-        duration_range = fitted_range(duration_fit)
+        duration_range = _fitted_range(duration_fit)
     try:
         growth = size_against_duration(sizes, durations, duration_range)
     except InputError:
@@ -161,7 +161,7 @@ def kappa(size: ArrayLike, exponent: float = 1.5) -> float:
     return float(1 + np.mean(reference / reference[-1] - sizes.searchsorted(points) / sizes.size))
 
 
-def fitted_range(fit: PowerLawFit) -> Range:
+def _fitted_range(fit: PowerLawFit) -> Range:
     assert fit.xmax is not None, "avalanches are always fitted with an upper bound"
     return fit.xmin, fit.xmax
 
@@ -185,7 +185,7 @@ def _fit(values: Numbers, given: Range | None) -> PowerLawFit | None:
 
 def _resampled_exponent(fit: PowerLawFit, values: Numbers) -> Floats:
     """The exponent of every resample, by one Newton step: δτ = −δ⟨ln x⟩ / Var(ln x)."""
-    low, high = fitted_range(fit)
+    low, high = _fitted_range(fit)
     inside = (values >= low) & (values <= high)
     block, logs = _bootstrap.block_of(values.size)[inside], np.log(values[inside])
     members, totals = (

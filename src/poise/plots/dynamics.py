@@ -16,12 +16,13 @@ def activity(
     *,
     threshold: float | None = None,
     bin_width: float | None = None,
+    first_step: int = 0,
 ) -> Axes:
     """Activity against time. A long series is drawn as its range and mean in short stretches."""
     ax = style.axis_or_new(ax)
     values = np.asarray(counts, np.float64)
     starts = np.arange(0, values.size, -(-values.size // _MOST_POINTS))
-    time = starts * (bin_width or 1)
+    time = (first_step + starts) * (bin_width or 1)
     lowest, highest = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
     ax.fill_between(time, lowest, highest, color=style.SKY, alpha=0.5, linewidth=0)
     mean = np.add.reduceat(values, starts) / np.diff(starts, append=values.size)

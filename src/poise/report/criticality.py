@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from poise.analysis import Assessment, PowerLawFit, Scaling
-from poise.analysis.verdict import stated
+from poise.analysis.checks import stated
 from poise.plots import avalanches as avalanche_plots
 from poise.plots import dynamics
 from poise.plots.distributions import distribution
@@ -19,7 +19,7 @@ Draw = Callable[[Axes], object]
 
 MEANINGS = {
     "critical": "Consistent with criticality on every test, and the look-alikes are excluded.",
-    "subcritical": "Activity propagates, with a branching ratio measurably below 1.",
+    "subcritical": "Activity propagates, if at all, with a branching ratio measurably below 1.",
     "supercritical": "Activity propagates, with a branching ratio measurably above 1.",
     "ambiguous": "These data can neither show criticality nor rule it out.",
     "not-critical": "There is no propagation, or an oscillation, or scaling fails.",
@@ -156,8 +156,9 @@ def _activity(assessment: Assessment) -> list[Block]:
     draw: list[Draw] = [partial(trace, counts)]
     captions = ["Activity throughout (mean and range)"]
     if counts.size > 4 * _EXCERPT_STEPS:
-        draw.append(partial(trace, counts[:_EXCERPT_STEPS]))
-        captions.append(f"its first {_EXCERPT_STEPS} steps")
+        first = max(int(counts.argmax()) - _EXCERPT_STEPS // 2, 0)
+        draw.append(partial(trace, counts[first : first + _EXCERPT_STEPS], first_step=first))
+        captions.append(f"{_EXCERPT_STEPS} steps around its peak")
     if assessment.propagation:
         draw.append(partial(dynamics.propagation, assessment.propagation))
         captions.append("the next step against the present one")
@@ -244,7 +245,7 @@ def _distributions(
     scaling: Scaling, size: ArrayLike, duration: ArrayLike, kinds: list[Any]
 ) -> list[Draw]:
     def draw(values: ArrayLike, fit: PowerLawFit | None, label: str, kind: Any, ax: Axes) -> None:
-        distribution(values, fit, kind=kind, label=label, ax=ax)
+        distribution(values, fit, kind=kind, ax=ax).set_xlabel(label)
 
     both = ((size, scaling.size_fit, "Size"), (duration, scaling.duration_fit, "Duration (steps)"))
     return [partial(draw, *quantity, kind) for quantity in both for kind in kinds]
