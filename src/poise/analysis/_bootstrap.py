@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from poise.analysis._arrays import Floats, Integers, Range
+from poise.analysis._arrays import Floats, Integers, Numbers, Range
 
 BLOCKS = 32
 RESAMPLES = 200
@@ -19,7 +19,7 @@ def block_of(count: int) -> Integers:
     return np.arange(count) * min(BLOCKS, count) // count
 
 
-def resampled(block_sums: Floats) -> Floats:
+def resampled(block_sums: Numbers) -> Floats:
     """Totals over the first axis: row 0 is the data's own, and the others are resamples'."""
     blocks = len(block_sums)
     draws = np.random.default_rng(0).multinomial(blocks, np.full(blocks, 1 / blocks), RESAMPLES)

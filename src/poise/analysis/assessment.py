@@ -27,13 +27,14 @@ from poise.analysis.offspring import Propagation, propagation
 from poise.analysis.scaling import Scaling, avalanche_scaling, kappa
 from poise.analysis.sensitivity import SweepPoint, sweep_avalanches
 from poise.analysis.surrogates import shift_units, unit_numbers
-from poise.errors import InputError
+from poise.errors import InputError, require_memory
 
 Result = TypeVar("Result")
 
-GENERATION_SECONDS = 0.004
-"""The time that spikes are taken to need to cause spikes, as in Wilting and Priesemann (2018)."""
+# The time that spikes are taken to need to cause spikes, as in Wilting and Priesemann (2018).
+_GENERATION_SECONDS = 0.004
 _COARSE_CLOCK_SECONDS = 0.00099
+_BYTES_PER_STEP = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -155,7 +156,7 @@ def assess_spikes(
     if width is None:
         width, tick = default_bin_width(ordered), clock_tick(ordered)
         # No recording system has so coarse a clock: it is a simulation's step.
-        generation = tick if tick > _COARSE_CLOCK_SECONDS else GENERATION_SECONDS
+        generation = tick if tick > _COARSE_CLOCK_SECONDS else _GENERATION_SECONDS
     found = _assess(bin_spikes(ordered, width), threshold, width, None, None, None, generation)
     given = found.given - {"bin_width"} if bin_width is None else found.given
     return replace(found, times=np.asarray(times, np.float64), units=numbered, given=given)
@@ -171,6 +172,11 @@ def _assess(
     generation: float | None,
 ) -> Assessment:
     counts = non_negative("activity", activity, empty=True)
+    require_memory(
+        _BYTES_PER_STEP * counts.size,
+        f"Assessing {counts.size:,} steps",
+        "Give a wider bin or a part of the recording, and check for a stray timestamp.",
+    )
     width = 1.0 if bin_width is None else number("bin_width", bin_width)
     padded = counts if counts.size else np.zeros(1)  # an empty series has what a silent one has
     found = avalanches(padded, threshold)
@@ -179,15 +185,16 @@ def _assess(
     )
     ratio, step = branching_ratio(padded, bin_width=width), _if_possible(propagation, padded)
     checks = (propagation_checks(step) if step else []) + scaling_checks(scaling)
+    verdict, reasons = rules.judge_unusable(counts) or rules.judge_activity(
+        step, ratio, scaling, found.threshold, checks, width / (generation or width)
+    )
     damage = None
     if perturbation is not None:
+        alone = f"From the activity alone, the verdict would be “{verdict}”. {reasons[0]}"
         damage = avalanche_scaling(perturbation.size, perturbation.duration)
         checks = perturbation_checks(perturbation, damage)
         verdict, reasons = rules.judge_perturbation(perturbation, checks)
-    else:
-        verdict, reasons = rules.judge_unusable(counts) or rules.judge_activity(
-            step, ratio, scaling, found.threshold, checks, width / (generation or width)
-        )
+        reasons.append(alone)
     settings = {
         "threshold": threshold,
         "bin_width": bin_width,

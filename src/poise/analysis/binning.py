@@ -65,13 +65,14 @@ def sorted_times(times: ArrayLike, *, empty: bool = False) -> Floats:
 
 def _refuse_stray(ordered: Floats) -> None:
     """One wrong timestamp would stretch the mean interval until all real spikes share a bin."""
-    outer = max(ordered.size // 100, 3)
-    if ordered.size < 10 * outer:
-        return
-    first, last = ordered[outer], ordered[-1 - outer]
-    if ordered[-1] - ordered[0] > 10 * (last - first):
-        stray = ordered[0] if first - ordered[0] > ordered[-1] - last else ordered[-1]
+    few = max(ordered.size // 1000, min(3, ordered.size // 4))
+    first, last = ordered[few], ordered[-1 - few]
+    # A long wait is no surprise where spikes are scarce, so there it must be far longer.
+    allowed = (last - first) * (1 if ordered.size >= 1000 else 1000)
+    before, after = first - ordered[0], ordered[-1] - last
+    if max(before, after) > allowed > 0:
         raise InputError(
-            f"The spike at {stray:g} looks like a stray timestamp: nearly all others lie between "
-            f"{first:g} and {last:g}. Remove it, or give a bin width if it is real."
+            f"The spike at {ordered[0 if before > after else -1]:g} looks like a stray timestamp: "
+            f"nearly all others lie between {first:g} and {last:g}. "
+            "Remove it, or give a bin width if it is real."
         )

@@ -4,7 +4,7 @@ Every limit is an effect size. With a million steps, a test of significance reje
 critical process.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from numpy.typing import ArrayLike
@@ -134,7 +134,8 @@ def perturbation_checks(perturbation: Perturbation, damage: Scaling) -> list[Che
     spread = _nearness_check(
         "Spread of one flip", perturbation.branching, perturbation.branching_interval
     )
-    return [spread, *scaling_checks(damage)[:-1]]  # flips are separate trials, with no order
+    unordered = scaling_checks(damage)[:-1]  # flips are separate trials, so ρ says nothing
+    return [spread, *(replace(each, name=f"{each.name} (flips)") for each in unordered)]
 
 
 def is_markov(step: Propagation) -> bool:

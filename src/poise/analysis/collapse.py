@@ -92,7 +92,7 @@ def finite_size_scaling(sizes: Mapping[int, ArrayLike]) -> FiniteSizeScaling:
         for power in range(4)
     ]
     count, first, second, third = np.moveaxis(
-        _bootstrap.resampled(np.moveaxis(block_sums, -1, 0)), 1, 0
+        _bootstrap.resampled(np.array(block_sums).transpose(2, 0, 1)), 1, 0
     )
     cutoff_exponent, mean_exponent = _bootstrap.slopes(
         np.log(units), np.log([third / second, first / count]), np.ones(units.size)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from poise.analysis._arrays import Floats, Integers, Range, bounds, finite, number
 from poise.errors import InputError
 
-_LEAST_STEPS = 256
+_LEAST_STEPS = 512
 _POINTS_PER_DECADE = 6
 
 
@@ -18,6 +18,8 @@ class Fluctuations:
 
     exponent: float
     prefactor: float
+    misfit: float
+    """The points' root-mean-square distance from the fit, in decades."""
     window: Integers = field(repr=False)
     fluctuation: Floats = field(repr=False)
 
@@ -28,6 +30,8 @@ class Spectrum:
 
     exponent: float
     prefactor: float
+    misfit: float
+    """The points' root-mean-square distance from the fit, in decades."""
     frequency_range: Range
     frequency: Floats = field(repr=False)
     power: Floats = field(repr=False)
@@ -41,7 +45,8 @@ def dfa(signal: ArrayLike, window_range: Range | None = None) -> Fluctuations:
     steps. Windows run from 16 steps to a tenth of the signal unless a range is given.
     """
     profile = np.cumsum(_centred(signal))
-    low, high = bounds("window_range", window_range or (16, profile.size // 10))
+    default = (16, profile.size // 10)
+    low, high = default if window_range is None else bounds("window_range", window_range)
     if low < 4 or high > profile.size or high < low + 1:
         raise InputError(f"window_range must span whole steps from 4 to at most {profile.size:,}.")
     points = 2 + int(_POINTS_PER_DECADE * np.log10(high / low))
@@ -77,10 +82,11 @@ def power_spectrum(
     frequency, density = (
         np.bincount(band, each)[members > 0] / members[members > 0] for each in (frequency, density)
     )
-    low, high = bounds("frequency_range", frequency_range or (frequency[0], 0.1 / step))
+    default = (float(frequency[0]), 0.1 / step)
+    low, high = default if frequency_range is None else bounds("frequency_range", frequency_range)
     inside = (frequency >= low) & (frequency <= high)
-    slope, prefactor = _straight_line(frequency[inside], density[inside])
-    return Spectrum(-slope, prefactor, (low, high), frequency, density)
+    slope, prefactor, misfit = _straight_line(frequency[inside], density[inside])
+    return Spectrum(-slope, prefactor, misfit, (low, high), frequency, density)
 
 
 def _centred(signal: ArrayLike) -> Floats:
@@ -92,9 +98,10 @@ def _centred(signal: ArrayLike) -> Floats:
     return np.asarray(values - values.mean())
 
 
-def _straight_line(x: Floats | Integers, y: Floats) -> tuple[float, float]:
-    """Exponent and prefactor of y = prefactor · x^exponent."""
+def _straight_line(x: Floats | Integers, y: Floats) -> tuple[float, float, float]:
+    """Exponent, prefactor and misfit of y = prefactor · x^exponent."""
     if np.count_nonzero(y > 0) < 2:
         raise InputError("Fewer than two points in the range fluctuate. Give a wider range.")
-    slope, intercept = np.polyfit(np.log(x[y > 0]), np.log(y[y > 0]), 1)
-    return float(slope), float(np.exp(intercept))
+    log_x, log_y = np.log10(x[y > 0]), np.log10(y[y > 0])
+    slope, intercept = np.polyfit(log_x, log_y, 1)
+    return float(slope), float(10**intercept), float(np.std(log_y - slope * log_x))

@@ -80,10 +80,14 @@ def branching_ratio(
     last = max_lag or max(math.ceil(_TIMESCALES_FITTED * timescale), 4)
     if period or not correlated:
         last = max(3 * (period or 0), 30)
-    slopes = _regression_slopes(pieces, products[:, :last])
-    found = replace(blank, lags=np.arange(1, slopes.shape[1] + 1), slopes=slopes[0])
+    last = min(last, products.shape[1])
+    # Where the decay is slow, neighbouring lags are pooled: nothing is lost, and the fit is quick.
+    pooled = 2 * int(min(timescale, last) / 200) + 1
+    slopes = _regression_slopes(pieces, products[:, : last // pooled * pooled], pooled)
+    lags = np.arange(slopes.shape[1]) * pooled + pooled // 2 + 1
+    found = replace(blank, lags=lags, slopes=slopes[0])
     if period:
-        reason = f"the correlation returns after {period:,} steps instead of decaying"
+        reason = f"the correlation dips, and peaks again after {period:,} steps"
         return replace(found, correlated=True, period=period * bin_width, reason=reason)
     if not correlated:
         return replace(found, reason="activity has no significant correlation with its past")
@@ -97,11 +101,12 @@ def _with_fit(
     found: BranchingRatio, slopes: Floats, timescale: float, blocks: int
 ) -> BranchingRatio:
     """Add m to a result, provided that the slopes do decay exponentially."""
-    first, m = _fit_exponential(slopes, math.exp(-1 / timescale))
+    delay = found.lags.astype(np.float64) - 1
+    first, m = _fit_exponential(delay, slopes, -1 / timescale)
     low, high = _bootstrap.interval(m, blocks)
     if not (first[0] > 0 and low > 0 and high < 1):
         return replace(found, reason="the correlation shows no measurable exponential decay")
-    curves = first[:, None] * m[:, None] ** (found.lags - 1)
+    curves = first[:, None] * m[:, None] ** delay
     residuals = slopes - curves
     chance = 3 * np.nanvar(residuals[1:], axis=0).sum()
     if (residuals[0] ** 2).sum() - chance > _MOST_MISFIT**2 * (curves[0] ** 2).sum():
@@ -135,18 +140,21 @@ def _lagged_products(pieces: Floats, last: int) -> Floats:
     return np.asarray(fft.irfft(power, padded)[:, 1 : last + 1])
 
 
-def _regression_slopes(pieces: Floats, products: Floats) -> Floats:
-    """r_k = Cov(x(t), x(t + k)) / Var(x(t)), pooled over the pieces, for every resample."""
+def _regression_slopes(pieces: Floats, products: Floats, pooled: int) -> Floats:
+    """r_k = Cov(x(t), x(t + k)) / Var(x(t)) over all pieces and `pooled` lags, in each resample."""
     last = products.shape[1]
 
+    def resampled(block_sums: Floats) -> Floats:
+        return _bootstrap.resampled(block_sums.reshape(len(products), -1, pooled).sum(2))
+
     def total(whole: Floats, left_out: Floats) -> Floats:
-        return _bootstrap.resampled(_by_block(whole[:, None] - left_out.cumsum(1)))
+        return resampled(_by_block(whole[:, None] - left_out.cumsum(1)))
 
     head, tail, sums = pieces[:, :last], pieces[:, : -last - 1 : -1], pieces.sum(1)
     pairs = total(np.full(len(pieces), float(pieces.shape[1])), np.ones_like(head))
     earlier, later = total(sums, tail), total(sums, head)
     squares = total(np.einsum("ij,ij->i", pieces, pieces), tail**2)
-    covariance = _bootstrap.resampled(products) - earlier * later / pairs
+    covariance = resampled(products) - earlier * later / pairs
     with np.errstate(invalid="ignore", divide="ignore"):
         return np.asarray(covariance / (squares - earlier**2 / pairs))
 
@@ -188,10 +196,9 @@ def _period(correlations: Floats) -> int | None:
     return peak + 1 if rises.mean() > least else None
 
 
-def _fit_exponential(slopes: Floats, guess: float) -> tuple[Floats, Floats]:
-    """Least-squares (r_1, m) of r_k = r_1 m^(k − 1) for each row, by Gauss–Newton in ln m."""
-    delay = np.arange(slopes.shape[1], dtype=np.float64)
-    rate = np.full(len(slopes), math.log(guess))
+def _fit_exponential(delay: Floats, slopes: Floats, guess: float) -> tuple[Floats, Floats]:
+    """Least-squares (r_1, m) of r = r_1 m^delay for each row, by Gauss–Newton in ln m."""
+    rate = np.full(len(slopes), guess)
     with np.errstate(all="ignore"):
         for _ in range(30):
             shape = np.exp(rate[:, None] * delay)
@@ -200,7 +207,7 @@ def _fit_exponential(slopes: Floats, guess: float) -> tuple[Floats, Floats]:
             first, centre = weighted.sum(1) / norm, squared @ delay / norm
             gradient = weighted @ delay - centre * weighted.sum(1)
             step = gradient / (first * (squared @ delay**2 - centre**2 * norm))
-            limit = np.abs(rate) / 2 + 1 / delay.size
+            limit = np.abs(rate) / 2 + 1 / (delay[-1] + 1)
             rate += np.clip(step, -limit, limit)
             if not (np.abs(step) > 1e-5 * limit).any():
                 break

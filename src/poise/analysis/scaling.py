@@ -125,7 +125,7 @@ def avalanche_scaling(
     tau = _resampled_exponent(size_fit, sizes) if size_fit else None
     alpha = _resampled_exponent(duration_fit, durations) if duration_fit else None
     crackling = None
-    if growth and tau is not None and alpha is not None and tau[0] > 1:
+    if growth and tau is not None and alpha is not None and _bootstrap.interval(tau)[0] > 1:
         predicted = predicted_growth(tau, alpha)
         deviation = growth.resamples - predicted
         crackling = Crackling(

@@ -8,6 +8,7 @@ from poise.analysis import BranchingRatio, Fluctuations, Propagation, Spectrum
 from poise.plots import style
 
 _MOST_POINTS = 1000
+_STRAIGHT = 0.1  # decades of misfit, beyond which a line would mislead
 
 
 def activity(
@@ -52,11 +53,11 @@ def multistep(result: BranchingRatio, ax: Axes | None = None) -> Axes:
 def propagation(result: Propagation, ax: Axes | None = None) -> Axes:
     """Mean and variance of the next step against the present one."""
     ax = style.axis_or_new(ax)
-    ax.plot(result.present, result.present, color=style.GREY, linewidth=1, label="critical")
+    ax.plot(result.present, result.present, color=style.GREY, linewidth=1, label="unchanged")
     ax.plot(result.present, result.next_mean, "o", color=style.BLUE, markersize=4, label="mean")
     ax.plot(result.present, result.next_variance, "x", color=style.RED, label="variance")
     ax.set(xlabel="Present activity", ylabel="Next step's activity")
-    if result.present.size and result.present[-1] > 10 * result.present[0]:
+    if result.present.size and result.present[-1] > 30 * result.present[0]:
         ax.set(xscale="log", yscale="log")
     ax.legend(loc="upper left")
     return ax
@@ -67,9 +68,9 @@ def fluctuations(result: Fluctuations, ax: Axes | None = None) -> Axes:
     ax = style.axis_or_new(ax)
     ax.loglog(result.window, result.fluctuation, ".", color=style.BLUE)
     fitted = result.prefactor * result.window**result.exponent
-    ax.plot(result.window, fitted, color=style.RED, label=f"exponent {result.exponent:.2f}")
+    _power_law(ax, result.window, fitted, result.exponent, result.misfit < _STRAIGHT)
     ax.set(xlabel="Window (steps)", ylabel="Detrended fluctuation")
-    ax.legend(loc="upper left")
+    ax.legend(loc="lower right")
     return ax
 
 
@@ -78,8 +79,16 @@ def spectrum(result: Spectrum, ax: Axes | None = None, *, unit: str = "per step"
     ax = style.axis_or_new(ax)
     ax.loglog(result.frequency, result.power, color=style.BLUE, linewidth=1)
     ends = np.array(result.frequency_range)
-    label = f"exponent {result.exponent:.2f}"
-    ax.plot(ends, result.prefactor * ends**-result.exponent, color=style.RED, label=label)
+    fitted = result.prefactor * ends**-result.exponent
+    # Power is an amplitude squared, which doubles distances on a log scale.
+    _power_law(ax, ends, fitted, result.exponent, result.misfit < 2 * _STRAIGHT)
     ax.set(xlabel=f"Frequency ({unit})", ylabel="Power")
     ax.legend(loc="lower left")
     return ax
+
+
+def _power_law(ax: Axes, x: ArrayLike, y: ArrayLike, exponent: float, fits: bool) -> None:
+    if fits:
+        ax.plot(x, y, color=style.RED, label=f"exponent {exponent:.2f}")
+    else:
+        ax.plot([], [], " ", label="no single exponent")

@@ -30,7 +30,7 @@ _EXCERPT_STEPS = 500
 
 def sections(assessment: Assessment) -> list[Section]:
     """The verdict and why, then the evidence, then the methods."""
-    parts = {
+    parts: dict[str, list[Block]] = {
         "Verdict": _verdict(assessment),
         "Perturbations": _perturbations(assessment),
         "Activity": _activity(assessment),
@@ -131,7 +131,10 @@ def _verdict(assessment: Assessment) -> list[Block]:
         rows = [
             (each.name, each.measured, each.required, each.passed) for each in assessment.checks
         ]
-        caption = "The verdict “critical” takes all of these. None proves it alone."
+        caption = (
+            "The verdict “critical” takes all of these, and none proves it alone. "
+            "A limit written with ± is met if the interval reaches it."
+        )
         blocks.append(Table(("Test", "Measured", "Criticality needs", "Met"), rows, caption))
     return blocks
 
@@ -219,8 +222,8 @@ def _sweep(assessment: Assessment) -> list[Block]:
     for point in assessment.sweep:
         scaling = point.scaling
         fits = (scaling.size_fit, scaling.duration_fit, scaling.growth)
-        measured = [*(fit and fit.exponent for fit in fits)]
-        measured.append(scaling.crackling and abs(scaling.crackling.deviation))
+        measured = [fit.exponent if fit else None for fit in fits]
+        measured.append(abs(scaling.crackling.deviation) if scaling.crackling else None)
         shown = [None if value is None else f"{value:.2f}" for value in measured]
         rows.append(
             [point.bin_width * (1000 if width else 1), point.threshold, scaling.count, *shown]
@@ -260,7 +263,9 @@ def _growth(scaling: Scaling) -> list[Draw]:
 def _scaling_numbers(scaling: Scaling) -> dict[str, Any]:
     def of_fit(fit: PowerLawFit | None, interval: object) -> dict[str, Any] | None:
         names = ("exponent", "xmin", "xmax", "n_tail", "distance")
-        return fit and {name: getattr(fit, name) for name in names} | {"interval": interval}
+        return (
+            {name: getattr(fit, name) for name in names} | {"interval": interval} if fit else None
+        )
 
     return {
         "avalanches": scaling.count,
