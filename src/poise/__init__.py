@@ -23,6 +23,7 @@ _HOME_OF = {
     "load": "runfile",
     "perturb": "perturbation",
     "read_spikes": "readers",
+    "report_run": "report.runs",
     "resume": "running",
     "run": "running",
     "stream": "running",

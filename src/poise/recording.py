@@ -23,7 +23,8 @@ class Record(Parameters):
     spikes: bool = parameter(False, "Keep the spike raster of every step, one bit for each unit.")
     every: int = parameter(
         1000,
-        "Interval between samples of slow quantities, such as mean weights and single synapses.",
+        "Interval between samples of slow quantities, such as mean weights and single synapses. "
+        "`poise run` scales it to the length of the run.",
         unit="steps",
         ge=1,
     )

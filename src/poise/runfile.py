@@ -9,7 +9,7 @@ import platform
 import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
-from importlib import import_module, metadata
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +22,12 @@ from poise._version import __version__
 from poise.errors import InputError
 from poise.files import StrPath, write_whole
 from poise.model import Arrays, Model
+from poise.models import model_class
 from poise.recording import Recording
 
 FORMAT_VERSION = 1
 _HEADER_BYTES = 512  # HDF5's user block, which its readers skip
 _REPORT_FILES = ("summary.json", "report.html")
-_MODELS = {"sorn": "Sorn", "rewiring": "Rewiring", "hopfield": "ThermalHopfield"}
 _REPAIR = "Move it and all later parts out of the folder; `poise resume` then recomputes them."
 
 
@@ -170,9 +170,7 @@ def describe_code(model: Model[Any]) -> dict[str, str]:
 
 def restore_model(info: Mapping[str, Any], state: Arrays, **user_code: Any) -> Model[Any]:
     """The model that `info` and `state` describe, given the user's code that it ran with."""
-    if info["kind"] not in _MODELS:
-        raise InputError(f"poise has no model of kind {info['kind']!r} to restore.")
-    kind = getattr(import_module(f"poise.{info['kind']}"), _MODELS[info["kind"]])
+    kind = model_class(info["kind"])
     model: Model[Any] = kind.restore(info["params"], info["seed"], info["stop"], state, **user_code)
     if describe_code(model) != info["user_code"]:
         raise InputError(

@@ -90,6 +90,25 @@ class Section:
     blocks: Sequence[Block]
 
 
+@dataclass(frozen=True, repr=False)
+class Report:
+    """A report that was written, and the contents of its summary.json."""
+
+    path: Path
+    summary: dict[str, Any]
+
+    def __repr__(self) -> str:
+        return "\n".join([*(f"- {finding}" for finding in self.findings), f"Report: {self.path}"])
+
+    @property
+    def findings(self) -> list[str]:
+        return list(self.summary["findings"])
+
+    @property
+    def json(self) -> str:
+        return to_json(self.summary)
+
+
 def render(title: str, sections: Sequence[Section], subtitle: str = "") -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("poise.report", "."), autoescape=True, trim_blocks=True

@@ -63,7 +63,9 @@ class Rewiring(Model[RewiringParams]):
     ) -> None:
         if n is None and weights is not None and np.ndim(weights) == 2:
             n = np.shape(weights)[0]
-        super().__init__(RewiringParams(**params, **({} if n is None else {"n": n})), seed)
+        if n is not None:
+            params["n"] = n
+        super().__init__(RewiringParams(**params), seed)
         own, n = self.params, self.params.n
         signs = [round(n * own.start_exc), round(n * own.start_inh)]
         n_links = n * (n - 1) if own.start_dense else min(sum(signs), n * (n - 1))

@@ -25,7 +25,7 @@ class RewiringParams(Parameters):
     rewiring: bool = parameter(True, "Links change with activity.")
     rewire_every: int | None = parameter(
         None,
-        "Interval between rewirings. Default: max(100, 100 · window / n), or 20 in the average form.",
+        "Interval between rewirings. Default: max(100, 100 · window / n); average form: 20.",
         unit="steps",
         ge=1,
         le=10**12,
@@ -64,11 +64,18 @@ class RewiringParams(Parameters):
             return 1
         return math.ceil(math.log(self.margin) / math.log1p(-self.average_rate))
 
+    @property
+    def usual_steps(self) -> int:
+        """Long enough to settle, from a crowded start too, and to measure the steady state."""
+        degree = self.n if self.start_dense else self.start_exc + self.start_inh
+        return math.ceil(max(40, 4 * degree + 20)) * self.n * self.interval
+
     @pydantic.model_validator(mode="after")
     def _agree(self) -> Self:
         if (degree := self.start_exc + self.start_inh) > self.n - 1:
             raise InputError(
-                f"start_exc + start_inh = {degree} is not allowed. Give: at most n − 1 = {self.n - 1}."
+                f"start_exc + start_inh = {degree} is not allowed. "
+                f"Give: at most n − 1 = {self.n - 1}."
             )
         if self.start_dense and degree:
             raise InputError("start_dense = True is not allowed with start_exc or start_inh.")

@@ -115,7 +115,10 @@ def simulator(
     if activation is None and not rules:
         return functools.partial(simulate, activation=None, own_rules=None)
     known = [numba.typeof(argument) for argument in example]
-    pointers = (_as_logits(activation) if activation else None, _in_order(*rules) if rules else None)
+    pointers = (
+        _as_logits(activation) if activation else None,
+        _in_order(*rules) if rules else None,
+    )
     signatures = (types.void(types.float64[::1]), types.void(known[0], types.int64))
     for pointer, signature in zip(pointers, signatures, strict=True):
         known.append(types.FunctionType(signature) if pointer else types.none)

@@ -1,0 +1,149 @@
+"""`poise run`, `poise resume` and `poise report`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cyclopts import App, Parameter
+
+import poise
+from poise.cli.flags import Switch, Whole, flags_for, given, new_folder, progress_bar, show
+from poise.errors import InputError
+from poise.recording import Record
+from poise.rewiring.params import RewiringParams
+from poise.sorn.params import SornParams
+
+if TYPE_CHECKING:
+    SornFlags = Any
+    RewiringFlags = Any
+    RecordFlags = Any
+else:
+    SornFlags = flags_for(SornParams, "Network")
+    RewiringFlags = flags_for(RewiringParams, "Network")
+    RecordFlags = flags_for(Record, "Recording")
+
+_SNAPSHOTS = 6
+
+app = App(name="run", help="Simulate a network, and write its run folder and report.")
+
+
+@Parameter(name="*", group="Run")
+@dataclass(kw_only=True)
+class Options:
+    steps: Whole = None
+    """Steps to simulate. Default: enough to reach the steady state and measure it."""
+    seed: Whole = None
+    """The same seed gives the same run. Default: a fresh one, which the run stores."""
+    out: Path | None = None
+    """The run folder. Default: a new one under runs/."""
+    config: Path | None = None
+    """A TOML file of parameters, steps, seed, stimulus, record and phases. Flags override it."""
+    stimulus: str | None = None
+    """uniform, gaussian, a text file, or an NPY file of shape (steps, units)."""
+    onset: Whole = None
+    """First step of the stimulus."""
+    overwrite: Switch = False
+    """Replace a run that is already in the folder."""
+    json: Switch = False
+    """Print the summary as JSON, and nothing else."""
+
+
+@app.command
+def sorn(
+    *, options: Options | None = None, network: SornFlags = None, record: RecordFlags = None
+) -> None:
+    """The self-organising recurrent network; by default, the protocol of Del Papa et al. 2017."""
+    _run("sorn", options or Options(), given(network), given(record))
+
+
+@app.command
+def rewiring(
+    *, options: Options | None = None, network: RewiringFlags = None, record: RecordFlags = None
+) -> None:
+    """The network that rewires itself by its activity (Landmann et al. 2021)."""
+    _run("rewiring", options or Options(), given(network), given(record))
+
+
+def _stimulus(options: Options, configured: Any) -> Any:
+    spec = {"kind": configured} if isinstance(configured, str) else configured
+    if options.stimulus is not None:
+        path = Path(options.stimulus)
+        kind = "array" if path.suffix.lower() == ".npy" else "text"
+        is_file = path.suffix or path.is_file()
+        spec = {"kind": kind, "path": path.absolute()} if is_file else {"kind": options.stimulus}
+    if options.onset is not None:
+        if not isinstance(spec, dict):
+            raise InputError(f"--onset {options.onset} needs a --stimulus.")
+        spec = spec | {"onset": options.onset}
+    return spec
+
+
+def _run(kind: str, options: Options, network: dict[str, Any], record: dict[str, Any]) -> None:
+    from poise import config
+    from poise.models import build
+    from poise.phases import checked_phases
+
+    settings = config.read_settings(options.config) if options.config else {}
+    if (named := settings.pop("model", kind)) != kind:
+        raise InputError(f"{options.config} has model = {named!r}, and the command is for {kind}.")
+    stimulus = _stimulus(options, settings.get("stimulus"))
+    flags = {"steps": options.steps, "seed": options.seed, "stimulus": stimulus}
+    settings |= network | {name: value for name, value in flags.items() if value is not None}
+    record = config.as_table("record", settings.pop("record", {})) | record
+    plan: dict[str, Any] = {key: settings.pop(key) for key in ("steps", "stimulus", "phases") if key in settings}
+    model = build(kind, settings.pop("seed", None), settings)
+    if "phases" not in plan:
+        plan.setdefault("steps", model.params.usual_steps)
+    phases = config.take_phases(plan, options.config.parent if options.config else ".")
+    phases = checked_phases(model, phases)
+    steps = sum(phase.steps for phase in phases)
+    defaults = {"every": max(10, 10 ** (len(str(steps)) - 4))}  # 1,000 to 10,000 samples
+    if kind == "rewiring":
+        defaults["weights_every"] = max(1, steps // _SNAPSHOTS)
+    with progress_bar("steps", steps) as progress:
+        recording = poise.run(
+            model,
+            phases,
+            record=defaults | record,
+            to=options.out or new_folder(kind),
+            overwrite=options.overwrite,
+            progress=progress,
+        )
+    _report(recording, options.json)
+
+
+def resume(folder: Path, /, *, until: Whole = None, json: Switch = False) -> None:
+    """Continue a run exactly as if it had never stopped, and write its report.
+
+    Parameters
+    ----------
+    folder
+        The run folder.
+    until
+        The step to stop at. Default: the planned end.
+    json
+        Print the summary as JSON, and nothing else.
+    """
+    past = poise.load(folder)
+    with progress_bar("steps", until or past.info["until"], past.stop) as progress:
+        recording = poise.resume(folder, until, progress=progress)
+    _report(recording, json)
+
+
+def report(folder: Path, /, *, json: Switch = False) -> None:
+    """Write report.html and summary.json for the steps that a run folder holds.
+
+    Parameters
+    ----------
+    folder
+        The run folder.
+    json
+        Print the summary as JSON, and nothing else.
+    """
+    _report(poise.load(folder), json)
+
+
+def _report(recording: "poise.Recording", json: bool) -> None:
+    from poise.report.runs import report_run
+
+    show(report_run(recording), json)

@@ -1,0 +1,160 @@
+"""Figures of a run: rasters, activity, weights and degrees. `inh=True` picks SORN's inhibitors."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.ticker import EngFormatter, MaxNLocator
+
+from poise.plots import style
+from poise.recording import GLIMPSE, Recording
+
+_MOST_POINTS = 1000
+_MOST_UNITS = 400
+_MOST_LINKS = 20_000
+
+
+def _population(inh: bool) -> tuple[str, str, str]:
+    return ("_inh", "inhibitory", style.RED) if inh else ("", "excitatory", style.BLUE)
+
+
+def _step_axis(ax: Axes, first: int, last: int) -> None:
+    ax.set(xlabel="Step", xlim=(first, max(last, first + 1)))
+    excerpt = first > last / 10  # its labels need every digit, so there is room for fewer
+    ax.xaxis.set_major_locator(MaxNLocator(2 if excerpt else 5, integer=True, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_formatter("{x:,.0f}" if excerpt else EngFormatter(sep=""))
+
+
+def raster(
+    recording: Recording, ax: Axes | None = None, *, late: bool = False, inh: bool = False
+) -> Axes:
+    """The spikes of up to 400 units in the first, or the last, steps of a run."""
+    ax, (suffix, name, colour) = style.axis_or_new(ax), _population(inh)
+    spikes = recording.raster(f"{'late' if late else 'early'}_spikes{suffix}")[:, :_MOST_UNITS]
+    first = recording.stop - len(spikes) if late else recording.start
+    if spikes.size:
+        extent = (first, first + len(spikes), 0, spikes.shape[1])
+        colours = ListedColormap(["white", colour])
+        ax.imshow(spikes.T, colours, vmin=0, vmax=1, aspect="auto", origin="lower", extent=extent)
+    _step_axis(ax, first, first + len(spikes))
+    ax.set(ylabel="Unit", title=f"{'Late' if late else 'Early'}, {name}")
+    return ax
+
+
+def activity(
+    recording: Recording, ax: Axes | None = None, *, zoom: bool = False, inh: bool = False
+) -> Axes:
+    """Active units over the whole run, as mean and range, or step by step at its end."""
+    ax, (suffix, name, colour) = style.axis_or_new(ax), _population(inh)
+    counts = getattr(recording, f"activity{suffix}")[-GLIMPSE if zoom else 0 :]
+    first = recording.stop - counts.size
+    starts = np.arange(0, counts.size, 1 + counts.size // _MOST_POINTS)
+    if starts.size < counts.size:
+        low, high = (extreme.reduceat(counts, starts) for extreme in (np.minimum, np.maximum))
+        ax.fill_between(first + starts, low, high, color=colour, alpha=0.25, linewidth=0)
+    if counts.size:
+        means = np.add.reduceat(counts, starts, dtype=np.int64) / np.diff(
+            starts, append=counts.size
+        )
+        ax.plot(first + starts, means, color=colour, linewidth=0.8)
+    _step_axis(ax, first, recording.stop)
+    ax.set(ylabel=f"Active {name} units", ylim=(0, None))
+    return ax
+
+
+def activity_histogram(
+    recording: Recording, ax: Axes | None = None, *, skip: int = 0, inh: bool = False
+) -> Axes:
+    """How often each number of units is active, after the first `skip` steps."""
+    ax, (suffix, name, colour) = style.axis_or_new(ax), _population(inh)
+    counts = np.bincount(getattr(recording, f"activity{suffix}")[skip:])
+    if counts.size:
+        ax.stairs(counts / counts.sum(), np.arange(counts.size + 1) - 0.5, fill=True, color=colour)
+        ax.set_yscale("log")
+    ax.set(xlabel=f"Active {name} units", ylabel="Share of steps")
+    return ax
+
+
+def over_time(
+    recording: Recording, channels: Mapping[str, str], ax: Axes | None = None, *, ylabel: str = ""
+) -> Axes:
+    """Slow channels, such as {"degree_exc": "K+", "degree_inh": "K−"}, with their labels."""
+    ax = style.axis_or_new(ax)
+    for (channel, label), colour in zip(channels.items(), style.CYCLE, strict=False):
+        values = getattr(recording, channel)
+        ax.plot(recording.sample_steps, values, color=colour, linewidth=1, label=label)
+    _step_axis(ax, recording.start, recording.stop)
+    ax.set(ylabel=ylabel or next(iter(channels.values())), ylim=(0, None))
+    if len(channels) > 1:
+        ax.legend()
+    return ax
+
+
+def connection_fraction(recording: Recording, ax: Axes | None = None, *, log: bool = False) -> Axes:
+    """The share of possible EE synapses that exist; `log` spreads out the early steps."""
+    ax = over_time(recording, {"connection_fraction": "EE connection fraction"}, ax)
+    if log and recording.sample_steps.size > 2:
+        ax.set(xlim=(recording.sample_steps[1], recording.stop), xscale="log")
+    return ax
+
+
+def mean_weight(recording: Recording, matrix: str, ax: Axes | None = None) -> Axes:
+    """The mean weight of the existing synapses of "ee", "ei" or "ie"."""
+    ax = over_time(recording, {f"mean_weight_{matrix}": f"Mean {matrix.upper()} weight"}, ax)
+    ax.set_ylim(0, 1.15 * getattr(recording, f"mean_weight_{matrix}").max(initial=1e-3))
+    return ax
+
+
+def synapses(recording: Recording, matrix: str, ax: Axes | None = None) -> Axes:
+    """The weights of the recorded single synapses of one matrix."""
+    ax = style.axis_or_new(ax)
+    for column, (name, post, pre) in enumerate(recording.synapses):
+        if name == matrix:
+            weights = recording.synapse_weights[:, column]
+            ax.plot(recording.sample_steps, weights, linewidth=0.7, label=f"{pre}→{post}")
+    _step_axis(ax, recording.start, recording.stop)
+    ax.set(ylabel=f"Single {matrix.upper()} weights")
+    if 0 < len(ax.lines) <= 6:
+        ax.legend(ncols=3, loc="lower left", bbox_to_anchor=(0, 1), handlelength=1, borderaxespad=0)
+    return ax
+
+
+def weight_distribution(weights: Any, ax: Axes | None = None, *, label: str = "Weight") -> Axes:
+    """A histogram of the positive entries of a dense matrix, on a logarithmic axis."""
+    ax, positive = style.axis_or_new(ax), weights[weights > 0]
+    if positive.size:
+        counts, edges = np.histogram(np.log10(positive), 40)
+        ax.stairs(counts, 10**edges, fill=True, color=style.BLUE)
+        ax.set_xscale("log")
+    ax.set(xlabel=label, ylabel="Synapses")
+    return ax
+
+
+def link_changes(weights: Any, before: Any, ax: Axes | None = None, *, title: str = "") -> Axes:
+    """A sparse matrix, with the links that it gained and lost since an earlier one."""
+    ax, n = style.axis_or_new(ax), weights.shape[0]
+    kept = weights * before > 0
+    sets = {"kept": kept, "gained": (weights != 0) > kept, "lost": (before != 0) > kept}
+    for (name, links), colour in zip(
+        sets.items(), (style.GREY, style.BLUE, style.RED), strict=True
+    ):
+        post, pre = (index[:: 1 + links.nnz // _MOST_LINKS] for index in links.nonzero())
+        size, label = float(np.clip(400 / n, 1.5, 4)), f"{links.nnz:,} {name}"
+        ax.plot(pre, post, "s", color=colour, markersize=size, markeredgewidth=0, label=label)
+    ax.set(xlim=(-0.5, n - 0.5), ylim=(n - 0.5, -0.5), xlabel="Source", ylabel="Target")
+    ax.set_title(title, pad=16)
+    options = {"handletextpad": 0, "columnspacing": 0.3, "markerscale": 3, "borderaxespad": 0}
+    ax.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), **options)
+    return ax
+
+
+def mean_distance(distances: Any, ax: Axes | None = None, *, label: str = "") -> Axes:
+    """The mean Hamming distance between twins after a flip; call it again to compare several."""
+    ax = style.axis_or_new(ax)
+    ax.semilogy(np.where(distances > 0, distances, np.nan), linewidth=1.2, label=label)
+    ax.set(xlabel="Steps after the flip", ylabel="Mean Hamming distance")
+    if label:
+        ax.legend()
+    return ax

@@ -1,0 +1,85 @@
+"""How a run is analysed: what counts as its transient, the fit ranges, and how much to perturb."""
+
+import contextlib
+from typing import Any
+
+import numpy as np
+
+from poise.analysis import Assessment, assess
+from poise.errors import InputError
+from poise.model import Model
+from poise.perturbation import Perturbation, perturb
+from poise.phases import Phase
+from poise.recording import Recording
+
+SORN_TRANSIENT = 2_000_000
+SORN_RANGES: dict[int, dict[str, Any]] = {
+    50: {"duration_range": (2, 10), "size_range": (3, 100)},
+    100: {"duration_range": (4, 30), "size_range": (4, 200)},
+    200: {"duration_range": (6, 60), "size_range": (10, 1500)},
+    400: {"duration_range": (8, 100), "size_range": (30, 3000)},
+    800: {"duration_range": (10, 150), "size_range": (70, 7000)},
+}
+"""The fit ranges of Del Papa, Priesemann and Triesch (2017), by the number of excitatory units."""
+
+_LINK_VISITS = 3e8
+
+
+def transient(recording: Recording) -> int:
+    """Steps at the start that the analysis drops: two fifths, and for SORN none after step 2M."""
+    share = 2 * recording.steps // 5
+    if recording.info["kind"] == "sorn":
+        return min(share, max(0, SORN_TRANSIENT - recording.start))
+    return share
+
+
+def half_mean(activity: Any) -> int:
+    """SORN's avalanche threshold: half the mean activity, rounded."""
+    return round(float(activity.mean()) / 2) if activity.size else 0
+
+
+def rewiring_ranges(n: int) -> dict[str, Any]:
+    """Where the avalanches after a flip are fitted; the duration's cutoff grows as about √n."""
+    return {
+        "size_range": (10, max(n, 30)),
+        "duration_range": (10, max(20, min(150, round(1.9 * n**0.5)))),
+    }
+
+
+def perturb_after(model: Model[Any], steps: int, stimulus: Any = None) -> Perturbation:
+    """The perturbation measurement, at a cost in proportion to a run of `steps` steps."""
+    n = model.raster_widths["spikes"]
+    if model.kind == "sorn":
+        # The spread depends more on the moment than on the unit, so moments are many.
+        snapshots, spacing = int(np.clip(16_000 // n, 4, 80)), min(500, 1 + steps // 400)
+        return perturb(model, snapshots=snapshots, flips=15, spacing=spacing, stimulus=stimulus)
+    trial = perturb(model, snapshots=1, flips=20, stimulus=stimulus)
+    visits = trial.mean_distance.sum() * (1 + model.matrices()["weights"].nnz / n)
+    flips = int(np.clip(_LINK_VISITS / (40 * visits), 2, 1000))
+    spacing = min(1 + model.params.interval * n // 10, 1 + steps // 100)
+    return perturb(model, snapshots=40, flips=flips, spacing=spacing, stimulus=stimulus)
+
+
+def final_model(recording: Recording, **user_code: Any) -> Model[Any] | None:
+    """The model at the end of a run, unless it needs code of the user's that is not at hand."""
+    if recording.info["user_code"] and not user_code:
+        with contextlib.suppress(InputError):
+            return recording.model()
+        return None
+    return recording.model(**user_code)
+
+
+def assess_run(
+    recording: Recording, *, threshold: float | None = None, **user_code: Any
+) -> Assessment:
+    """Judge a run after its transient, with flips of its final network under its last stimulus."""
+    kind, activity = recording.info["kind"], recording.activity[transient(recording) :]
+    ranges, flips = {}, None
+    if kind == "sorn":
+        ranges = SORN_RANGES.get(recording.params["n_exc"], {})
+        threshold = half_mean(activity) if threshold is None else threshold
+    if kind != "hopfield" and (model := final_model(recording, **user_code)):
+        stimulus = Phase.from_spec(recording.info["phases"][-1]).stimulus
+        goes_on = stimulus and stimulus.kind != "array"
+        flips = perturb_after(model, recording.steps, stimulus if goes_on else None)
+    return assess(activity, threshold=threshold, perturbation=flips, **ranges)

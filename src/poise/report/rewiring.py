@@ -1,0 +1,67 @@
+"""What a rewiring run's report says and shows."""
+
+import itertools
+from functools import partial
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from poise.analysis import Assessment
+from poise.plots import runs as plots
+from poise.plots import style
+from poise.recording import Recording
+from poise.report.page import Block, Notice, Panels, Section
+from poise.report.story import Story, exponents_in_words
+from poise.rewiring.settling import settling
+
+_MOST_SNAPSHOTS = 6
+
+
+def story(recording: Recording, assessment: Assessment, model: Any) -> Story:
+    title = f"Rewiring network of {model.params.n:,} nodes"
+    if recording.sample_steps.size < 4:
+        text = "It has fewer than four samples of its degrees. Run longer, or lower every."
+        warning = Notice("This run is too short to tell whether it has settled.", text)
+        return Story(title, warnings=[warning], numbers={"settled": False})
+    state = settling(recording, model.params)
+    findings = [
+        f"Over the last quarter of the run, a node had {state.degree_exc:.2f} excitatory (K+) and "
+        f"{state.degree_inh:.2f} inhibitory (K−) inputs, and flipping one node changed "
+        f"{state.branching:.2f} others in the next step (the branching)."
+    ]
+    warnings = []
+    if state.settled:
+        findings.insert(0, f"The network has settled. {state.reason}")
+    else:
+        warnings.append(Notice("The network has not settled.", state.reason))
+    if state.obstacle:
+        warnings.append(Notice("The network has not organised itself.", state.obstacle))
+    if (flips := assessment.perturbation) and assessment.damage:
+        findings.append(
+            f"Without noise, {flips.unhealed:.1%} of single flips had not healed after 200 steps. "
+            + (exponents_in_words(assessment.damage) or "The rest are too few or too small to fit.")
+        )
+    sections = [Section("Self-organisation", _organisation(recording))]
+    return Story(title, findings, warnings, sections, vars(state))
+
+
+def _organisation(recording: Recording) -> list[Block]:
+    def branching(ax: Axes) -> None:
+        plots.over_time(recording, {"branching": "Branching"}, ax)
+        ax.axhline(1, color=style.INK, linewidth=0.8, linestyle="--")
+
+    names = {"degree_exc": "K+", "degree_inh": "K−"}
+    degrees = partial(plots.over_time, recording, names, ylabel="Inputs per node")
+    caption = "Mean degrees, and the branching. Above the dashed line, a flip tends to spread."
+    blocks: list[Block] = [Panels(caption, [degrees, branching])]
+    steps = recording.snapshot_steps if "snapshot_steps" in recording.channels else ()
+    if len(steps) > 1:
+        shown = steps[:: -(-(len(steps) - 1) // _MOST_SNAPSHOTS)]
+        matrices = [recording.weights("weights", step) for step in shown]
+        draw = [
+            partial(plots.link_changes, now, before, title=f"Step {step:,}")
+            for step, (before, now) in zip(shown[1:], itertools.pairwise(matrices), strict=True)
+        ]
+        caption = "The links, and how they changed since the panel before (first: since the start)."
+        blocks.append(Panels(caption, draw, height=3.6))
+    return blocks

@@ -1,0 +1,113 @@
+"""What a SORN run's report says and shows."""
+
+from functools import partial
+from typing import Any
+
+from poise.analysis import Assessment
+from poise.plots import runs as plots
+from poise.protocols import SORN_TRANSIENT, transient
+from poise.recording import Recording
+from poise.report.page import Block, Notice, Panels, Section
+from poise.report.story import Story, exponents_in_words
+
+_MATRICES = ("ee", "ei", "ie")
+
+
+def story(recording: Recording, assessment: Assessment, model: Any) -> Story:
+    skip, widths = transient(recording), recording.info["raster_widths"]
+    left_transient = recording.start + skip >= SORN_TRANSIENT
+    warnings = []
+    if not left_transient:
+        text = (
+            f"The network takes about {SORN_TRANSIENT:,} steps to organise itself, and the "
+            f"analysis starts at step {recording.start + skip:,}. Run 5,000,000 steps to compare "
+            "with the paper."
+        )
+        warnings.append(Notice("This run is too short to have left the transient.", text))
+    numbers = {
+        "left_transient": left_transient,
+        "connection_fraction": model and model.connection_fraction,
+        "mean_activity_inh": recording.activity_inh[skip:].mean() if recording.steps else None,
+    }
+    sections = [
+        Section("Spikes", _spikes(recording, skip)),
+        Section("Synapses", _synapses(recording, model)),
+    ]
+    title = (
+        f"SORN with {widths['spikes']:,} excitatory and {widths['spikes_inh']:,} inhibitory units"
+    )
+    findings = _findings(recording, assessment, skip) if recording.steps else []
+    return Story(title, findings, warnings, sections if recording.steps else [], numbers)
+
+
+def _findings(recording: Recording, assessment: Assessment, skip: int) -> list[str]:
+    activity, fraction = assessment.activity, recording.connection_fraction
+    findings = [
+        f"After the first {skip:,} steps, {activity.mean():.2f} excitatory units were active in an "
+        f"average step (standard deviation {activity.std():.1f}), and "
+        f"{recording.activity_inh[skip:].mean():.2f} inhibitory ones."
+    ]
+    if fraction.size > 1:
+        findings.append(
+            f"The share of EE synapses that exist began at {fraction[0]:.1%}, was lowest, at "
+            f"{fraction.min():.1%}, near step {recording.sample_steps[fraction.argmin()]:,}, and "
+            f"ended at {fraction[-1]:.1%}."
+        )
+    found = (
+        f"Activity rose above the threshold of {assessment.avalanches.threshold:g} in "
+        f"{assessment.scaling.count:,} avalanches. "
+    )
+    exponents = exponents_in_words(assessment.scaling)
+    findings.append(found + (exponents or "That is too few, or too uniform, to fit."))
+    if exponents:
+        findings.append(
+            "One network's exponents scatter widely from seed to seed, by several tenths. The "
+            "published ones belong to a pool of 50 networks: see poise experiment avalanches."
+        )
+    return findings
+
+
+def _spikes(recording: Recording, skip: int) -> list[Block]:
+    ends = (False, True) if recording.finished else (False,)
+    rasters = [
+        partial(plots.raster, recording, late=late, inh=inh)
+        for inh in (False, True)
+        for late in ends
+    ]
+    views = (
+        plots.activity,
+        partial(plots.activity, zoom=True),
+        partial(plots.activity_histogram, skip=skip),
+    )
+    return [
+        Panels("Each dot is one unit firing in one step.", rasters, columns=2, height=2.4),
+        Panels(
+            "Activity over the whole run (mean and range), in its last steps, and as a histogram "
+            "without the transient. Excitatory units above, inhibitory ones below.",
+            [partial(view, recording, inh=inh) for inh in (False, True) for view in views],
+            height=2.3,
+        ),
+    ]
+
+
+def _synapses(recording: Recording, model: Any) -> list[Block]:
+    structure: list[Any] = [
+        partial(plots.connection_fraction, recording, log=log) for log in (False, True)
+    ]
+    caption = (
+        "The share of possible EE synapses that exist, on a linear and a logarithmic time axis"
+    )
+    if model:
+        structure.append(partial(plots.weight_distribution, model.w_ee, label="Final EE weight"))
+        caption += ", and their weights at the end"
+    views = (plots.mean_weight, plots.synapses)
+    return [
+        Panels(caption + ".", structure),
+        Panels(
+            "The mean weight of existing synapses, and single synapses (source→target). While "
+            "each unit's inputs sum to 1, a mean moves only as synapses come and go. IE synapses "
+            "do not learn.",
+            [partial(view, recording, matrix) for view in views for matrix in _MATRICES],
+            height=2.4,
+        ),
+    ]
