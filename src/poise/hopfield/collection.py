@@ -1,0 +1,111 @@
+"""What the binary and the continuous memory share: named patterns of one shape, and their file."""
+
+import copy
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from poise.errors import InputError, unknown_name
+from poise.files import StrPath
+from poise.hopfield import storage
+from poise.hopfield.coding import Shape, checked_names, checked_shape
+from poise.hopfield.fields import Numbers
+from poise.model import Arrays
+from poise.parameters import whole_number
+
+
+class Collection(ABC):
+    """Arrays are replaced and never changed, so copies and results can share them."""
+
+    _kinds: ClassVar[dict[str, type["Collection"]]] = {}
+    _kind: ClassVar[str]
+
+    def __init_subclass__(cls, kind: str | None = None) -> None:
+        if kind:
+            cls._kind, Collection._kinds[kind] = kind, cls
+
+    def __init__(self, size: int | Sequence[int], dtype: type) -> None:
+        self._shape = checked_shape(size)
+        self._rows: Numbers = np.empty((0, self.n), dtype)
+        self._names: tuple[str, ...] = ()
+
+    @property
+    def shape(self) -> Shape:
+        """(rows, columns) once that is known, and (n,) until then."""
+        return self._shape
+
+    @property
+    def n(self) -> int:
+        """The number of units."""
+        return math.prod(self._shape)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self._names
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def index(self, memory: int | str) -> int:
+        """The place of a memory that is given by its place or its name."""
+        if not self._names:
+            raise InputError(f"There is no memory {memory!r}: nothing has been learnt.")
+        if not isinstance(memory, str):
+            return whole_number("memory", memory, -len(self), len(self) - 1) % len(self)
+        if memory not in self._names:
+            raise unknown_name("memory", memory, self._names)
+        return self._names.index(memory)
+
+    def _add(self, rows: Numbers, item: Shape, names: str | Sequence[str] | None) -> None:
+        if len(rows) == 0:
+            raise InputError("patterns is empty. Give: at least one pattern.")
+        new_names = checked_names(names, len(rows), self._names)
+        self._hold(np.concatenate([self._rows, rows]), (*self._names, *new_names))
+        self._shape = max(self._shape, item, key=len)
+
+    def forget(self, memory: int | str) -> Self:
+        """Drop one memory, by place or name, as if it had never been learnt."""
+        place = self.index(memory)
+        self._hold(np.delete(self._rows, place, 0), self._names[:place] + self._names[place + 1 :])
+        return self
+
+    def _hold(self, rows: Numbers, names: tuple[str, ...]) -> None:
+        self._rows, self._names = rows, names
+
+    def copy(self) -> Self:
+        """An independent memory with the same content."""
+        return copy.copy(self)
+
+    def save(self, path: StrPath, *, overwrite: bool = False) -> Path:
+        """Write the memory to one file, which `load` reads."""
+        settings, arrays = self._saved()
+        header = {"kind": self._kind, "shape": self._shape, "names": self._names} | settings
+        return storage.write(path, header, {"patterns": self._rows} | arrays, overwrite)
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        """The memory that `save` wrote."""
+        with storage.opened(path) as (header, arrays):
+            memory = Collection._kinds[header["kind"]]._from_saved(header, arrays)
+        if not isinstance(memory, cls):
+            found = type(memory).__name__
+            raise InputError(f"{path} holds a {found}, and a {cls.__name__} is needed here.")
+        return memory
+
+    @abstractmethod
+    def _saved(self) -> tuple[dict[str, Any], Arrays]:
+        """The settings and arrays to save besides the patterns."""
+
+    @classmethod
+    @abstractmethod
+    def _from_saved(cls, header: dict[str, Any], arrays: Arrays) -> Self:
+        """The inverse of `save`, which checks what it is given."""
+
+
+def load_memory(path: StrPath) -> Any:
+    """The `Hopfield` or `ModernHopfield` in a file."""
+    return Collection.load(path)

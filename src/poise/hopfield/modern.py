@@ -1,0 +1,156 @@
+"""The continuous modern Hopfield memory (Ramsauer et al. 2021), for greyscale images."""
+
+import math
+import numbers as abstract
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from poise.errors import InputError, unknown_name
+from poise.hopfield.coding import Shape, item_shape, known_cells, numbers
+from poise.hopfield.collection import Collection
+from poise.hopfield.outcome import Outcome
+from poise.hopfield.recall import tally
+from poise.hopfield.rules import Floats
+from poise.model import Arrays
+
+SIMILARITIES = ("distance", "dot")
+_MOST_STEPS = 10_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ModernRecall:
+    """Where cues settled. For a batch, every attribute has one entry for each cue."""
+
+    state: Floats
+    """In the shape of the cues and on the scale of the memories."""
+    outcome: Any
+    shares: Floats
+    """The weight of each memory in the state; they sum to 1."""
+    energies: Floats
+    """At the cue and after each step."""
+
+    def __repr__(self) -> str:
+        return f"ModernRecall({tally(self.outcome)})"
+
+
+class ModernHopfield(Collection, kind="continuous"):
+    """A memory for real values. Recall repeats x ← Σ_μ ξ^μ softmax_μ(β · similarity(ξ^μ, x)).
+
+    The similarity "distance" is −½|ξ − x|². The textbook's "dot", ξ·x, favours the brightest
+    picture whatever the cue. By default β is 40 over the least squared distance between two
+    memories, which keeps every pair apart on any scale; a smaller `beta` blends them.
+    """
+
+    def __init__(
+        self, size: int | Sequence[int], *, beta: float | None = None, similarity: str = "distance"
+    ) -> None:
+        super().__init__(size, np.float64)
+        if similarity not in SIMILARITIES:
+            raise unknown_name("similarity", similarity, SIMILARITIES)
+        if beta is not None and not (isinstance(beta, abstract.Real) and 0 < beta < math.inf):
+            raise InputError(f"beta = {beta!r:.80} is not allowed. Give: a finite number > 0.")
+        self._beta, self._similarity = None if beta is None else float(beta), similarity
+        self._separating_beta: float | None = None
+
+    @property
+    def patterns(self) -> Floats:
+        return self._rows.reshape(-1, *self._shape).copy()
+
+    @property
+    def beta(self) -> float:
+        if self._beta is None and self._separating_beta is None:
+            from scipy.spatial.distance import pdist
+
+            gaps = pdist(self._rows, "sqeuclidean")
+            self._separating_beta = 40 / float(gaps[gaps > 0].min()) if gaps.any() else 1.0
+        return self._beta or self._separating_beta or 1.0
+
+    def _hold(self, rows: Floats, names: tuple[str, ...]) -> None:
+        super()._hold(rows, names)
+        self._separating_beta = None
+
+    def _as_rows(self, name: str, values: ArrayLike) -> tuple[Floats, Shape, Shape]:
+        array = numbers(name, values)
+        item = item_shape(name, array.shape, self._shape)
+        if not np.isfinite(array).all():
+            raise InputError(f"{name} holds NaN or infinity. Give: finite numbers.")
+        return array.astype(np.float64).reshape(-1, self.n), item, array.shape
+
+    def learn(self, patterns: ArrayLike, names: str | Sequence[str] | None = None) -> Self:
+        """Add one pattern or a batch, flat or as images."""
+        rows, item, _ = self._as_rows("patterns", patterns)
+        self._add(rows, item, names)
+        return self
+
+    def _attend(self, states: Floats, seen: Any) -> tuple[Floats, Floats]:
+        """softmax(β · similarity) over the cells seen, and E = ½|x|² − log Σ_μ exp(β z_μ) / β.
+
+        z_μ is ξ^μ·x, less ½|ξ^μ|² for "distance".
+        """
+        # Distances ignore a common offset, and without it they are not lost to rounding.
+        origin = self._rows.mean(axis=0) if self._similarity == "distance" else 0.0
+        rows, states = self._rows - origin, (states - origin) * seen
+        scores = states @ rows.T
+        if self._similarity == "distance":
+            scores -= seen @ (rows**2).T / 2
+        best = scores.max(axis=1, keepdims=True)
+        shares = np.exp(self.beta * (scores - best))
+        total = shares.sum(axis=1, keepdims=True)
+        energies = (states**2).sum(axis=1) / 2 - (best + np.log(total) / self.beta)[:, 0]
+        return shares / total, energies
+
+    def _outcome(self, shares: Floats) -> Outcome:
+        leader = int(shares.argmax())
+        others = (p for p in np.flatnonzero(shares > 1e-3 * shares[leader]).tolist())
+        distinct = [p for p in others if not np.array_equal(self._rows[p], self._rows[leader])]
+        parts = tuple(sorted([leader, *distinct]))
+        names = tuple(self._names[part] for part in parts)
+        return Outcome("mixture" if distinct else "memory", parts, names)
+
+    def recall(
+        self, cues: ArrayLike, *, known: ArrayLike | None = None, clamp: bool = False
+    ) -> ModernRecall:
+        """Let one cue, or a batch, settle.
+
+        The first step sees only the cells in the mask `known`; `clamp` holds those fixed.
+        """
+        if not len(self):
+            raise InputError("Nothing has been learnt yet. Call learn first.")
+        if clamp and known is None:
+            raise InputError("clamp holds the known cells fixed. Give: known=mask, clamp=True.")
+        starts, item, shape = self._as_rows("cues", cues)
+        everything = np.ones(self.n, bool)
+        seen = everything if known is None else known_cells(known, self._shape, len(starts))
+        shares = self._attend(starts, seen)[0]
+        energies = [self._attend(np.where(seen, starts, shares @ self._rows), everything)[1]]
+        for _ in range(_MOST_STEPS):
+            states = np.where(seen & clamp, starts, shares @ self._rows)
+            previous, (shares, energy) = shares, self._attend(states, everything)
+            energies.append(energy)
+            if np.abs(shares - previous).max(initial=0) < 1e-9:
+                break
+        else:
+            raise InputError(
+                f"Recall did not settle in {_MOST_STEPS:,} steps: beta = {self.beta:g} is where "
+                "two memories merge. Give: a larger or a smaller beta."
+            )
+        outcomes, history = [self._outcome(row) for row in shares], np.transpose(energies)
+        if shape == item:
+            return ModernRecall(states.reshape(shape), outcomes[0], shares[0], history[0])
+        return ModernRecall(states.reshape(shape), outcomes, shares, history)
+
+    def _saved(self) -> tuple[dict[str, Any], Arrays]:
+        return {"beta": self._beta, "similarity": self._similarity}, {}
+
+    @classmethod
+    def _from_saved(cls, header: dict[str, Any], arrays: Arrays) -> Self:
+        memory = cls(header["shape"], beta=header["beta"], similarity=header["similarity"])
+        patterns = arrays["patterns"]
+        return memory.learn(patterns, header["names"]) if len(patterns) else memory
+
+    def __repr__(self) -> str:
+        return f"ModernHopfield({'×'.join(map(str, self._shape))} units, {len(self)} memories)"
