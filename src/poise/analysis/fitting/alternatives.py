@@ -16,6 +16,8 @@ from poise.errors import InputError, unknown_name
 
 SIGNIFICANCE = 0.1
 """The p below which the sign of a ratio is trusted, as in Clauset et al."""
+FEWEST_DISTINCT = 3
+"""A law of two parameters would match fewer distinct values exactly."""
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
 _REACHES = 2.0 ** np.arange(-40, 12.5, 0.5)
@@ -229,9 +231,9 @@ def compare(name: str, law: Law, values: Floats, counts: Floats) -> Comparison:
     """Fit an alternative to the counted values inside the bounds of `law`, and compare the two."""
     if name not in ALTERNATIVES:
         raise unknown_name("alternative", name, ALTERNATIVES)
-    if values.size < 3:
+    if values.size < FEWEST_DISTINCT:
         raise InputError(
-            f"A comparison needs 3 distinct values in the fit; there are {values.size}."
+            f"A comparison needs {FEWEST_DISTINCT} distinct values; the fit has {values.size}."
         )
     with np.errstate(all="ignore"):  # the search passes through laws that overflow
         family, slope, bend, bend_gain = _fit_rival(name, law, values, counts)
@@ -250,11 +252,11 @@ def compare(name: str, law: Law, values: Floats, counts: Floats) -> Comparison:
         ratio, p = 0.0, 1.0
     if name == "exponential":
         parameters = {"rate": bend / law.xmin}
-    at_limit = name != "exponential" and min(bend_gain, -total) < LIKELIHOOD_DROP
+    favours = "neither" if p >= SIGNIFICANCE else "power law" if ratio > 0 else name
+    at_limit = name not in ("exponential", favours) and min(bend_gain, -total) < LIKELIHOOD_DROP
     note = (
         f"The {name} law is at its power-law limit: bending away from a power law gains it no "
         "significant likelihood, so its parameters mean little."
     )
-    favours = "neither" if p >= SIGNIFICANCE else "power law" if ratio > 0 else name
     parameters = {key: float(value) for key, value in parameters.items()}
     return Comparison(name, ratio, p, favours, parameters, bool(at_limit), note if at_limit else "")

@@ -29,6 +29,8 @@ class PowerLawFit:
     xmax: float | None
     n_tail: int
     """Values inside the bounds."""
+    n_distinct: int
+    """Distinct values inside the bounds."""
     n: int
     """All positive values."""
     n_zeros: int
@@ -38,6 +40,8 @@ class PowerLawFit:
     decades: float
     """From xmin to the largest value inside the bounds."""
     discrete: bool
+    searched: tuple[str, ...]
+    """Which of "xmin" and "xmax" were searched."""
     source: InitVar[tuple[Tally, Found, Request]]
 
     def __post_init__(self, source: tuple[Tally, Found, Request]) -> None:
@@ -156,10 +160,12 @@ def fit_power_law(
         xmin=number(law.xmin),
         xmax=number(law.xmax) if law.xmax < math.inf else None,
         n_tail=int(n_tail),
+        n_distinct=found.stop - found.start,
         n=int(tally.below[-1]),
         n_zeros=zeros,
         distance=found.distance,
         decades=math.log10(tally.values[found.stop - 1] / law.xmin),
         discrete=discrete,
+        searched=tuple(name for name in ("xmin", "xmax") if getattr(request, name) is None),
         source=(tally, found, request),
     )

@@ -1,0 +1,96 @@
+"""`poise fit`."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from poise.cli.flags import Switch, Whole
+from poise.cli.results import plain_name, report_folder, show
+from poise.errors import InputError
+from poise.parameters import whole_number
+from poise.readers.data import TableHints
+
+_DEFAULT_WORK = 10**8
+"""Resamples × distinct values that the default allows."""
+
+
+def _upper_bound(text: str | None) -> float | Literal["search"] | None:
+    if text is None or text.lower() == "search":
+        return None if text is None else "search"
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"--xmax must be a number or 'search', not {text!r}.") from None
+
+
+def fit(
+    file: Path,
+    /,
+    *,
+    discrete: Annotated[bool | None, Parameter(negative="--continuous")] = None,
+    xmin: float | None = None,
+    xmax: str | None = None,
+    resamples: Whole = None,
+    seed: int = 0,
+    out: Path | None = None,
+    json: Switch = False,
+    hints: Annotated[
+        TableHints | None, Parameter(name="*", group="If the file is ambiguous")
+    ] = None,
+) -> None:
+    """Fit a power law to a column of numbers, test it, and compare it with other laws.
+
+    Parameters
+    ----------
+    file
+        A CSV, TSV, text, xlsx, NPY, NPZ, MATLAB or HDF5 file.
+    discrete
+        The kind of law. By default it is discrete if all values are whole numbers.
+    xmin
+        The lower bound. By default it is searched.
+    xmax
+        The upper bound: a number, or "search". By default there is none.
+    resamples
+        For the p-value and the bootstrap interval; 0 skips both. By default up to 1000.
+    seed
+        Of the resamples.
+    out
+        The folder for report.html, with the plot, and summary.json. By default a new one here.
+    json
+        Print the numbers as JSON, and write a report only with --out.
+    """
+    from poise.readers import read_column
+
+    upper = _upper_bound(xmax)
+    folder = report_folder(out, json, f"{plain_name(file)}-fit")
+    values, name = read_column(file, **vars(hints or TableHints()))
+
+    from poise.analysis.fitting import fit_power_law
+    from poise.report import fit as report
+    from poise.report.page import to_json, write_report
+
+    found = fit_power_law(values, discrete=discrete, xmin=xmin, xmax=upper)
+    if resamples is None:
+        distinct = (
+            found.n if not found.discrete else max(found.n_distinct, math.isqrt(found.n)) * 10
+        )
+        affordable = _DEFAULT_WORK // (distinct * (10 if upper == "search" else 1))
+        resamples = min(1000, affordable) if affordable >= 100 else 0
+    findings = report.examine(found, whole_number("resamples", resamples), seed)
+    summary = {"file": str(file), "column": name or None} | report.summary(findings)
+    if json:
+        print(to_json(summary))
+    else:
+        conclusion = report.conclusion(findings)
+        print(conclusion.headline, conclusion.text, "\n")
+        show(report.estimates(findings))
+        if findings.comparisons:
+            print()
+            show(report.ratios(findings))
+    if folder:
+        sections = report.sections(findings, values, name)
+        path = write_report(folder, file.name, sections, summary, "Power-law fit")
+        if not json:
+            print(f"\nReport: {path}")
