@@ -42,7 +42,7 @@ class FiniteSizeScaling:
     size_interval: Range
     units: Floats
     cutoff: Floats
-    """⟨s³⟩ / ⟨s²⟩ for each network size."""
+    """⟨s²⟩ / ⟨s⟩ for each network size."""
     curves: list[tuple[Floats, Floats]] = field(repr=False)
     """For each network size, s / N^D and s^(τ − 1) P(S ≥ s)."""
 
@@ -89,13 +89,13 @@ def finite_size_scaling(sizes: Mapping[int, ArrayLike]) -> FiniteSizeScaling:
         raise InputError(f"Each network size needs {_bootstrap.BLOCKS} avalanches or more.")
     block_sums = [
         [np.bincount(_bootstrap.block_of(sample.size), sample**power) for sample in samples]
-        for power in range(4)
+        for power in range(3)
     ]
-    count, first, second, third = np.moveaxis(
+    count, first, second = np.moveaxis(
         _bootstrap.resampled(np.array(block_sums).transpose(2, 0, 1)), 1, 0
     )
     cutoff_exponent, mean_exponent = _bootstrap.slopes(
-        np.log(units), np.log([third / second, first / count]), np.ones(units.size)
+        np.log(units), np.log([second / first, first / count]), np.ones(units.size)
     )
     with np.errstate(all="ignore"):
         tau = 2 - mean_exponent / cutoff_exponent
@@ -110,6 +110,6 @@ def finite_size_scaling(sizes: Mapping[int, ArrayLike]) -> FiniteSizeScaling:
         size_exponent=float(tau[0]),
         size_interval=_bootstrap.interval(tau),
         units=units,
-        cutoff=third[0] / second[0],
+        cutoff=second[0] / first[0],
         curves=curves,
     )

@@ -10,6 +10,7 @@ from poise.errors import InputError
 
 _LEAST_STEPS = 512
 _POINTS_PER_DECADE = 6
+_CACHED_STEPS = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +55,13 @@ def dfa(signal: ArrayLike, window_range: Range | None = None) -> Fluctuations:
     fluctuation = np.empty(windows.size)
     for index, window in enumerate(windows):
         pieces = profile[: profile.size // window * window].reshape(-1, window)
-        pieces = pieces - pieces[:, :1]  # keeps the subtraction below from losing digits
-        line = np.linalg.qr(np.vander(np.arange(window, dtype=np.float64), 2))[0]
-        residual = np.vdot(pieces, pieces) - np.sum((pieces @ line) ** 2)
+        time = np.arange(window) - (window - 1) / 2
+        line = np.array([np.full(window, window**-0.5), time / np.linalg.norm(time)])
+        residual, rows = 0.0, max(_CACHED_STEPS // window, 1)
+        for first in range(0, len(pieces), rows):
+            # Starting each piece at 0 keeps the subtraction from losing digits.
+            part = pieces[first : first + rows] - pieces[first : first + rows, :1]
+            residual += np.vdot(part, part) - np.sum((part @ line.T) ** 2)
         fluctuation[index] = np.sqrt(max(residual, 0) / pieces.size)
     return Fluctuations(*_straight_line(windows, fluctuation), windows, fluctuation)
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
-from poise.analysis._arrays import Floats, Range, non_negative
+from poise.analysis._arrays import Floats, Integers, Numbers, Range, non_negative
 from poise.errors import InputError
 
 _PAST_WINDOWS = (1, 8, 64)
@@ -57,34 +57,33 @@ def propagation(activity: ArrayLike) -> Propagation:
     Silent steps are left out, as they tell of the drive and not of propagation. So is the busiest
     tenth where counts range widely, since saturation there is no longer a small correction.
     """
-    given = non_negative("activity", activity)
-    counts = given.astype(np.float64)
-    steps = np.flatnonzero(counts[_PAST_WINDOWS[-1] : -1]) + _PAST_WINDOWS[-1]
-    if steps.size < _LEAST_STEPS:
-        raise InputError(f"{steps.size} steps are active; it takes {_LEAST_STEPS}.")
-    low, high = np.quantile(counts[steps], [0.1, 0.9], method="lower")
-    steps = steps[counts[steps] <= max(high, 5 * low)]
-    present, following = counts[steps], counts[steps + 1]
+    counts = non_negative("activity", activity)
+    steps, lowest, low = _regressed_steps(counts)
+    present = counts[steps]
     centre, spread = present.mean(), present.std()
     if present.min() == present.max():
         raise InputError(f"Nearly every active step has the same count, {centre:g}.")
-
-    event = 1 if given.dtype.kind == "i" else counts[counts > 0].min()
+    event = 1 if counts.dtype.kind == "i" else counts[counts > 0].min()
     after_silence = counts[1:][counts[:-1] == 0] / event
-    running_total = np.concatenate([[0], np.cumsum(counts - centre)])
-    moments = []
+    edges = np.geomspace(max(lowest, low / 2), present.max(), _CLASSES)
+
+    moments, class_sums = [], np.zeros((6, _CLASSES + 1))
     for block in np.array_split(steps, _bootstrap.BLOCKS):
-        now = (counts[block] - centre) / spread
-        pasts = [(running_total[block] - running_total[block - n]) / n for n in _PAST_WINDOWS]
-        rest = np.array([*pasts, counts[block + 1] - centre]) / spread
-        rows = np.vstack([np.ones_like(now), now, now**2, rest])
+        first = block[0] - _PAST_WINDOWS[-1]
+        scaled, at = (counts[first : block[-1] + 2] - centre) / spread, block - first
+        now, following, running_total = scaled[at], scaled[at + 1], np.cumsum(np.append(0, scaled))
+        pasts = [(running_total[at] - running_total[at - n]) / n for n in _PAST_WINDOWS]
+        rows = np.array([np.ones_like(now), now, now**2, *pasts, following])
         moments.append((rows / np.maximum(counts[block], low)) @ rows.T)
+        label = edges.searchsorted(counts[block], "right")
+        summed = (*rows[:3], following, following**2, now * following)
+        class_sums += [np.bincount(label, each, _CLASSES + 1) for each in summed]
     totals = _bootstrap.resampled(np.array(moments))
 
     slope = _coefficients(totals, [0, 1])[1]
-    members, class_present, mean, variance = _classes(present, following, slope[0], low)
+    members, class_present, mean, variance = _classes(class_sums[:, 1:], slope[0], centre, spread)
     # Counts that stay below four neither saturate nor could show it.
-    terms = [0, 1, 2] if members.size >= 4 else [0, 1]
+    terms = [0, 1, 2] if np.count_nonzero(present >= 4 * event) >= _LEAST_PER_CLASS else [0, 1]
     level, linear, curvature = [*_coefficients(totals, terms), 0.0][:3]
     silence = -centre / spread
     m = linear + 2 * curvature * silence
@@ -118,20 +117,27 @@ def _coefficients(moments: Floats, terms: list[int]) -> Floats:
     return np.asarray((np.linalg.pinv(gram, hermitian=True) @ moments[:, terms, -1:])[..., 0].T)
 
 
+def _regressed_steps(counts: Numbers) -> tuple[Integers, float, float]:
+    """The steps to regress on, their lowest count outside any transient, and a typical low one."""
+    steps = np.flatnonzero(counts[_PAST_WINDOWS[-1] : -1]) + _PAST_WINDOWS[-1]
+    if steps.size < _LEAST_STEPS:
+        raise InputError(f"{steps.size} steps are active; it takes {_LEAST_STEPS}.")
+    active = counts[steps]
+    lowest, low, high = np.quantile(active, [0.005, 0.1, 0.9], method="lower")
+    return steps[active <= max(high, 5 * low)], float(lowest), float(low)
+
+
 def _classes(
-    present: Floats, following: Floats, slope: float, low: float
+    sums: Floats, slope: float, centre: float, spread: float
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """For classes of like counts: members, mean count, and the next count's mean and variance."""
-    position = np.log(np.maximum(present, low / 2))
-    position -= position.min()
-    label = (position * (_CLASSES / (position.max() or 1))).astype(np.intp)
-    members = np.bincount(label).astype(np.float64)
+    """For classes of like counts: members, mean count, and the next count's mean and variance.
 
-    def class_mean(values: Floats) -> Floats:
-        return np.asarray(np.bincount(label, values) / np.maximum(members, 1))
-
-    count, mean = class_mean(present), class_mean(following)
-    # The slope takes out what is due to the spread of counts within a class.
-    variance = class_mean((following - slope * present - (mean - slope * count)[label]) ** 2)
-    kept = (members >= _LEAST_PER_CLASS) & (mean > 0) & (variance > 0)
-    return members[kept], count[kept], mean[kept], variance[kept]
+    `sums` are those of 1, x, x², y, y² and xy, for standardised present and next counts x and y.
+    """
+    sums = sums[:, sums[0] >= _LEAST_PER_CLASS]
+    x, xx, y, yy, xy = sums[1:] / sums[0]
+    # Var(y − slope·x) leaves out what is due to the spread of counts within a class.
+    variance = yy - y**2 - 2 * slope * (xy - x * y) + slope**2 * (xx - x**2)
+    mean = centre + spread * y
+    kept = (mean > 0) & (variance > 1e-12 * (xx + yy))
+    return sums[0, kept], (centre + spread * x)[kept], mean[kept], spread**2 * variance[kept]

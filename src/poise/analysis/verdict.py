@@ -110,7 +110,8 @@ def judge_activity(
     if ratio.m is None or ratio.interval is None:
         lead = f"Activity is correlated in time, but has no branching ratio: {ratio.reason}."
         return "ambiguous", [lead, *_failures(checks), _WHAT_WOULD_DECIDE]
-    lead = f"Correlations decay with a multistep m of {stated(ratio.m, ratio.interval)} a bin."
+    m = stated(ratio.m, ratio.interval, 2 - int(math.log10(1 - ratio.m)))
+    lead = f"Correlations decay with a multistep m of {m} a bin."
     could_branch = step and (
         within(step.variance_exponent, VARIANCE_EXPONENTS)
         or within(step.dispersion, _POISSON_DISPERSIONS)  # where β is too noisy to tell
