@@ -36,11 +36,11 @@ def before_and_after(
     name: str, cue: ArrayLike, outcome: str, result: ArrayLike, energy: ArrayLike
 ) -> Figure:
     """A sheet with the cue, what it became, and the energy on the way."""
-    figure = Figure((9, 3.3), layout="constrained")
+    figure = Figure((9, 3.8), layout="constrained")
     before, after, curve = figure.subplots(1, 3)
     picture(cue, f"Before: {name}", before)
     picture(result, f"After: {outcome}", after)
-    energies(energy, curve)
+    energies(energy, curve).set_box_aspect(1)
     return figure
 
 
@@ -69,18 +69,26 @@ def capacity(
     ax.set(xscale="log", xlabel="load (patterns per unit)", ylabel="overlap", ylim=(-0.03, 1.05))
     ax.xaxis.set_major_formatter("{x:g}")
     ax.xaxis.set_minor_formatter(lambda load, _: f"{load:g}" * (f"{load:e}"[0] in "25"))
-    ax.legend(loc="lower left", fontsize=8, frameon=False)
+    ax.tick_params(axis="x", which="both", length=3.5, pad=3.5)
     return ax
 
 
 def capacity_sheet(measured: Sequence[Capacity], theory: tuple[ArrayLike, ArrayLike]) -> Figure:
     """A panel for each level of noise. The theory goes where recall starts from the pattern."""
     levels = sorted({curve.noise for curve in measured})
-    figure = Figure((5.5 * len(levels), 4.2), layout="constrained")
+    figure = Figure((2.5 + 4.5 * len(levels), 4), layout="constrained")
     for ax, noise in zip(figure.subplots(1, len(levels), squeeze=False)[0], levels, strict=True):
         capacity(
             [curve for curve in measured if curve.noise == noise], None if noise else theory, ax
         )
         start = f"a cue with {100 * noise:g}% noise" if noise else "the pattern itself"
         ax.set_title(f"From {start}, n = {measured[0].n:,}", fontsize=10)
+        if noise:
+            ax.axhline(1 - 2 * noise, color=style.GREY, linestyle=":", label="The cue, unchanged")
+    handles = {
+        label: handle
+        for ax in figure.axes
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(handles.values(), handles, loc="outside right center", frameon=False, fontsize=9)
     return figure

@@ -53,8 +53,8 @@ def _is_title(line: _Line, width: int) -> bool:
     """A line with a slip of the finger in it is still a row, and will be reported as one."""
     cells = [cell for cell in line.cells if cell]
     if not line.strange:
-        return len(cells) == 1 < width and line.text.strip().isalnum()
-    return len(cells) != width or 2 * len(line.strange) > width
+        return len(cells) < width and bool(re.fullmatch(r"(# )?[^\W_]", line.text.strip()))
+    return abs(len(cells) - width) > 1 or 2 * len(line.strange) >= len(cells)
 
 
 def _rows_with_gaps(rows: list[_Line]) -> list[list[str]]:
@@ -74,8 +74,12 @@ def _grid(path: Path, rows: list[_Line]) -> NDArray[np.int8]:
     if marks <= {"", "#", "x", "*", "@", "█"} or marks == {"", "1"}:
         table = _rows_with_gaps(rows)
     else:
-        table = [[cell for cell in row.cells if cell] for row in rows]
+        columns = itertools.zip_longest(*(row.cells for row in rows), fillvalue="")
+        used = [any(column) for column in columns]
+        table = [list(itertools.compress(row.cells, used)) for row in rows]
     for row, cells in zip(rows, table, strict=True):
+        if not all(cells):
+            raise InputError(f"{path}, line {row.number} has an empty cell. {_ALLOWED}")
         if len(cells) != len(table[0]):
             raise InputError(
                 f"{path}, line {row.number} has {len(cells)} cells, and line {rows[0].number} has "
