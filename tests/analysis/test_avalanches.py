@@ -78,7 +78,7 @@ def test_a_bad_threshold_is_refused_by_name(threshold):
 def test_the_default_bin_is_the_mean_interval_whatever_the_order():
     times = np.random.default_rng(0).uniform(5, 15, 1001)
     assert default_bin_width(times) == pytest.approx(np.ptp(times) / 1000)
-    edges = times.min() + 0.03 * np.arange(np.ptp(times) // 0.03 + 2)
+    edges = 0.03 * np.arange(times.min() // 0.03, times.max() // 0.03 + 2)
     assert np.array_equal(bin_spikes(times, 0.03), np.histogram(times, edges)[0])
 
 
@@ -87,6 +87,15 @@ def test_spikes_on_a_clock_give_back_their_counts(tick):
     counts = np.trim_zeros(controls.branching(20_000))
     times = np.round(100 + tick * np.repeat(np.arange(counts.size), counts), 6)
     assert np.array_equal(bin_spikes(times), counts)
+
+
+@pytest.mark.parametrize("offset", [0, 0.5, "scattered"])
+def test_a_given_bin_gives_back_the_counts_wherever_spikes_lie_in_it(offset):
+    counts = np.trim_zeros(controls.branching(20_000))
+    steps = 7 + np.repeat(np.arange(counts.size), counts)
+    within = np.random.default_rng(0).uniform(0, 0.999, steps.size)
+    times = 0.004 * (steps + (within if offset == "scattered" else offset))
+    assert np.array_equal(bin_spikes(times, 0.004), counts)
 
 
 def test_the_default_bin_holds_a_whole_number_of_ticks():

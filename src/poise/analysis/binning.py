@@ -14,7 +14,8 @@ _EDGE_SLACK = 1e-6
 def bin_spikes(times: ArrayLike, bin_width: float | None = None) -> Integers:
     """The number of spikes in each bin, from the first spike to the last.
 
-    `times` may be in any order. `bin_width` is in their unit; see `default_bin_width`.
+    `times` may be in any order. `bin_width` is in their unit; see `default_bin_width`. Edges lie
+    at whole multiples of it.
     """
     ordered = sorted_times(times)
     width = default_bin_width(ordered) if bin_width is None else number("bin_width", bin_width)
@@ -25,11 +26,11 @@ def bin_spikes(times: ArrayLike, bin_width: float | None = None) -> Integers:
             f"{span / width:.2g} bins, and the limit is {MOST_BINS:.0e}. "
             "Remove any stray timestamp, check the unit of time, or give a wider bin."
         )
-    # On a clock, edges go between ticks, where times that were rounded cannot cross them.
-    tick = clock_tick(ordered)
-    on_clock = tick > 0 and abs(width / tick - round(width / tick)) < 1e-3 < width / tick
-    slack = tick / width / 2 if on_clock else _EDGE_SLACK
-    return np.bincount(((ordered - ordered[0]) / width + slack).astype(np.int64))
+    first_place, tick = (ordered[0] / width + _EDGE_SLACK) % 1, clock_tick(ordered)
+    if tick and abs(width / tick - (ticks := round(width / tick))) < 1e-3 < ticks:
+        # On a clock, edges go between ticks, where times that were rounded cannot cross them.
+        first_place = (int(first_place * ticks + 0.1) % ticks + 0.5) / ticks
+    return np.bincount(((ordered - ordered[0]) / width + first_place).astype(np.int64))
 
 
 def default_bin_width(times: ArrayLike) -> float:

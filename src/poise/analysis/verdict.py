@@ -124,6 +124,8 @@ def judge_activity(
             "on propagation.",
         ]
     lead += " Propagation can give that, and so can drive that uncoupled units share."
+    if generations > 1:
+        lead += f" A bin spans about {generations:.3g} steps of propagation, which lowers m."
     return "ambiguous", [lead, *_failures(checks), _WHAT_WOULD_DECIDE]
 
 
