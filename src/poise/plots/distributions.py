@@ -86,7 +86,8 @@ def distribution(
     # matplotlib leaves a label that starts with an underscore out of the legend.
     name = style.literal(label).replace("_", "\N{ZERO WIDTH SPACE}_", label.startswith("_"))
     size = 3.5 if kind == "density" else 2.5
-    (points,) = ax.plot(x, y, "o", markersize=size, markeredgewidth=0, color=color, label=name)
+    joined = "o" if fit or kind == "density" else "o-"
+    (points,) = ax.plot(x, y, joined, ms=size, mew=0, linewidth=0.8, color=color, label=name)
     if fit:
         exponent = f"exponent {fit.exponent:.2f}"
         ink = points.get_color() if label else style.INK
@@ -97,5 +98,5 @@ def distribution(
             points.set_label(f"{name}, {exponent}")
     ax.set(xscale="log", yscale="linear" if kind == "cdf" else "log")
     if label or fit:
-        ax.legend(loc="lower right" if kind == "cdf" else "lower left")
+        ax.legend(loc="lower right" if kind == "cdf" else "lower left", markerscale=1.5)
     return ax

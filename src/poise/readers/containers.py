@@ -71,9 +71,10 @@ def _from_matlab_73(item: Any) -> Any:
 
     if "MATLAB_sparse" in item.attrs:
         starts = item["jc"][()]
-        values, rows = (item[key][()] if key in item else [] for key in ("data", "ir"))
-        matrix = csc_array((values, rows, starts), (item.attrs["MATLAB_sparse"], starts.size - 1))
-        return matrix
+        values, rows = (
+            item[key][()] if key in item else np.empty(0, int) for key in ("data", "ir")
+        )
+        return csc_array((values, rows, starts), (item.attrs["MATLAB_sparse"], starts.size - 1))
     if isinstance(item, h5py.Group):
         return {key: _from_matlab_73(item[key]) for key in item if not key.startswith("#")}
     if item.attrs.get("MATLAB_empty") or "MATLAB_object_decode" in item.attrs:

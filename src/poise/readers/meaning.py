@@ -163,6 +163,9 @@ def _counts(table: Table, columns: Sequence[Column], bins: Column | None, hints:
     if not columns:
         raise InputError(f"It has no column of counts. Its columns: {listed(table.columns)}.")
     activity = np.asarray(sum(column.numbers() for column in columns))
+    totals = [c for c in columns if activity.any() and np.array_equal(2 * c.present, activity)]
+    if len(columns) > 2 and totals:  # one column already is the sum of the others
+        activity, columns = totals[-1].present, totals[-1:]
     source = f"the sum of {len(columns):,} columns" if len(columns) > 1 else str(columns[0])
     notes, width = [*table.notes, f"Activity per bin from {source}."], None
     if bins is not None:
@@ -172,8 +175,8 @@ def _counts(table: Table, columns: Sequence[Column], bins: Column | None, hints:
                 f"The counts need one row for each of equal bins, and {bins} is not evenly spaced. "
                 "If these are spike times, give --kind times."
             )
-        bins.refuse(bins.empty, "each bin needs its time")
-        if bins.present.size == activity.size:
+        if bins.parsed is not None:
+            bins.refuse(~np.isfinite(bins.parsed), "each bin needs its time")
             activity = activity[np.argsort(bins.present)]
         if step and bins.role and (rate := stated_rate(bins.name, hints)):
             width = step / rate[0]

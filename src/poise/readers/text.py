@@ -16,7 +16,7 @@ import pandas as pd
 
 from poise.errors import InputError, require_memory
 from poise.readers.data import TableHints
-from poise.readers.table import TIME_UNITS, Column, Table, unclear_axis
+from poise.readers.table import TIME_UNITS, Column, Table, role, unclear_axis
 
 MOST_BYTES = 2 * 10**9
 MOST_COLUMNS = 20_000
@@ -24,6 +24,9 @@ _HEAD_LINES, _HEAD_BYTES = 1000, 1 << 20
 _SEPARATORS = ("\t", ";", "|", ",", " ")  # of two that do equally well, the earlier is taken
 _NUMBER = re.compile(r"[-+]?([.,]?\d[\d.,]*(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _GROUPED = r"[-+]?[1-9]\d{{0,2}}({0}\d{{3}})+({1}\d+)?"
+_NO_NAME = re.compile(r"(?i)|n/?a|null|none|[-?]+|\w+(/0)?!|[^(\[]*\d[.,]\d.*")
+_TOTAL = re.compile(rb'(?i)[\r\n][,;\t"]*(total|sum|mean|average):?[,;\t"][^\r\n]*[\s,;]*\Z')
+_SPACED_THOUSANDS = re.compile(rb"(?<=\d)(\xc2\xa0|\xe2\x80\xaf)(?=\d{3})")
 _AXION_FOOTER = re.compile(rb'[\r\n]"?Well Information', re.IGNORECASE)
 
 Rows = Sequence[Sequence[str]]
@@ -61,6 +64,9 @@ def _comma_is_inside_numbers(lines: Sequence[str], decimal: str | None) -> bool:
     """Whether lines such as `12,5` are one column and not two."""
     first = next((n for n, line in enumerate(lines) if _is_number(line)), len(lines))
     data = lines[first:]
+    grouped = all(re.fullmatch(r"\d{1,3}(,\d{3})*(\.\d+)?", line) for line in data)
+    if grouped and len({line.count(",") for line in data}) > 1:
+        return True
     if not data or not all(re.fullmatch(r"[-+]?\d+(,\d+)?([eE][-+]?\d+)?", line) for line in data):
         return False
     if first and len(_split(lines[first - 1], ",")) == 2 and decimal != "comma":
@@ -104,12 +110,20 @@ def _number_places(rows: Rows) -> list[int]:
 
 def _numbers_the_columns(row: Sequence[str]) -> bool:
     """Whether a row is a header of numbers: 0, 1, 2, … or many electrodes in order."""
-    labels = row[1:] if row and not row[0] else row
+    labels = row[1:] if row and not _is_number(row[0]) else row
     if not labels or not all(cell.isascii() and cell.isdigit() for cell in labels):
         return False
     steps = np.diff([float(cell) for cell in labels])
-    in_sequence = labels[0] in "01" and (steps == 1).all() and (len(row) > 2 or not row[0])
+    in_sequence = labels[0] in "01" and (steps == 1).all() and (len(labels) > 2 or not row[0])
     return bool(in_sequence or (len(labels) > 7 and (steps > 0).all()))
+
+
+def _is_damaged(row: Sequence[str], previous: Sequence[str], places: Sequence[int]) -> bool:
+    """Whether a row with text in place of numbers is the first of the data, and not the header."""
+    shared = [place for place in places if place < len(row)]
+    marked = bool(shared) and all(_NO_NAME.fullmatch(row[place]) for place in shared)
+    named_above = len(row) > 1 and any(role(previous[place]) for place in shared)
+    return (marked or named_above) and not any(map(role, row))
 
 
 def _header(rows: Rows, places: Sequence[int]) -> tuple[list[str], int, int]:
@@ -125,12 +139,21 @@ def _header(rows: Rows, places: Sequence[int]) -> tuple[list[str], int, int]:
         return list(rows[start]), start, start + 1
     for above in range(start - 1, -1, -1):
         row = rows[above]
-        if any(map(_is_number, cells(row))):  # a damaged row of data, or a line of the title
+        # Beside a column of times, the header may name units by their numbers.
+        timed = len(row) == len(rows[start]) > 2 and role(row[0]) in ("time", "step")
+        if timed or (len(row) == len(rows[start]) and _numbers_the_columns(row)):
+            return list(row), above, above + 1
+        if 2 * sum(map(_is_number, row)) > len(row) - row.count(""):
+            start = above  # data, with a cell missing
+            continue
+        if any(map(_is_number, cells(row))):  # damaged data, or part of the title
             continue
         units = all(cell.strip("()[]-").lower() in ("", "mv", "uv", *TIME_UNITS) for cell in row)
         if units and above and len(rows[above - 1]) >= max(len(row), 2):
             both = itertools.zip_longest(rows[above - 1], row, fillvalue="")
             return [f"{name} {unit}".strip() for name, unit in both], above - 1, above + 1
+        if above and len(rows[above - 1]) >= len(row) and _is_damaged(row, rows[above - 1], places):
+            continue
         if len(row) > 1 or len(rows[start]) == 1:
             return list(row), above, above + 1
         return [], above + 1, above + 1
@@ -139,7 +162,8 @@ def _header(rows: Rows, places: Sequence[int]) -> tuple[list[str], int, int]:
 
 def _head(content: bytes) -> list[tuple[int, int, str]]:
     """The first lines that hold anything: their numbers, their offsets and their text."""
-    lines, offset = [], 0
+    lines: list[tuple[int, int, str]] = []
+    offset = 0
     for number, match in enumerate(re.finditer(rb"([^\r\n]*)(?:\r\n|\r|\n|\Z)", content), 1):
         if len(lines) == _HEAD_LINES or (offset > _HEAD_BYTES and len(lines) > 3):
             break
@@ -184,8 +208,12 @@ def parse_table(content: bytes, decimal: str | None, time_axis: str | None) -> T
     content = content.removeprefix(b"\xef\xbb\xbf")
     if b"\0" in content:
         raise InputError("It is not UTF-8 text. Save it as CSV (UTF-8), or give its real suffix.")
-    if footer := _AXION_FOOTER.search(content):
+    if footer := _AXION_FOOTER.search(content, max(len(content) - _HEAD_BYTES, 0)):
         content = content[: footer.start()]
+    if total := _TOTAL.search(content, max(len(content) - _HEAD_BYTES, 0)):
+        content = content[: total.start()]
+    if not content.isascii():
+        content = _SPACED_THOUSANDS.sub(b"", content)
     head = _head(content)
     if not head:
         raise InputError("It is empty.")
@@ -203,7 +231,7 @@ def parse_table(content: bytes, decimal: str | None, time_axis: str | None) -> T
     length = max(content.count(b"\n"), content.count(b"\r"), 1) - head[start][0] + 1
     labelled = sum(not _is_number(name) for name in names) > 1
     if time_axis == "columns" or (not (time_axis or labelled) and width >= max(5 * length, 10)):
-        top = top if not labelled and len(names) >= width - 1 > 0 else start
+        top = top if not labelled and len(names) > 1 else start
         table = parse_table(_transposed(content[head[top][1] :], separator), decimal, "rows")
         return Table(table.columns, "\n".join(lines[:top]), ("Time runs along each line.",))
     if width > MOST_COLUMNS:
@@ -217,7 +245,8 @@ def parse_table(content: bytes, decimal: str | None, time_axis: str | None) -> T
     frame = _frame(content[offset:], separator, marks, len(names) or width, first_line)
     names = names or [""] * width
     columns = [_column(name, n + 1, frame[n], marks) for n, name in enumerate(names)]
-    notes = (f"The data begin on line {first_line}.",) if top else ()
+    notes: tuple[str, ...] = (f"The data begin on line {first_line}.",) if top else ()
+    notes += ("The last line is a summary, and was left out.",) if total else ()
     return Table([c for c in columns if not c.empty.all()], "\n".join(lines[:top]), notes)
 
 
@@ -235,7 +264,6 @@ def _frame(
         ),
         "decimal": marks[0],
         "thousands": marks[1],
-        "float_precision": "round_trip",
         "encoding_errors": "replace",
     }
     try:

@@ -87,7 +87,9 @@ def _overlay(entries: Sequence[Entry]) -> list[Block]:
             )
         ax.set_xlabel(label)
 
-    which = "each recording" if len(richest) == len(found) else f"the {len(richest)} with the most"
+    which = (
+        "each recording" if len(richest) == len(found) else f"the {len(richest)} richest recordings"
+    )
     panels = [
         functools.partial(draw, "size", "Size"),
         functools.partial(draw, "duration", "Duration (bins)"),

@@ -11,7 +11,7 @@ from poise.analysis.fitting import ALTERNATIVES, Comparison, PowerLawFit
 from poise.analysis.fitting.alternatives import FEWEST_DISTINCT, SIGNIFICANCE
 from poise.plots import style
 from poise.plots.distributions import Kind, distribution
-from poise.report.page import Bullets, Notice, Panels, Section, Table, cell, jsonable
+from poise.report.page import Notice, Panels, Section, Table, cell, jsonable
 
 _RELIABLE_TAIL = 50  # Clauset et al.'s rule of thumb
 
@@ -95,7 +95,8 @@ def ratios(findings: Findings) -> Table:
             for c in findings.comparisons
         ],
         "A positive log-likelihood ratio favours the power law. It is normalised, except for the "
-        f"cutoff, which contains the power law. Its sign counts where p < {SIGNIFICANCE}.",
+        f"cutoff, which contains the power law. Its sign counts where p < {SIGNIFICANCE}. A law "
+        "at its power-law limit gains no significant likelihood by bending away from a power law.",
     )
 
 
@@ -137,8 +138,7 @@ def sections(findings: Findings, values: ArrayLike, name: str) -> list[Section]:
         [functools.partial(draw, "density"), functools.partial(draw, "ccdf")],
         height=3.6,
     )
-    notes = Bullets([comparison.note for comparison in findings.comparisons if comparison.note])
-    rivals = [Section("Other laws", [ratios(findings), notes])] if findings.comparisons else []
+    rivals = [Section("Other laws", [ratios(findings)])] if findings.comparisons else []
     return [
         Section("Fit", [conclusion(findings), figure, estimates(findings)]),
         *rivals,

@@ -54,8 +54,8 @@ class _Family:
     """Where its derivative vanishes; NaN if nowhere."""
     parameters: Callable[[float, float, float], dict[str, float]]
     """The usual parameters, from slope, bend and origin."""
-    bend_unit: Callable[[Floats, Floats], float]
-    """A bend that matters to data with these u and weights."""
+    bent_by: Callable[[Floats], Floats]
+    """The function of u on which the bend acts. Its mean gives the search its scale."""
     cell_start: float | None = None
     """An integer k takes the mass from k + cell_start onward, or with None the density at k."""
 
@@ -83,7 +83,7 @@ _FAMILIES = {
             "mu": math.log(origin) - slope / (2 * bend),
             "sigma": (2 * bend) ** -0.5,
         },
-        lambda u, weights: 1 / (weights @ u**2),
+        np.square,
         cell_start=-0.5,
     ),
     "stretched": _Family(
@@ -93,14 +93,14 @@ _FAMILIES = {
             "beta": bend,
             "scale": origin * np.divide(bend, abs(slope)) ** (1 / bend),
         },
-        lambda u, weights: 1 / (weights @ u),
+        np.positive,
         cell_start=0.0,
     ),
     "cutoff": _Family(
         _cutoff,
         lambda slope, bend: np.log(np.divide(-slope, bend)),
         lambda slope, bend, origin: {"exponent": slope + 1, "rate": bend / origin},
-        lambda u, weights: 1 / (weights @ np.expm1(u)),
+        np.expm1,
     ),
 }
 ALTERNATIVES = ("exponential", *_FAMILIES)
@@ -202,7 +202,7 @@ def _fit_rival(
     family = _FAMILIES.get(name, _FAMILIES["cutoff"])
     values, counts = _condensed(values, counts)
     u, weights = np.log(values / _origin(family, law)), counts / counts.sum()
-    slope_unit, bend_unit = 1 / (weights @ u), family.bend_unit(u, weights)
+    slope_unit, bend_unit = (1 / float(weights @ x) for x in (u, family.bent_by(u)))
 
     def gain(slope: float, bend: float) -> float:
         return float(counts @ _log_density(family, slope, bend, law, values))

@@ -1,10 +1,10 @@
 """Resampling. Every resample is fitted as the data were, with the same bounds searched again."""
 
 import math
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import numpy as np
 
 from poise.analysis.fitting.law import Floats, Law, log_density
@@ -17,6 +17,7 @@ Counted = tuple[Floats, Floats]
 
 _WORTH_THREADS = 2000  # distinct values; with fewer, the interpreter's share of the work dominates
 _LONGEST_HEAD = 1 << 20
+_LILLIEFORS_1_PERCENT = 1.31  # of √n·distance, for an exponential law of estimated rate, as of ln x
 
 
 def _law_sampler(law: Law, typical_size: float) -> Callable[[int, np.random.Generator], Counted]:
@@ -68,9 +69,7 @@ def _refits(
         seen = np.flatnonzero(counts)
         return find(tally_counts(values[seen], counts[seen]), request)
 
-    import numba
-
-    threads = min(numba.config.NUMBA_NUM_THREADS, os.cpu_count() or 1, 1 + 10**7 // distinct)
+    threads = min(numba.config.NUMBA_NUM_THREADS, 1 + 10**7 // distinct)
     if threads == 1 or distinct < _WORTH_THREADS:
         return [fit for fit in map(refit, range(resamples)) if fit]
     with ThreadPoolExecutor(threads) as pool:
@@ -83,6 +82,19 @@ def _searched(tally: Tally, found: Found, request: Request) -> tuple[int, int]:
     return start, tally.values.size if request.xmax is None else found.stop
 
 
+def _null_model(tally: Tally, found: Found, request: Request) -> Found:
+    """The law to resample from: the fit, or one down to the least value if that fits too.
+
+    A search moves xmin up by chance even in a pure power law. Resampling the values below it
+    would add their noise a second time, and the p-values would lean towards 1.
+    """
+    if request.xmin is not None:
+        return found
+    whole = find(tally, Request(float(tally.values[0]), found.law.xmax, request.discrete))
+    fits = whole and whole.distance * math.sqrt(tally.below[whole.stop]) < _LILLIEFORS_1_PERCENT
+    return whole if whole and fits else found
+
+
 def goodness_of_fit(
     tally: Tally, found: Found, request: Request, resamples: int, seed: int
 ) -> float:
@@ -91,15 +103,16 @@ def goodness_of_fit(
     A resample follows the fitted law inside the bounds, and the data outside them.
     """
     start, stop = _searched(tally, found, request)
-    sizes = np.diff(tally.below[[start, found.start, found.stop, stop]])
-    from_law = _law_sampler(found.law, sizes[1])
+    null = _null_model(tally, found, request)
+    sizes = np.diff(tally.below[[start, null.start, null.stop, stop]])
+    from_law = _law_sampler(null.law, sizes[1])
 
     def resample(rng: np.random.Generator) -> list[Counted]:
         lower, inside, upper = rng.multinomial(int(sizes.sum()), sizes / sizes.sum()).tolist()
         return [
-            _redrawn(tally, start, found.start, lower, rng),
+            _redrawn(tally, start, null.start, lower, rng),
             from_law(inside, rng),
-            _redrawn(tally, found.stop, stop, upper, rng),
+            _redrawn(tally, null.stop, stop, upper, rng),
         ]
 
     fits = _refits(resample, request, resamples, seed, stop - start)

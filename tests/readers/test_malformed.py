@@ -1,0 +1,106 @@
+"""Whatever a file holds, a reader gives a sound result or names what is wrong."""
+
+import gzip
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from scipy.io import savemat
+
+from poise.errors import InputError
+from poise.readers import Spikes, read_column, read_recording
+
+CELLS = st.sampled_from(
+    [
+        *("", "", "0", "1", "2", "3", "17", "0.5", "1.25", "2,5", "1,000", "-1", "1e999", "NaN"),
+        *(
+            "time",
+            "t (ms)",
+            "unit",
+            "count",
+            "well",
+            "trial",
+            "step",
+            "A1_11",
+            '"',
+            "µ",
+            "#",
+            "True",
+        ),
+    ]
+)
+HINTS = st.sampled_from(
+    [
+        {},
+        {"kind": "times"},
+        {"kind": "counts"},
+        {"column": 2},
+        {"time_axis": "columns"},
+        {"time_unit": "s"},
+    ]
+)
+in_one_folder = settings(
+    max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+
+
+def check(path, hints):
+    """Returns the errors that the readers did not raise themselves, but put down to damage."""
+    unforeseen = []
+    for read, options in ((read_recording, hints), (read_column, {})):
+        try:
+            found = read(path, **options)
+        except InputError as error:
+            unforeseen += [error.__cause__] if error.__cause__ else []
+            continue
+        numbers = (
+            found[0]
+            if read is read_column
+            else found.times
+            if isinstance(found, Spikes)
+            else found.activity
+        )
+        assert np.isfinite(numbers).all()
+        assert (numbers >= 0).all()
+    return unforeseen
+
+
+@in_one_folder
+@given(st.lists(st.lists(CELLS, max_size=4), max_size=8), st.sampled_from(",;\t "), HINTS)
+def test_any_table_is_read_or_refused_for_a_reason(write, rows, separator, hints):
+    assert check(write("\n".join(separator.join(row) for row in rows)), hints) == []
+
+
+def _saved(save):
+    file = io.BytesIO()
+    save(file, {"times": np.arange(50) ** 1.5, "units": np.arange(50) % 3})
+    return file.getvalue()
+
+
+FILES = {
+    "a.csv.gz": _saved(
+        lambda file, x: file.write(gzip.compress(pd.DataFrame(x).to_csv().encode(), mtime=0))
+    ),
+    "a.xlsx": _saved(lambda file, x: pd.DataFrame(x).to_excel(file)),
+    "a.npy": _saved(lambda file, x: np.save(file, x["times"])),
+    "a.npz": _saved(lambda file, x: np.savez(file, **x)),
+    "a.mat": _saved(lambda file, x: savemat(file, x, do_compression=True)),
+}
+
+
+@in_one_folder
+@given(st.sampled_from(list(FILES)), st.floats(0, 1), st.binary(max_size=6))
+def test_damaged_bytes_give_an_input_error_or_a_sound_result(write, name, where, damage):
+    content = FILES[name]
+    place = int(where * len(content))
+    check(write(content[:place] + damage + content[place + len(damage) :], name), {})
+
+
+@pytest.mark.parametrize("name", [*FILES, "a.h5", "a.nwb"])
+def test_a_file_that_is_cut_short_is_refused(write, name):
+    content = FILES.get(name, b"\x89HDF\r\n\x1a\n" + bytes(200))
+    with pytest.raises(InputError, match=f"{name}: It is damaged, cut short"):
+        read_recording(write(content[: len(content) * 2 // 3], name))

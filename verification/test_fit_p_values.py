@@ -1,0 +1,25 @@
+"""Claim: for samples of a power law, the bootstrap's p-values are uniform."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from poise.analysis.fitting import fit_power_law, sample_power_law
+
+SAMPLES, SIZE, RESAMPLES = 400, 1000, 99
+
+
+@pytest.mark.parametrize("discrete", [False, True])
+@pytest.mark.parametrize(("xmin", "xmax"), [(1, None), (1, 1000), (None, None), (None, 1000)])
+def test_p_values_are_uniform_under_the_null(xmin, xmax, discrete):
+    def p_value(seed):
+        values = sample_power_law(1.8, SIZE, xmax=xmax, discrete=discrete, seed=seed)
+        fit = fit_power_law(values, discrete=discrete, xmin=xmin, xmax=xmax)
+        return fit.goodness_of_fit(RESAMPLES, seed=SAMPLES + seed)
+
+    p = np.array([p_value(seed) for seed in range(SAMPLES)])
+    tenths = np.histogram(p - 1e-9, 10, (0, 1))[0]
+    uniformity = stats.chisquare(tenths).pvalue
+    print(f"\n{discrete=}, {xmin=}, {xmax=}: {np.mean(p <= 0.1):.1%} rejected at 0.1; ", end="")
+    print(f"tenths {tenths}, χ² p = {uniformity:.3f}")
+    assert uniformity > 0.001
