@@ -11,7 +11,18 @@ from poise._version import __version__ as __version__
 if TYPE_CHECKING:
     from poise.errors import InputError as InputError
 
-_SUBMODULES = ("analysis", "hopfield", "plots", "report", "rewiring", "sorn", "stimuli")
+_SUBMODULES = (
+    "analysis",
+    "experiments",
+    "hopfield",
+    "plots",
+    "report",
+    "reservoir",
+    "keras_layer",
+    "rewiring",
+    "sorn",
+    "stimuli",
+)
 _HOME_OF = {
     "Hopfield": "hopfield",
     "InputError": "errors",
@@ -26,7 +37,9 @@ _HOME_OF = {
     "report_run": "report.runs",
     "resume": "running",
     "run": "running",
+    "save": "runfile",
     "stream": "running",
+    "sweep": "sweeps",
 }
 
 

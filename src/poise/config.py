@@ -41,7 +41,7 @@ def as_table(name: str, value: Any) -> dict[str, Any]:
     return dict(value)
 
 
-def _stimulus(value: Any, folder: StrPath) -> Any:
+def as_stimulus(value: Any, folder: StrPath) -> Any:
     if isinstance(value, str):
         value = {"kind": value}
     return stimuli.from_spec(value, folder) if isinstance(value, Mapping) else value
@@ -56,7 +56,7 @@ def _phase(value: Any, folder: StrPath) -> Phase:
     if "steps" not in table:
         raise InputError("steps is required, for the run or for each of its phases.")
     changes = as_table("phases.changes", table.get("changes", {}))
-    return Phase(table["steps"], _stimulus(table.get("stimulus"), folder), changes)
+    return Phase(table["steps"], as_stimulus(table.get("stimulus"), folder), changes)
 
 
 def take_phases(settings: dict[str, Any], folder: StrPath = ".") -> list[Phase]:

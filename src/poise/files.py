@@ -1,7 +1,11 @@
-"""Writing a file so that a crash leaves the old one or the new one, never half of one."""
+"""Writing so that neither a crash nor a second process leaves half of a file."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 from pathlib import Path
+
+from poise.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
@@ -28,3 +32,20 @@ def write_whole(path: StrPath, content: bytes | memoryview) -> Path:
         finally:
             os.close(folder)
     return target
+
+
+@contextlib.contextmanager
+def exclusive(folder: StrPath) -> Iterator[Path]:
+    """Make a folder, and hold it against other writers until the block or the process ends."""
+    import filelock
+
+    path = Path(folder)
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file. Give: a folder.")
+    path.mkdir(parents=True, exist_ok=True)
+    try:
+        held = filelock.FileLock(path / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"Another process is writing to {path}. Wait for it to end.") from None
+    with held:
+        yield path

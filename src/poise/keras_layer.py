@@ -63,7 +63,9 @@ class CriticalLayer(keras.layers.Layer):  # type: ignore[misc]
         self.input_spec = keras.InputSpec(ndim=2, axes={1: n})
 
         def held(name: str, shape: tuple[int, ...], dtype: str) -> Any:
-            return self.add_weight(shape, "zeros", dtype, trainable=False, autocast=False, name=name)
+            return self.add_weight(
+                shape, "zeros", dtype, trainable=False, autocast=False, name=name
+            )
 
         self.links = held("links", (n, n), "float32")
         self.average = held("average", (n,), "float32")
@@ -133,7 +135,8 @@ class CriticalLayer(keras.layers.Layer):  # type: ignore[misc]
 
     def get_config(self) -> dict[str, Any]:
         given = self.params.model_dump(include=set(self._given))
-        own = {name: super().get_config()[name] for name in _LAYER_KEYWORDS}
+        base = super().get_config()
+        own = {name: base[name] for name in _LAYER_KEYWORDS}
         return {**own, **given, "steps": self.steps, "seed": self.seed}
 
     def to_rewiring(self, states: NDArray[Any] | None = None) -> Rewiring:

@@ -11,6 +11,7 @@ from poise.model import Model
 from poise.parameters import whole_number
 from poise.phases import checked_phases
 from poise.running import stream
+from poise.seedwise import margin
 from poise.stimuli import Stimulus
 
 _DISTANCES_AT_ONCE = 4_000_000
@@ -50,8 +51,6 @@ def perturb(
     A copy of the model runs on, learning, and every `spacing` steps `flips` random units are each
     flipped in turn. SORN twins share their noise and input; rewiring twins run without noise.
     """
-    from scipy.special import stdtrit
-
     snapshots, flips = whole_number("snapshots", snapshots, 1), whole_number("flips", flips, 2)
     spacing, horizon = (
         whole_number("spacing", spacing, 1),
@@ -75,11 +74,11 @@ def perturb(
         next(onward, None)
     spread = np.concatenate(first_steps)
     samples = spread.reshape(snapshots, flips).mean(axis=1) if snapshots > 1 else spread
-    margin = stdtrit(samples.size - 1, 0.975) * samples.std(ddof=1) / np.sqrt(samples.size)
+    half_width = margin(samples.std(ddof=1), samples.size)
     size, branching = np.concatenate(sizes), float(spread.mean())
     return Perturbation(
         branching,
-        (max(0.0, float(branching - margin)), float(branching + margin)),
+        (max(0.0, float(branching - half_width)), float(branching + half_width)),
         1 - size.size / spread.size,
         spread.size,
         horizon,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from poise.analysis import Assessment, assess
+from poise.analysis import Assessment, Scaling, assess
 from poise.errors import InputError
 from poise.model import Model
 from poise.perturbation import Perturbation, perturb
@@ -22,6 +22,7 @@ SORN_RANGES: dict[int, dict[str, Any]] = {
 }
 """The fit ranges of Del Papa, Priesemann and Triesch (2017), by the number of excitatory units."""
 
+EXPONENTS = ("size_exponent", "duration_exponent", "size_against_duration")
 _LINK_VISITS = 3e8
 
 
@@ -43,6 +44,14 @@ def rewiring_ranges(n: int) -> dict[str, Any]:
     return {
         "size_range": (10, max(n, 30)),
         "duration_range": (10, max(20, min(150, round(1.9 * n**0.5)))),
+    }
+
+
+def exponents(scaling: Scaling) -> dict[str, float]:
+    """The columns `EXPONENTS` of a table."""
+    fits = (scaling.size_fit, scaling.duration_fit, scaling.growth)
+    return {
+        name: fit.exponent if fit else np.nan for name, fit in zip(EXPONENTS, fits, strict=True)
     }
 
 

@@ -13,14 +13,13 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import filelock
 import h5py
 import numpy as np
 from numpy.typing import NDArray
 
 from poise._version import __version__
 from poise.errors import InputError
-from poise.files import StrPath, write_whole
+from poise.files import StrPath, exclusive, write_whole
 from poise.model import Arrays, Model
 from poise.models import model_class
 from poise.recording import Recording
@@ -31,13 +30,13 @@ _REPORT_FILES = ("summary.json", "report.html")
 _REPAIR = "Move it and all later parts out of the folder; `poise resume` then recomputes them."
 
 
-def _part_path(folder: Path, index: int) -> Path:
+def part_path(folder: Path, index: int) -> Path:
     return folder / f"part-{index:06d}.h5"
 
 
 def _parts(folder: Path) -> dict[int, Path]:
     named = (re.fullmatch(r"part-(\d{6,})\.h5", path.name) for path in folder.glob("part-*.h5"))
-    return {index: _part_path(folder, index) for index in sorted(int(m[1]) for m in named if m)}
+    return {index: part_path(folder, index) for index in sorted(int(m[1]) for m in named if m)}
 
 
 def is_run(path: StrPath) -> bool:
@@ -60,7 +59,11 @@ def _versions() -> dict[str, str]:
     }
 
 
-def _encode(info: Mapping[str, Any], channels: Arrays, state: Arrays, phases: Any) -> memoryview:
+def _encode(
+    index: int, info: Mapping[str, Any], channels: Arrays, state: Arrays, phases: Any
+) -> memoryview:
+    written = datetime.now(UTC).isoformat(timespec="seconds")
+    info = {**info, "part": index, "written": written, "versions": _versions()}
     buffer = io.BytesIO()
     with h5py.File(buffer, "w", userblock_size=_HEADER_BYTES) as file:
         file.attrs["format_version"] = FORMAT_VERSION
@@ -108,9 +111,8 @@ class Writer:
         self, info: Mapping[str, Any], channels: Arrays, state: Arrays, phases: Any = None
     ) -> None:
         """Store some steps' records together with the state at their end."""
-        written = datetime.now(UTC).isoformat(timespec="seconds")
-        info = {**info, "part": self._index, "written": written, "versions": _versions()}
-        write_whole(_part_path(self.folder, self._index), _encode(info, channels, state, phases))
+        content = _encode(self._index, info, channels, state, phases)
+        write_whole(part_path(self.folder, self._index), content)
         self._index += 1
         for name in _REPORT_FILES:  # they described a shorter run
             (self.folder / name).unlink(missing_ok=True)
@@ -118,19 +120,25 @@ class Writer:
 
 @contextlib.contextmanager
 def writing(folder: StrPath) -> Iterator[Writer]:
-    """Hold a folder against other writers. The system lets go of it if this process dies."""
-    path = Path(folder)
-    if path.exists() and not path.is_dir():
-        raise InputError(f"{path} is a file. Give: a folder for the run.")
-    path.mkdir(parents=True, exist_ok=True)
-    try:
-        held = filelock.FileLock(path / ".lock").acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(f"Another process is writing to {path}. Wait for it to end.") from None
-    with held:
+    with exclusive(folder) as path:
         for unfinished in path.glob(".part-*.tmp"):
             unfinished.unlink()
         yield Writer(path)
+
+
+def as_one_part(recording: Recording) -> bytes:
+    """The bytes of the first part of a folder that holds a whole recording."""
+    state, info = recording.model().state(), dict(recording.info, part_start=recording.start)
+    channels = {name: getattr(recording, name) for name in recording.channels}
+    return bytes(_encode(0, info, channels, state, info.pop("phases")))
+
+
+def save(recording: Recording, folder: StrPath, *, overwrite: bool = False) -> Path:
+    """Write a recording that is in memory as a run folder, which can be loaded and resumed."""
+    content = as_one_part(recording)
+    with writing(folder) as writer:
+        writer.clear(overwrite)
+        return write_whole(part_path(writer.folder, 0), content).parent
 
 
 def _verified_info(path: Path) -> dict[str, Any]:
@@ -199,7 +207,7 @@ def load(folder: StrPath) -> Recording:
     for place, (index, part) in enumerate(parts.items()):
         if index != place:
             raise InputError(
-                f"{_part_path(path, place)} is missing. Put it back, or move all later parts out "
+                f"{part_path(path, place)} is missing. Put it back, or move all later parts out "
                 "of the folder; `poise resume` then recomputes them."
             )
         previous, info = info, _verified_info(part)

@@ -17,6 +17,9 @@ _COMMANDS = {
     "fit": ("fit:fit", "Fit a power law to a column of numbers."),
     "hopfield": ("hopfield:app", "Learn and recall images, and measure capacity."),
     "draw": ("draw:draw", "Draw patterns for a Hopfield memory in a window."),
+    "experiment": ("sweep:experiment", "Repeat an experiment, beside the published numbers."),
+    "sweep": ("sweep:sweep", "Run a grid of parameters and seeds, here or on a cluster."),
+    "lab": ("lab:lab", "Open the lab in a browser."),
 }
 
 app = App(

@@ -90,7 +90,9 @@ def _run(kind: str, options: Options, network: dict[str, Any], record: dict[str,
     flags = {"steps": options.steps, "seed": options.seed, "stimulus": stimulus}
     settings |= network | {name: value for name, value in flags.items() if value is not None}
     record = config.as_table("record", settings.pop("record", {})) | record
-    plan: dict[str, Any] = {key: settings.pop(key) for key in ("steps", "stimulus", "phases") if key in settings}
+    plan: dict[str, Any] = {
+        key: settings.pop(key) for key in ("steps", "stimulus", "phases") if key in settings
+    }
     model = build(kind, settings.pop("seed", None), settings)
     if "phases" not in plan:
         plan.setdefault("steps", model.params.usual_steps)

@@ -8,7 +8,6 @@ import functools
 import inspect
 import math
 import warnings
-import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -20,6 +19,7 @@ from numpy.typing import NDArray
 from poise._jit import inline, jit
 from poise.draws import quick_log
 from poise.errors import InputError
+from poise.identity import describe_function
 from poise.sorn.dynamics import simulate
 from poise.sorn.state import Net
 from poise.sorn.weights import Weights, put_raw, weight
@@ -65,13 +65,7 @@ class UserFunction:
         self.compiled = numba.njit(boundscheck=True, error_model="numpy")(self.function)
 
     def __repr__(self) -> str:
-        code, seen = self.function.__code__, inspect.getclosurevars(self.function)
-        outer = {**seen.globals, **seen.nonlocals}
-        numbers = {name: outer[name] for name in sorted(outer) if np.isscalar(outer[name])}
-        literals = [value for value in code.co_consts if isinstance(value, int | float)]
-        checksum = zlib.crc32(code.co_code + repr((literals, code.co_names)).encode())
-        settings = ", ".join(f"{name}={value}" for name, value in numbers.items())
-        return f"{self.function.__name__}({settings}) #{checksum:08x}"
+        return describe_function(self.function)
 
 
 def user_function(function: Callable[..., Any] | UserFunction) -> UserFunction:

@@ -1,0 +1,120 @@
+"""The power laws of Del Papa, Priesemann and Triesch (2017), from a pool of networks."""
+
+from functools import partial
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from poise.experiments import ensemble
+from poise.experiments.ensemble import Pool
+from poise.experiments.study import Study
+from poise.plots import avalanches as plots
+from poise.plots import style
+from poise.plots.distributions import distribution
+from poise.protocols import EXPONENTS, SORN_RANGES, half_mean
+from poise.report.page import Panels, Section, Table
+from poise.report.story import Story, exponents_in_words
+from poise.running import run
+from poise.seedwise import plus_minus
+from poise.sorn import SornParams
+
+_OTHER_THRESHOLDS = (0.25, 0.75, 1.0)
+_ELSEWHERE = ("1.23 (a rerun of the authors' program)", "1.34 (the same)", "1.3 (the paper)")
+
+
+def network(n_exc: int, seed: int, steps: int) -> list[dict[str, Any]]:
+    net = ensemble.developed(seed, 2 * steps // 5, n_exc=n_exc)
+    activity = run(net, 3 * steps // 5, record={"every": 10**6}).activity
+    levels = {0.5: half_mean(activity)}
+    if n_exc == 200:
+        levels |= {share: round(share * activity.mean()) for share in _OTHER_THRESHOLDS}
+    fixed = {"connection_fraction": net.connection_fraction}
+    return [
+        {"threshold_share": share, **fixed, **ensemble.measured(activity, n_exc, threshold)}
+        for share, threshold in levels.items()
+    ]
+
+
+def experiment(study: Study, n_exc: int | None = None) -> Story:
+    main = SornParams(n_exc=200 if n_exc is None else n_exc).n_exc
+    sizes = [main] if n_exc else study.pick([50, 200], [50, 100, 200, 400], list(SORN_RANGES))
+    many, few = study.pick((2, 2), (12, 4), (50, 50))
+    results = study.sweep(
+        network,
+        {"n_exc": sizes[::-1]},
+        lambda point: many if point["n_exc"] == main else few,
+        steps=study.pick(30_000, 5_000_000, 5_000_000),
+    )
+    table = results.table
+    usual = table[table["threshold_share"] == 0.5]
+    by_size = {size: Pool(results, rows, size) for size, rows in usual.groupby("n_exc")}  # type: ignore[arg-type]
+    pool = by_size[main]
+    spread = {name: pool.rows[name] for name in EXPONENTS}
+    findings = [
+        f"{len(pool.rows)} networks of {main} units gave {pool.size.size:,} avalanches. "
+        + (exponents_in_words(pool.scaling) or "They cannot be fitted."),
+        "Single networks gave size exponents from {:.2f} to {:.2f}, and duration exponents from "
+        "{:.2f} to {:.2f}.".format(
+            *(spread[name].agg(end) for name in EXPONENTS[:2] for end in ("min", "max"))
+        ),
+    ]
+    rows = [
+        (
+            label,
+            f"{pool.numbers[name]:.2f}",
+            plus_minus(spread[name]),
+            known if main == 200 else None,
+        )
+        for label, name, known in zip(
+            ("τ, size", "α, duration", "γ"), EXPONENTS, _ELSEWHERE, strict=True
+        )
+    ]
+    sections = [
+        Section(
+            "The pool",
+            [
+                Panels("Pooled avalanches and their fits.", _fitted(pool)),
+                Table(("Exponent", "Pooled", "Single networks", "Published"), rows),
+                Panels(
+                    "Each point is one network. Its exponents follow from how it happened to grow.",
+                    [partial(_scatter, pool, name) for name in EXPONENTS],
+                ),
+            ],
+        )
+    ]
+    numbers = {"pooled": pool.numbers, "sizes": ensemble.numbers_of(by_size)}
+    at_200 = table[table["n_exc"] == 200].sort_values("threshold_share", kind="stable")
+    if len(at_200):
+        by_threshold = ensemble.pools_by(results, "threshold_share", at_200)
+        taus = [each.numbers["size_exponent"] for each in by_threshold.values()]
+        findings.append(
+            f"As the threshold goes from a quarter of the mean activity to all of it, the size "
+            f"exponent takes the values {', '.join(f'{tau:.2f}' for tau in taus)}."
+        )
+        blocks = ensemble.compared(by_threshold, "Threshold / mean", "threshold / mean = ")
+        sections.append(Section("Thresholds", blocks))
+        numbers["thresholds"] = ensemble.numbers_of(by_threshold)
+    if len(by_size) > 1:
+        taus_at = (f"{each.numbers['size_exponent']:.2f} at {n!s}" for n, each in by_size.items())
+        findings.append(f"The size exponent is {', '.join(taus_at)} units.")
+        sections.append(Section("Network sizes", ensemble.compared(by_size, "Units", "N = ")))
+    return Story("SORN avalanches", findings, sections=sections, numbers=numbers)
+
+
+def _fitted(pool: Pool) -> list[Any]:
+    def draw(name: str, ax: Axes) -> None:
+        distribution(getattr(pool, name), getattr(pool.scaling, f"{name}_fit"), ax=ax)
+        ax.set_xlabel(name.capitalize())
+
+    panels: list[Any] = [partial(draw, "size"), partial(draw, "duration")]
+    if growth := pool.scaling.growth:
+        predicted = pool.scaling.crackling.predicted if pool.scaling.crackling else None
+        panels.append(partial(plots.size_against_duration, growth, predicted=predicted))
+    return panels
+
+
+def _scatter(pool: Pool, name: str, ax: Axes) -> None:
+    style.axis_or_new(ax).plot(pool.rows["connection_fraction"], pool.rows[name], "o", markersize=4)
+    ax.axhline(pool.numbers[name], color=style.RED, linewidth=1, label="pooled")
+    ax.set(xlabel="Final EE connection fraction", ylabel=name.replace("_", " ").capitalize())
+    ax.legend()

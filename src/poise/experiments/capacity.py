@@ -1,0 +1,110 @@
+"""Hopfield capacity for each rule, and Hebb's rule in the plane of load and temperature."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from poise.experiments.study import Study
+from poise.hopfield import HEBB_CRITICAL_LOAD, RULES, hebb_theory, measure_capacity
+from poise.plots import style
+from poise.report.page import Panels, Section, Table
+from poise.report.story import Story
+from poise.report.sweep import against
+from poise.seedwise import plus_minus
+
+_HEBB_ELSEWHERE = {0.1: 0.998, 0.12: 0.992, 0.14: 0.95, 0.16: 0.75, 0.2: 0.37}
+
+
+def _retrieval(rule: str, load: float, seed: int, **settings: Any) -> dict[str, float]:
+    found = measure_capacity(rule, [load], networks=1, seed=seed, **settings)
+    return {"overlap": found.overlaps.item(), "stable": found.stable.item()}
+
+
+def rules(rule: str, load: float, seed: int, n: int) -> dict[str, float]:
+    return _retrieval(rule, load, seed, n=n, noise=0.1)
+
+
+def hebb(load: float, seed: int, n: int) -> dict[str, float]:
+    return _retrieval("hebb", load, seed, n=n)
+
+
+def phases(load: float, temperature: float, seed: int, n: int) -> dict[str, float]:
+    return _retrieval("hebb", load, seed, n=n, temperature=temperature, cues=8)
+
+
+def _retrieval_boundary(load: float) -> float:
+    low, high = 0.0, 1.0
+    for _ in range(8):
+        middle = (low + high) / 2
+        low, high = (middle, high) if hebb_theory(load, middle) else (low, middle)
+    return low
+
+
+def experiment(study: Study) -> Story:
+    seeds, small, large, cells = study.pick(
+        (2, 32, 100, 3), (5, 128, 1000, 10), (20, 256, 2000, 20)
+    )
+    loads = study.pick(
+        [0.1, 0.5], *[[0.05, 0.1, 0.15, 0.2, 0.25, 0.35, 0.5, 0.7, 0.9, 1.2, 1.5, 1.8]] * 2
+    )
+    by_rule = study.sweep(rules, {"rule": list(RULES), "load": loads}, seeds, n=small).table
+    classic = study.sweep(
+        hebb, {"load": list(_HEBB_ELSEWHERE)}, 2 * seeds, n=min(large, 1000)
+    ).table
+    steps = (np.arange(cells) + 0.5) / cells
+    grid = {"load": (0.2 * steps).round(4).tolist(), "temperature": (1.1 * steps).round(4).tolist()}
+    plane = study.sweep(phases, grid, 2, n=large).table.pivot_table(
+        "overlap", "temperature", "load"
+    )
+
+    def diagram(ax: Axes) -> None:
+        mesh = ax.pcolormesh(plane.columns, plane.index, plane, vmin=0, vmax=1)
+        ax.figure.colorbar(mesh, label="Overlap with the memory")
+        along = np.linspace(0.001, HEBB_CRITICAL_LOAD, 15)
+        boundary = [_retrieval_boundary(load) for load in along]
+        ax.plot(along, boundary, color=style.RED, label="end of retrieval, n → ∞")
+        ax.set(xlabel="Load", ylabel="Temperature")
+        ax.legend(labelcolor="white")
+
+    held: dict[str, Any] = {}
+    for rule, rows in by_rule.groupby("rule", sort=False):
+        means = rows.groupby("load")[["stable", "overlap"]].mean()
+        holds = (means["stable"] >= 0.99).cummin(), (means["overlap"] >= 0.95).cummin()
+        held[str(rule)] = [max(means.index[good], default=0) for good in holds]
+    findings = [
+        f"{rule}: 99% of patterns are stable up to a load of {stable:g}, and recall from 10% noise "
+        f"reaches an overlap of 0.95 up to {recalled:g}."
+        for rule, (stable, recalled) in held.items()
+    ]
+    findings.append(f"Those are for n = {small}, among the loads {', '.join(map(str, loads))}.")
+    hebb_rows = [
+        (load, plus_minus(classic["overlap"][classic["load"] == load], 3), known, hebb_theory(load))
+        for load, known in _HEBB_ELSEWHERE.items()
+    ]
+    panels = [
+        against(by_rule, "load", y, ["rule"], ylabel=label, xscale="linear")
+        for y, label in (
+            ("stable", "Share of patterns stable"),
+            ("overlap", "Overlap from 10% noise"),
+        )
+    ]
+    header = ("Load", "Overlap", "Independent implementation, n = 1000", "Theory, n → ∞")
+    sections = [
+        Section("Rules", [Panels("Load is patterns per unit. 95% intervals.", panels, height=3.4)]),
+        Section(
+            "Hebb's rule",
+            [
+                Table(
+                    header, hebb_rows, f"Recall from the pattern itself, n = {min(large, 1000)}."
+                ),
+                Panels(
+                    f"Overlap after 50 to 100 steps from a memory, at n = {large}. The line is the "
+                    "theory of Amit, Gutfreund and Sompolinsky (1985).",
+                    [diagram],
+                    height=4.2,
+                ),
+            ],
+        ),
+    ]
+    return Story("Hopfield capacity", findings, sections=sections, numbers={"loads_held": held})

@@ -1,0 +1,100 @@
+"""SORN avalanches, measured in one network and pooled over many."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from poise.analysis import avalanche_scaling, avalanches
+from poise.experiments.study import pooled
+from poise.plots.distributions import distribution
+from poise.protocols import EXPONENTS, SORN_RANGES, exponents, half_mean
+from poise.report.page import Panels, Table
+from poise.running import run
+from poise.seedwise import plus_minus
+from poise.sorn import Sorn
+from poise.sweeps import Results
+
+
+def developed(seed: int, steps: int, **params: Any) -> Sorn:
+    net = Sorn(seed=seed, **params)
+    run(net, steps, record={"every": 10**6})
+    return net
+
+
+def measured(
+    activity: NDArray[Any], n_exc: int = 200, threshold: int | None = None
+) -> dict[str, Any]:
+    """A row for one stretch of one network's activity, with its avalanches."""
+    found = avalanches(activity, half_mean(activity) if threshold is None else threshold)
+    scaling = avalanche_scaling(found.size, found.duration, **SORN_RANGES.get(n_exc, {}))
+    return {
+        "mean_activity": activity.mean(),
+        "activity_sd": activity.std(),
+        "avalanches": scaling.count,
+        **exponents(scaling),
+        "size": found.size.astype(np.int32),
+        "duration": found.duration.astype(np.int32),
+    }
+
+
+class Pool:
+    """The avalanches of some rows of a table, fitted together on the paper's ranges."""
+
+    def __init__(self, results: Results, rows: Any, n_exc: int = 200) -> None:
+        self.rows = rows
+        self.size, self.duration = pooled(results, rows, "size"), pooled(results, rows, "duration")
+        self.scaling = avalanche_scaling(self.size, self.duration, **SORN_RANGES.get(n_exc, {}))
+        fit = self.scaling.size_fit
+        self.numbers = {
+            "networks": len(rows),
+            "avalanches": self.size.size,
+            **exponents(self.scaling),
+            "size_distance": fit.distance if fit else math.nan,
+            "activity_sd": rows["activity_sd"].mean(),
+        }
+
+
+def pools_by(results: Results, column: str, rows: Any = None) -> dict[Any, Pool]:
+    table = results.table if rows is None else rows
+    return {value: Pool(results, some) for value, some in table.groupby(column, sort=False)}
+
+
+def overlay(pools: Mapping[Any, Pool], name: str, prefix: str = "") -> Any:
+    """A panel with the distribution of "size" or "duration" in each pool."""
+
+    def draw(ax: Axes) -> None:
+        for label, pool in pools.items():
+            distribution(getattr(pool, name), label=f"{prefix}{label}", ax=ax)
+        ax.set_xlabel("Size" if name == "size" else "Duration (steps)")
+
+    return draw
+
+
+def compared(pools: Mapping[Any, Pool], heading: str, prefix: str = "") -> list[Panels | Table]:
+    """The pools' distributions on shared axes, and a table of their fits."""
+    rows = [
+        [
+            f"{label}",
+            pool.numbers["networks"],
+            pool.size.size,
+            *(f"{pool.numbers[name]:.2f}".replace("nan", "–") for name in EXPONENTS),
+            f"{pool.numbers['size_distance']:.3f}".replace("nan", "–"),
+            plus_minus(pool.rows["activity_sd"], 1),
+        ]
+        for label, pool in pools.items()
+    ]
+    header = (heading, "Networks", "Avalanches", "τ", "α", "γ", "KS of sizes", "SD of activity")
+    caption = (
+        "τ is the exponent of size, α of duration, and γ of mean size against duration, on the "
+        "paper's ranges. A greater KS distance means a worse power law. ± is between networks."
+    )
+    draw = [overlay(pools, name, prefix) for name in ("size", "duration")]
+    return [Panels("Pooled avalanches.", draw, height=3.4), Table(header, rows, caption)]
+
+
+def numbers_of(pools: Mapping[Any, Pool]) -> dict[str, Any]:
+    return {str(label): pool.numbers for label, pool in pools.items()}

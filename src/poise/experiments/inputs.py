@@ -1,0 +1,113 @@
+"""Does input make the activity more chaotic, and do the power laws break down and return?"""
+
+import math
+from typing import Any
+
+from poise import stimuli
+from poise.experiments import ensemble
+from poise.experiments.study import Study
+from poise.perturbation import perturb
+from poise.report.page import Panels, Section, Table
+from poise.report.story import Story
+from poise.report.sweep import against
+from poise.running import run
+from poise.seedwise import margin, plus_minus
+
+_MEAN, _SD = 0.05, math.sqrt(0.05 * 0.95)
+_THRESHOLD = 10
+
+
+def inputs_from(onset: int) -> dict[str, stimuli.Stimulus | None]:
+    """Three inputs with the same mean and variance, so that only their structure differs."""
+    half_width = math.sqrt(3) * _SD
+    return {
+        "none": None,
+        "uniform": stimuli.Uniform(low=_MEAN - half_width, high=_MEAN + half_width, onset=onset),
+        "Gaussian": stimuli.Gaussian(mean=_MEAN, sd=_SD, onset=onset),
+        "structured": stimuli.Symbols(sequence=tuple(range(20)), overlap=False, onset=onset),
+    }
+
+
+def network(seed: int, transient: int, checkpoints: list[int], window: int) -> list[dict[str, Any]]:
+    """At each checkpoint: flips in the network as it is, and the avalanches that follow."""
+    before, rows = ensemble.developed(seed, transient + checkpoints[0]), []
+    for name, stimulus in inputs_from(transient).items():
+        net = before.copy()
+        for checkpoint in checkpoints:
+            run(net, transient + checkpoint - net.step, stimulus=stimulus, record={"every": 10**6})
+            flips = perturb(net, snapshots=40, flips=10, spacing=5, horizon=50, stimulus=stimulus)
+            activity = run(net.copy(), window, stimulus=stimulus).activity
+            row = {"input": name, "checkpoint": checkpoint, "branching": flips.branching}
+            row |= {"first_steps_activity": activity[:10].mean(), "unhealed": flips.unhealed}
+            rows.append(row | ensemble.measured(activity, threshold=_THRESHOLD))
+    return rows
+
+
+def experiment(study: Study) -> Story:
+    transient, window = study.pick((5000, 2000), (2_000_000, 20_000), (2_000_000, 20_000))
+    later = study.pick([3000], [20_000, 100_000, 500_000], [20_000, 100_000, 500_000, 2_000_000])
+    checkpoints = [-window, 0, *later]
+    results = study.sweep(
+        network,
+        {},
+        study.pick(2, 12, 50),
+        transient=transient,
+        checkpoints=checkpoints,
+        window=window,
+    )
+    table = results.table
+    pools = {
+        at: ensemble.pools_by(results, "input", table[table["checkpoint"] == at])
+        for at in checkpoints
+    }
+    spread = table.pivot_table("branching", "seed", ["checkpoint", "input"])
+    findings = []
+    for at, when in ((0, "At onset"), (checkpoints[-1], f"{checkpoints[-1]:,} steps later")):
+        changes = spread[at].drop(columns="none").sub(spread[at]["none"], axis=0)
+        listed = (
+            f"{name} {change.mean():+.2f} ± {margin(change.std(), len(change)):.2f}"
+            for name, change in changes.items()
+        )
+        findings.append(
+            f"{when}, one flip changes {spread[at]['none'].mean():.2f} units without input. Input "
+            f"changes that by: {', '.join(listed)} (95% intervals, network by network)."
+        )
+    for name in inputs_from(0):
+        fits = [pools[at][name].numbers for at in (checkpoints[0], 0, checkpoints[-1])]
+        findings.append(
+            f"Input {name}: before, at onset and at the end, sizes fit τ = "
+            + ", ".join(f"{fit['size_exponent']:.2f}" for fit in fits)
+            + " at KS distances of "
+            + ", ".join(f"{fit['size_distance']:.3f}" for fit in fits)
+            + "."
+        )
+    labelled = table.assign(checkpoint=[f"{at / 1000:+g}k" for at in table["checkpoint"]])
+    shown = {
+        "branching": "Spread of one flip",
+        "activity_sd": "SD of activity",
+        "size_exponent": "τ",
+    }
+    panels = [
+        against(labelled, "checkpoint", y, ["input"], ylabel=label, xlabel="Steps after onset")
+        for y, label in shown.items()
+    ]
+    rows = [
+        (name, at, *(plus_minus(some[y]) for y in ("first_steps_activity", *shown)))
+        for (name, at), some in table.groupby(["input", "checkpoint"], sort=False)
+    ]
+    header = ("Input", "Checkpoint", "Activity in 10 steps", *shown.values())
+    method = (
+        f"Input starts at step {transient:,}, with mean {_MEAN} and standard deviation {_SD:.2f} "
+        "in all three kinds. The structured one is a cycle of 20 patterns of 10 units. "
+        f"Avalanches come from the {window:,} steps after each checkpoint."
+    )
+    sections = [
+        Section(
+            "Checkpoints",
+            [method, Panels("Means with 95% intervals.", panels), Table(header, rows)],
+        ),
+        Section("Avalanches at onset", ensemble.compared(pools[0], "Input")),
+        Section("Avalanches at the end", ensemble.compared(pools[checkpoints[-1]], "Input")),
+    ]
+    numbers = {str(at): ensemble.numbers_of(some) for at, some in pools.items()}
+    return Story("Four kinds of input", findings, sections=sections, numbers=numbers)

@@ -1,0 +1,51 @@
+"""The strength of the noise decides the shape of the avalanche distributions."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from poise.experiments import ensemble
+from poise.experiments.study import Study
+from poise.plots import style
+from poise.report.page import Panels, Section
+from poise.report.story import Story
+from poise.running import run
+from poise.seedwise import plus_minus
+
+_SD_ELSEWHERE = {0.005: 13.5, 0.05: 6.7, 5.0: 4.4}
+"""The standard deviation of activity in one network of an independent implementation."""
+
+
+def network(noise_variance: float, seed: int, transient: int, steps: int) -> dict[str, Any]:
+    net = ensemble.developed(seed, transient, noise_variance=noise_variance)
+    activity = run(net, steps, record={"every": 10**6}).activity
+    return {**ensemble.measured(activity), "histogram": np.bincount(activity, minlength=201)}
+
+
+def experiment(study: Study) -> Story:
+    transient, steps = study.pick((10_000, 10_000), (2_000_000, 1_000_000), (2_000_000, 3_000_000))
+    grid = {"noise_variance": list(_SD_ELSEWHERE)}
+    results = study.sweep(network, grid, study.pick(2, 8, 50), transient=transient, steps=steps)
+    pools = ensemble.pools_by(results, "noise_variance")
+
+    def histograms(ax: Axes) -> None:
+        for variance, pool in pools.items():
+            counts = np.sum([results.array(row, "histogram") for row in pool.rows.index], axis=0)
+            shares = np.where(counts, counts / counts.sum(), np.nan)
+            style.axis_or_new(ax).semilogy(shares, label=f"variance {variance}")
+        ax.set(xlabel="Active excitatory units", ylabel="Share of steps")
+        ax.legend()
+
+    findings = [
+        f"At variance {variance:g}, activity has a standard deviation of "
+        f"{plus_minus(pool.rows['activity_sd'], 1)} (one network elsewhere: "
+        f"{_SD_ELSEWHERE[variance]}). Sizes fit τ = {pool.numbers['size_exponent']:.2f} at a KS "
+        f"distance of {pool.numbers['size_distance']:.3f}."
+        for variance, pool in pools.items()
+    ]
+    sections = [
+        Section("Activity", [Panels("Independent units would have an SD of 4.2.", [histograms])]),
+        Section("Avalanches", ensemble.compared(pools, "Noise variance", "variance ")),
+    ]
+    return Story("Noise", findings, sections=sections, numbers=ensemble.numbers_of(pools))

@@ -1,0 +1,76 @@
+"""What every experiment uses: its size, its jobs and its report."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from poise.errors import InputError, unknown_name
+from poise.files import StrPath
+from poise.report.page import Bullets, Notice, Report, Section, write_report
+from poise.report.story import Story
+from poise.report.sweep import failure_notices
+from poise.sorn import Sorn
+from poise.sweeps import Job, Results, run_jobs
+
+Value = TypeVar("Value")
+SIZES = ("quick", "default", "full")
+
+
+class Study:
+    def __init__(self, out: StrPath, size: str, **where: Any) -> None:
+        if size not in SIZES:
+            raise unknown_name("size", size, SIZES)
+        self.folder, self.size, self._where = Path(out), size, where
+        self._failures: list[str] = []
+
+    def pick(self, quick: Value, default: Value, full: Value) -> Value:
+        return (quick, default, full)[SIZES.index(self.size)]
+
+    def sweep(
+        self,
+        function: Callable[..., Any],
+        grid: Mapping[str, Sequence[Any]],
+        seeds: int | Callable[[dict[str, Any]], int],
+        **fixed: Any,
+    ) -> Results:
+        """Call `function(**point, seed=seed, **fixed)` over a grid. Failed jobs leave no rows."""
+        points = [
+            dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())
+        ]
+        labels = [
+            point | {"seed": seed}
+            for point in points
+            for seed in range(seeds(point) if callable(seeds) else seeds)
+        ]
+        Sorn(2).advance(0)  # compile once here, not once in each worker
+        jobs = [Job(function, own | fixed, own) for own in labels]
+        results = run_jobs(jobs, self.folder, **self._where)
+        results.write_table(f"{function.__name__}.csv")
+        self._failures += results.failures
+        if len(results.failures) == len(jobs):
+            raise InputError(f"Every job failed. {results.failures[0]}")
+        if results.failures:
+            return dataclasses.replace(results, table=results.table[results.table["error"].isna()])
+        return results
+
+    def report(self, name: str, story: Story) -> Report:
+        warnings = list(story.warnings)
+        if self.size == "quick":
+            warnings.append(Notice("This is the quick size.", "It is too small to conclude from."))
+        findings = [f"{notice.headline} {notice.text}" for notice in warnings] + [*story.findings]
+        summary = {"experiment": name, "size": self.size, "failed": len(self._failures)}
+        summary |= {"findings": findings + self._failures[:5], **story.numbers}
+        opening = [*failure_notices(self._failures), *warnings, Bullets(story.findings)]
+        sections = [Section("Findings", opening), *story.sections]
+        command = f"poise experiment {name}" + ("" if self.size == "default" else f" --{self.size}")
+        return Report(write_report(self.folder, story.title, sections, summary, command), summary)
+
+
+def pooled(results: Results, rows: Any, name: str) -> NDArray[Any]:
+    """One array of some rows of the table, end to end."""
+    return np.concatenate([results.array(row, name) for row in rows.index])

@@ -1,0 +1,51 @@
+"""The protocol that the prediction tasks share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from poise import readout
+from poise.running import run
+from poise.sorn import Sorn
+from poise.stimuli import SymbolStimulus
+
+STEPS = 5000
+NETWORKS: dict[str, Any] = {
+    "plastic": {"noise_variance": 0.0},
+    "plastic, with noise": {"noise_variance": 0.05},
+    "without plasticity": None,
+}
+
+
+def shaped(
+    network: str, stimulus: SymbolStimulus, seed: int, steps: int = STEPS, **params: Any
+) -> Sorn:
+    """One of `NETWORKS` after its plastic phase, with plasticity and noise off."""
+    settings = NETWORKS[network]
+    net = Sorn(seed=seed, **params, **(settings or {}))
+    net = net.frozen() if settings is None else net
+    run(net, steps, stimulus=stimulus)
+    net.change(noise_variance=0.0)
+    return net.frozen()
+
+
+def with_next_symbols(
+    net: Sorn, stimulus: SymbolStimulus, steps: int
+) -> tuple[Any, NDArray[np.intp]]:
+    """Internal states, and the symbol that arrives one step after each."""
+    coming = stimulus.symbols(net.step + 1, steps, net.seed)
+    return readout.states(net, steps, stimulus, internal=True), coming
+
+
+def predictions(net: Sorn, stimulus: SymbolStimulus, steps: int = STEPS) -> tuple[Any, Any]:
+    """Train a readout, then test it: the predicted and the true symbols of the test."""
+    weights = readout.fit_readout(*with_next_symbols(net, stimulus, steps), len(stimulus.alphabet))
+    seen, coming = with_next_symbols(net, stimulus, steps)
+    return readout.predict(seen, weights), coming
+
+
+def pair_counts(symbols: NDArray[np.intp], n_symbols: int) -> NDArray[np.intp]:
+    """How often each symbol (column) follows each (row); a row's greatest is the bigram guess."""
+    pairs = np.bincount(symbols[:-1] * n_symbols + symbols[1:], minlength=n_symbols**2)
+    return pairs.reshape(n_symbols, n_symbols)

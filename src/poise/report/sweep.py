@@ -1,0 +1,64 @@
+"""The report of a sweep."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from matplotlib.axes import Axes
+
+from poise.plots import style, sweeps
+from poise.report.page import Block, Bullets, Notice, Panels, Report, Section, Table, write_report
+from poise.seedwise import over_seeds
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_ROWS = 200
+_MOST_PANELS = 24
+_MOST_FAILURES = 20
+
+
+def against(table: "pd.DataFrame", x: str, y: str, lines: Sequence[str] = (), **axis: Any) -> Any:
+    """A panel of the mean of `y` over seeds."""
+
+    def draw(ax: Axes) -> None:
+        summary = over_seeds(table, [x, *lines], y)
+        sweeps.means(summary, x, lines, ax, **{"ylabel": style.literal(y), **axis})
+
+    return draw
+
+
+def failure_notices(failures: Sequence[str]) -> list[Block]:
+    if not failures:
+        return []
+    notice = Notice(f"{len(failures):,} of the jobs failed.", "A rerun tries them again.")
+    return [notice, Bullets(failures[:_MOST_FAILURES])]
+
+
+def report_sweep(
+    table: "pd.DataFrame", axes: Sequence[str], failures: Sequence[str], title: str, folder: Path
+) -> Report:
+    numeric = table.select_dtypes("number").dropna(axis=1, how="all")
+    measures = [str(name) for name in numeric if name not in (*axes, "seed")][:_MOST_PANELS]
+    findings = [
+        f"{len(table) - len(failures):,} of {len(table):,} jobs finished: "
+        f"{table['seed'].nunique():,} seeds at each point of the grid. The table is "
+        f"{folder / 'table.csv'}."
+    ]
+    sections = [Section("Findings", [*findings, *failure_notices(failures)])]
+    x, *lines = axes or ["seed"]
+    if measures:
+        panel = partial(against, table, x, lines=lines)
+        caption = "Means over seeds, with 95% intervals."
+        sections.append(Section("Measures", [Panels(caption, [panel(y) for y in measures])]))
+    shown = table.head(_MOST_ROWS)
+    caption = "" if len(shown) == len(table) else f"The first {_MOST_ROWS} rows of table.csv."
+    rows = shown.astype(object).to_numpy().tolist()
+    sections.append(Section("Table", [Table(list(shown.columns), rows, caption)]))
+    summary = {
+        "findings": [*findings, *failures[:_MOST_FAILURES]],
+        "failed": len(failures),
+        "rows": table.to_dict("records"),
+    }
+    return Report(write_report(folder, title, sections, summary), summary)

@@ -1,0 +1,59 @@
+import json
+
+import numpy as np
+import pytest
+
+import poise
+from poise.experiments import EXPERIMENTS, counting, edge_of_learning, inputs
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_every_experiment_runs_to_a_report_with_figures(cli, tmp_path, name):
+    code, out, _ = cli("experiment", name, "--quick", "--workers", 1, "--out", tmp_path, "--json")
+    summary = json.loads(out)
+    assert code == 0 and summary["failed"] == 0 and len(summary["findings"]) > 2
+    assert "<img" in (tmp_path / "report.html").read_text() and list(tmp_path.glob("*.csv"))
+    assert name in cli("experiment", "--list")[1]
+
+
+def test_each_input_arrives_at_its_onset_and_not_before():
+    rows = inputs.network(seed=0, transient=3000, checkpoints=[-500, 0], window=500)
+    before, after = ({row["input"]: row for row in rows[which::2]} for which in (0, 1))
+    for name in ("uniform", "Gaussian", "structured"):
+        np.testing.assert_array_equal(before[name]["size"], before["none"]["size"])
+        assert after[name]["first_steps_activity"] > after["none"]["first_steps_activity"] + 5
+
+
+def test_the_three_inputs_have_the_same_mean_and_variance():
+    for stimulus in filter(None, inputs.inputs_from(0).values()):
+        drive = stimulus.drive(0, 2000, 200, seed=0)
+        assert (drive.mean(), drive.var()) == pytest.approx((0.05, 0.0475), rel=0.03)
+
+
+def test_repeating_the_current_letter_scores_the_trivial_baseline():
+    symbols = counting.words(8).symbols(0, 1001, seed=0)
+    scores = counting.scores(symbols[:-1], symbols[1:])
+    assert scores == pytest.approx({"accuracy": 7 / 9, "last_letter": 0})
+
+
+def test_a_plastic_network_counts():
+    assert counting.counting("plastic", 4, seed=0)["last_letter"] > 0.9
+
+
+def test_a_network_without_links_has_no_memory():
+    net = poise.Rewiring(256, seed=0, rewiring=False)
+    assert abs(edge_of_learning.memory_capacity(net, 3000)) < 0.1
+
+
+def test_the_text_experiment_scores_a_users_file_without_seeing_the_test(cli, tmp_path):
+    random = "".join(np.random.default_rng(0).choice(list("<ab>"), 3000))
+    (tmp_path / "text.txt").write_text(random)
+    flags = ["--quick", "--workers", 1, "--out", tmp_path / "out", "--json"]
+    scores = json.loads(cli("experiment", "text", "--text", tmp_path / "text.txt", *flags)[1])
+    assert all(0.18 < accuracy < 0.32 for accuracy in scores["accuracy"].values())
+    assert "&lt;a" in (tmp_path / "out" / "report.html").read_text()
+
+
+def test_an_unknown_experiment_or_option_is_named(cli):
+    assert "Did you mean 'noise'" in cli("experiment", "noize")[2]
+    assert "no option n_exc" in cli("experiment", "noise", "--n-exc", 50)[2]
