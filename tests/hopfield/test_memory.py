@@ -106,6 +106,12 @@ def test_alignment_undoes_a_shift(shift):
     assert np.array_equal(result.state, patterns) and np.all(result.shift == np.negative(shift))
 
 
+def test_alignment_restores_what_the_edge_cut_off():
+    memory = poise.Hopfield(64).learn(glyphs("HOSX6"))
+    result = memory.recall(shifted(glyphs("HOSX6"), 0, 1, 0), align=2)
+    assert [outcome.memory for outcome in result.outcome] == [0, 1, 2, 3, 4]
+
+
 def test_the_number_of_threads_does_not_change_a_result():
     memory = poise.Hopfield(300, "hebb").learn(random_patterns(50, 300))
     cues = random_patterns(2000, 300, seed=1)

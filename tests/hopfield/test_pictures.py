@@ -111,6 +111,7 @@ def test_titles_name_the_grids_of_one_file_and_question_marks_hide_cells(tmp_pat
         ("a.csv", b"1,0,0\n0,7,1\n1,1,1", "line 2: '7'"),
         ("a.csv", b"1,0,-1\n0,1,1", "mixes 0 and -1"),
         ("a.csv", b"1,0,\n,1,1", "empty cell"),
+        ("a.csv", b"1,0\n,\n0,1\n1,1", "empty line before line 3"),
         ("a.txt", b"", "no grid"),
         ("a.txt", "#.".encode("utf-16"), "UTF-8"),
         ("a.png", b"\x89PNG nothing", "cannot be read as an image"),

@@ -144,6 +144,13 @@ def test_the_default_rule_holds_digits_and_letters(font, characters, least):
     assert memory.stable.all() and exact_recall(memory) >= least
 
 
+@pytest.mark.parametrize("rule", ["projection", "mpf", "exponential"])
+def test_two_memories_that_differ_in_one_cell_are_both_held(rule):
+    twin = glyphs("O")[0]
+    twin[3, 3] = True
+    assert poise.Hopfield(64, rule).learn([*glyphs(LETTERS), twin]).stable.all()
+
+
 def test_hebb_holds_none_of_the_digits_and_says_so():
     report = poise.Hopfield(64, "hebb").learn(glyphs(DIGITS)).stability()
     assert not report.stable.any() and not report.tolerance.any()

@@ -3,6 +3,7 @@
 import io
 import itertools
 import re
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
@@ -226,7 +227,8 @@ def recall(
     from poise.report.page import to_json
 
     network = load_memory(memory)
-    pictures = read_pictures(cues, _image_shape(network, memory))
+    shape, given = _image_shape(network, memory), read_pictures(cues)
+    pictures = [picture.fitted(*shape) for picture in given]
     # A text grid's title may hold anything, and must not lead out of the folder.
     stems = free_names(re.sub(r"[^\w\-. ]", "_", picture.name)[:100] for picture in pictures)
     files = [(out / f"{stem}-restored.png", out / f"{stem}-sheet.png") for stem in stems]
@@ -234,6 +236,9 @@ def recall(
     if clamp and (whole := [picture.source for picture in pictures if picture.known is None]):
         raise InputError(f"--clamp needs cells that a text grid marks with ?; {whole[0]} has none.")
     restore: Any = _restore_ink if isinstance(network, Hopfield) else _restore_greys
+    for picture in given:
+        if picture.grey.shape != shape:
+            print(f"Scaled {picture.source} from {picture.size} to fit.", file=sys.stderr)
     summary = []
     for picture, (image_file, sheet_file) in zip(pictures, files, strict=True):
         before, after, result, shift = restore(

@@ -42,8 +42,8 @@ def aligned(
 ) -> tuple[Spins, NDArray[np.int64]]:
     """Each cue moved to where it best matches a memory, and its shift (down, right).
 
-    Ink pushed over the edge counts as wrong cells, and each cell of distance as half of one, so
-    that noise alone seldom moves a cue. Hidden cells are 0 and count for nothing.
+    Cells that come in over the edge are hidden (0), since the drawing may have been cut off there.
+    Each counts as a quarter of a wrong cell, so that noise alone seldom moves a cue.
     """
     if len(shape) != 2:
         raise InputError(
@@ -53,16 +53,12 @@ def aligned(
     if len(patterns) == 0:
         return best, shifts
     memories, images = patterns.astype(np.float32), cues.reshape(-1, *shape)
-    rim = np.ones(shape, bool)
-    rim[1:-1, 1:-1] = False
-    background = 1 if memories[:, rim.ravel()].mean() > 0 else -1
-    ink = np.count_nonzero(cues == -background, axis=1)
     best_score = np.full(len(cues), -np.inf)
-    spans = (range(-min(reach, side - 1), min(reach, side - 1) + 1) for side in shape)
-    for down, right in itertools.product(*spans):
-        moved = shifted(images, down, right, background).reshape(cues.shape)
-        lost = ink - np.count_nonzero(moved == -background, axis=1)
-        score = (moved @ memories.T).max(axis=1) - 2 * lost - abs(down) - abs(right)
+    limits = (min(reach, side // 2) for side in shape)
+    moves = itertools.product(*(range(-limit, limit + 1) for limit in limits))
+    for down, right in sorted(moves, key=lambda move: abs(move[0]) + abs(move[1])):
+        moved = shifted(images, down, right, 0).reshape(cues.shape)
+        score = (moved @ memories.T).max(axis=1) + np.count_nonzero(moved == 0, axis=1) / 2
         better = score > best_score
         best[better], best_score[better], shifts[better] = (
             moved[better],

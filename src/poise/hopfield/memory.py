@@ -130,7 +130,7 @@ class Hopfield(Collection, kind="binary"):
         if align:
             shape, reach = max(self._shape, coding.item, key=len), whole_number("align", align)
             starts, shifts = distortion.aligned(starts, self._rows, shape, reach)
-        if known is not None:
+        if known is not None or align:
             hidden = starts == 0
             suggested = fields_and_energies(network, starts)[0][hidden] > network.tolerance
             starts[hidden], clamped = np.where(suggested, 1, -1), ~hidden if clamp else None

@@ -46,7 +46,8 @@ def _mixture_parts(state: Spins, patterns: Spins, overlaps: NDArray[np.int32]) -
     """The memories in a mixture sign(±ξ¹ ± ξ² ± ...) that accounts for a state, if any does.
 
     Other memories disturb a mixture a little, so it is enough that it lies five times nearer than
-    any single memory. Two memories tie wherever they differ; each must then win a quarter.
+    any single memory. Two memories tie wherever they differ, which leaves less to check: they must
+    fit exactly, and each must win a quarter of the ties.
     """
     leading = np.argsort(-np.abs(overlaps), kind="stable")[:_LEADING]
     signs = np.where(overlaps[leading] < 0, -1, 1).astype(np.int8)
@@ -57,7 +58,9 @@ def _mixture_parts(state: Spins, patterns: Spins, overlaps: NDArray[np.int32]) -
         parts = list(_MIXTURES[index])
         if 5 * misses[index] > distances[0]:
             break
-        if parts[-1] < len(leading) and (len(parts) > 2 or distances[1] <= 3 * distances[0]):
+        if parts[-1] >= len(leading):
+            continue
+        if len(parts) > 2 or (misses[index] == 0 and distances[1] <= 3 * distances[0]):
             return sorted(leading[parts].tolist())
     return []
 

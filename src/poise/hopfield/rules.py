@@ -24,6 +24,9 @@ DEFAULT_RULE = "mpf"
 DEFAULT_DEGREE = 20
 
 _FLOW_ITERATIONS = 500
+# Where two memories differ in one cell, the optimum has a zero field there, which keeps both
+# stable. The search only comes near it. A memory's other fields are about 10 or more.
+_FLOW_TIE = 0.01
 _SMALL_MATRIX_BYTES = 64 << 20
 _NO_BITS = np.empty((0, 0), np.uint64)
 
@@ -135,7 +138,11 @@ def train(rule: str, patterns: Spins) -> Factors | None:
 
 def _matrix_pays(n: int, rank: int, itemsize: int) -> bool:
     """A flip reads one row of a matrix, or every row of a factor. A large matrix must earn room."""
-    return n * n * itemsize <= _SMALL_MATRIX_BYTES or n <= 16 * rank
+    if n * n * itemsize <= _SMALL_MATRIX_BYTES:
+        return True
+    if n <= 16 * rank:
+        require_memory(3 * n * n * itemsize, "The weight matrix", "Use fewer or smaller patterns.")
+    return n <= 16 * rank
 
 
 def hebb(patterns: Spins) -> Network:
@@ -160,7 +167,7 @@ def _dense(form: int, degree: int, patterns: Spins) -> Network:
     return Network(form, degree, 0.0, left, right, zeros, zeros, no_matrix, fields.packed(patterns))
 
 
-def _pairwise(factors: Factors) -> Network:
+def _pairwise(factors: Factors, least_tolerance: float) -> Network:
     basis, coefficients, bias = factors
     left = np.ascontiguousarray(np.concatenate([basis, coefficients]).T)
     right = np.ascontiguousarray(np.concatenate([coefficients, basis])) / 2
@@ -168,14 +175,14 @@ def _pairwise(factors: Factors) -> Network:
     if _matrix_pays(len(left), len(right), itemsize=8):
         form, matrix = fields.MATRIX, factors.matrix()
     largest_field = (np.abs(left) @ np.abs(right).sum(axis=1) + np.abs(bias)).max()
-    tolerance = 1e-12 * float(largest_field)
+    tolerance = max(1e-12 * float(largest_field), least_tolerance)
     return Network(form, 0, tolerance, left, right, factors.diagonal(), bias, matrix, _NO_BITS)
 
 
 def assemble(rule: str, degree: int, patterns: Spins, factors: Factors | None) -> Network:
     """The form in which the kernels take a rule's result."""
     if factors is not None:
-        return _pairwise(factors)
+        return _pairwise(factors, _FLOW_TIE if rule == "mpf" else 0.0)
     if rule == "hebb" or len(patterns) == 0:
         return hebb(patterns)
     return _dense(

@@ -97,7 +97,8 @@ def read_grids(path: Path) -> list[tuple[str, NDArray[np.int8]]]:
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     lines = [_Line(number, line, _cells(line)) for number, line in enumerate(text.splitlines(), 1)]
-    grids, title = [], ""
+    grids: list[tuple[str, NDArray[np.int8]]] = []
+    title = ""
     for filled, group in itertools.groupby(lines, lambda line: bool(line.cells)):
         block = list(group) if filled else []
         width = sum(map(bool, block[-1].cells)) if block else 0
@@ -105,7 +106,14 @@ def read_grids(path: Path) -> list[tuple[str, NDArray[np.int8]]]:
         if len(rows) < len(block):
             title = block[len(block) - len(rows) - 1].text.strip("#:,;\t ")
         if rows:
-            grids.append((title, _grid(path, rows)))
+            cells = _grid(path, rows)
+            if grids and (cells.shape != grids[0][1].shape or len(cells) == 1):
+                raise InputError(
+                    f"{path}: the empty line before line {rows[0].number} starts a new pattern, of "
+                    f"{len(cells)}×{cells.shape[1]} cells. Give: patterns of one size and several "
+                    "rows, with no empty line inside one."
+                )
+            grids.append((title, cells))
             title = ""
     if not grids:
         raise InputError(f"{path} holds no grid of cells. {_ALLOWED}")
