@@ -25,7 +25,7 @@ def test_neither_model_is_called_critical(name):
         spread = "{:.2f} to {:.2f}".format(*flips.branching_interval)
         print(
             f"| {name} | {seed} | {alone.verdict} | {spread} | {flips.unhealed:.0%} | "
-            f"{direct.verdict} |  {alone.reasons[0]}"
+            f"{direct.verdict} | {alone.reasons[0]}"
         )
         verdicts += [alone.verdict, direct.verdict]
     assert "critical" not in verdicts

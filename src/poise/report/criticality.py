@@ -133,7 +133,7 @@ def _verdict(assessment: Assessment) -> list[Block]:
         ]
         caption = (
             "The verdict “critical” takes all of these, and none proves it alone. "
-            "A limit written with ± is met if the interval reaches it."
+            "A limit written with ± is met if the interval, where one is given, reaches it."
         )
         blocks.append(Table(("Test", "Measured", "Criticality needs", "Met"), rows, caption))
     return blocks
