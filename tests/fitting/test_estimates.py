@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from scipy import integrate, optimize, special
 
 from poise.analysis.fitting import fit_power_law, sample_power_law
+from poise.analysis.fitting.search import Request, beats, find
+from poise.analysis.fitting.tally import tally_sample
 from poise.errors import InputError
 
 
@@ -181,3 +183,18 @@ def test_any_sample_gives_a_sound_fit_or_a_refusal(values, xmin, xmax):
     assert fit.interval[0] < fit.exponent < fit.interval[1]
     assert 0 <= fit.distance <= 1
     assert 0 < fit.goodness_of_fit(3) <= 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("xmax", [math.inf, 3000.0])
+@pytest.mark.parametrize("discrete", [False, True])
+def test_dismissing_many_candidates_at_once_never_loses_the_best(discrete, xmax, seed):
+    rng = np.random.default_rng(seed)
+    values = np.append(rng.lognormal(5, 1, 1500 * seed), 300 * (1 + rng.pareto(1.1, 3000)))
+    tally, _ = tally_sample(np.ceil(values) if discrete else values)
+    search = Request(None, xmax, discrete)
+    candidates = tally.values[tally.values <= xmax][:-10].tolist()
+    each = [find(tally, search._replace(xmin=xmin)) for xmin in candidates]
+    best = min(each, key=lambda found: found.distance)
+    assert find(tally, search) == best
+    assert [beats(tally, search, best.distance + step) for step in (-1e-9, 1e-9)] == [False, True]

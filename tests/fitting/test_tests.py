@@ -67,6 +67,12 @@ def test_the_lognormal_ratio_is_vuongs_with_scipys_density():
     assert fit.compare("lognormal").ratio == pytest.approx(expected, rel=1e-3)
 
 
+@pytest.mark.parametrize("name", ["lognormal", "stretched", "cutoff"])
+def test_curvature_is_found_in_a_narrow_range_too(name):
+    values = np.random.default_rng(0).normal(1e6, 10, 2000)
+    assert fit_power_law(values, xmin=1e6).compare(name).favours == name
+
+
 def test_a_comparison_needs_a_known_law_and_enough_values():
     with pytest.raises(InputError, match="Did you mean 'lognormal'"):
         fit_power_law([1, 2, 3]).compare("log-normal")

@@ -1,9 +1,9 @@
 """`poise fit`."""
 
-import math
 from pathlib import Path
 from typing import Annotated, Literal
 
+import numpy as np
 from cyclopts import Parameter
 
 from poise.cli.flags import Switch, Whole
@@ -73,9 +73,7 @@ def fit(
 
     found = fit_power_law(values, discrete=discrete, xmin=xmin, xmax=upper)
     if resamples is None:
-        distinct = (
-            found.n if not found.discrete else max(found.n_distinct, math.isqrt(found.n)) * 10
-        )
+        distinct = np.unique(values).size if found.discrete else found.n
         affordable = _DEFAULT_WORK // (distinct * (10 if upper == "search" else 1))
         resamples = min(1000, affordable) if affordable >= 100 else 0
     findings = report.examine(found, whole_number("resamples", resamples), seed)

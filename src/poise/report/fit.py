@@ -45,7 +45,7 @@ def conclusion(findings: Findings) -> Notice:
     better = [c.alternative for c in findings.comparisons if c.favours == c.alternative]
     open_ = [c.alternative for c in findings.comparisons if c.favours == "neither"]
     if p is None:
-        headline = "The goodness of fit was not tested."
+        headline = "The goodness of fit was not tested (see --resamples)."
     elif p > SIGNIFICANCE:
         headline = f"A power law is plausible (p = {p:.2g})."
     else:
@@ -68,7 +68,7 @@ def estimates(findings: Findings) -> Table:
     rows: list[list[object]] = [
         ["Law", "discrete" if fit.discrete else "continuous"],
         ["Exponent", fit.exponent],
-        ["95% interval, bounds held fixed", span(fit.interval)],
+        ["95% interval, by likelihood", span(fit.interval)],
         ["xmin", fit.xmin],
         ["xmax", "none" if fit.xmax is None else fit.xmax],
         ["Values in the fit", f"{fit.n_tail:,} of {fit.n:,}"],

@@ -71,8 +71,13 @@ def _stretched(u: Floats, slope: float, bend: float) -> Floats:
 
 
 def _cutoff(u: Floats, slope: float, bend: float) -> Floats:
-    """p(x) ∝ x^−α exp(−rate·x), with slope = α − 1 and bend = rate·origin."""
-    return -slope * u - (bend * np.expm1(u) if bend else 0)
+    """p(x) ∝ x^−α exp(−rate·x), with bend = rate·origin and slope = α − 1 + bend."""
+    return -slope * u - (bend * _curved_part(u) if bend else 0)
+
+
+def _curved_part(u: Floats) -> Floats:
+    """eᵘ without its tangent at 0, so that on a narrow range bend and slope stay distinct."""
+    return np.expm1(u) - u
 
 
 _FAMILIES = {
@@ -98,9 +103,9 @@ _FAMILIES = {
     ),
     "cutoff": _Family(
         _cutoff,
-        lambda slope, bend: np.log(np.divide(-slope, bend)),
-        lambda slope, bend, origin: {"exponent": slope + 1, "rate": bend / origin},
-        np.expm1,
+        lambda slope, bend: np.log1p(np.divide(-slope, bend)),
+        lambda slope, bend, origin: {"exponent": slope + 1 - bend, "rate": bend / origin},
+        _curved_part,
     ),
 }
 ALTERNATIVES = ("exponential", *_FAMILIES)
@@ -208,8 +213,9 @@ def _fit_rival(
         return float(counts @ _log_density(family, slope, bend, law, values))
 
     if name == "exponential":  # the cutoff law with α = 0
-        (rate,), _ = _maximise(lambda rate: gain(-1.0, rate * bend_unit), [1.0])
-        return family, -1.0, rate * bend_unit, math.inf
+        unit = 1 / float(weights @ np.expm1(u))
+        (rate,), _ = _maximise(lambda rate: gain(rate * unit - 1, rate * unit), [1.0])
+        return family, rate * unit - 1, rate * unit, math.inf
     (straight,), limit = _maximise(lambda slope: gain(slope * slope_unit, 0.0), [1.0])
     (slope, root), best = _maximise(
         lambda slope, root: gain(slope * slope_unit, root**2 * bend_unit), [straight, 0.0]
@@ -246,7 +252,7 @@ def compare(name: str, law: Law, values: Floats, counts: Floats) -> Comparison:
     if name == "cutoff":
         ratio = min(total, 0.0) if bend else 0.0
         p = math.erfc(math.sqrt(-ratio))  # −2·ratio against χ² with one degree of freedom
-    elif bend or (law.discrete or law.exponent < 1):
+    elif bend or law.discrete or law.exponent < 1:
         ratio, p = vuong(differences, counts)
     else:  # the two laws are the same
         ratio, p = 0.0, 1.0

@@ -3,24 +3,31 @@
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from poise.analysis.fitting.law import Floats, Law, log_density
 from poise.analysis.fitting.sampling import draw
-from poise.analysis.fitting.search import Found, Request, find
+from poise.analysis.fitting.search import Found, Request, beats, find
 from poise.analysis.fitting.tally import Tally, runs, tally_counts
 
-Counted = tuple[Floats, Floats]
+Outcome = TypeVar("Outcome")
+Counted = tuple[Floats, NDArray[Any]]
 """Distinct ascending values, and how often each occurs."""
 
 _WORTH_THREADS = 2000  # distinct values; with fewer, the interpreter's share of the work dominates
+_MOST_IN_MEMORY = 10**7  # distinct values, over all threads
+_BATCH = 8
 _LONGEST_HEAD = 1 << 20
 _LILLIEFORS_1_PERCENT = 1.31  # of √n·distance, for an exponential law of estimated rate, as of ln x
 
 
-def _law_sampler(law: Law, typical_size: float) -> Callable[[int, np.random.Generator], Counted]:
+def _law_sampler(
+    law: Law, typical_size: float
+) -> Callable[[int, np.random.Generator], list[Counted]]:
     """Counted draws from a law. Common integers are counted without drawing them one by one."""
     head, chances = np.empty(0), np.empty(0)
     if law.discrete:
@@ -31,49 +38,60 @@ def _law_sampler(law: Law, typical_size: float) -> Callable[[int, np.random.Gene
     rest = law._replace(xmin=law.xmin + head.size)
     chances = np.append(chances, max(0.0, 1 - chances.sum()))
 
-    def sample(size: int, rng: np.random.Generator) -> Counted:
+    def sample(size: int, rng: np.random.Generator) -> list[Counted]:
         counts = rng.multinomial(size, chances)
         rare = draw(rest, int(counts[-1]), rng)
         rare.sort()
-        values, repeats = runs(rare)
-        return np.concatenate([head, values]), np.concatenate([counts[:-1], repeats])
+        return [(head, counts[:-1]), runs(rare)]
 
     return sample
 
 
-def _redrawn(tally: Tally, start: int, stop: int, size: int, rng: np.random.Generator) -> Counted:
-    """`size` draws, with replacement, from the sample's values[start:stop]."""
-    if size == 0:
-        return np.empty(0), np.empty(0)
-    counts = np.diff(tally.below[start : stop + 1])
-    if counts.max() == 1:
-        drawn = np.bincount(rng.integers(counts.size, size=size), minlength=counts.size)
-    else:
-        drawn = rng.multinomial(size, counts / counts.sum())
-    return tally.values[start:stop], drawn.astype(float)
+def _redrawer(tally: Tally, start: int, stop: int) -> Callable[[int, np.random.Generator], Counted]:
+    """Counted draws, with replacement, from the sample's values[start:stop]."""
+    values, counts = tally.values[start:stop], np.diff(tally.below[start : stop + 1])
+    chances = counts / counts.sum()
+    # Where few values repeat, it is quicker to draw them one by one.
+    each = (
+        np.repeat(np.arange(values.size), counts.astype(int))
+        if counts.sum() < 8 * values.size
+        else None
+    )
+
+    def redraw(size: int, rng: np.random.Generator) -> Counted:
+        if size == 0:
+            return values[:0], counts[:0]
+        if each is None:
+            return values, rng.multinomial(size, chances)
+        return values, np.bincount(each[rng.integers(each.size, size=size)], minlength=values.size)
+
+    return redraw
 
 
-def _refits(
-    resample: Callable[[np.random.Generator], list[Counted]],
-    request: Request,
-    resamples: int,
-    seed: int,
-    distinct: int,
-) -> list[Found]:
-    """The fits of those resamples that allow one. Each has its own stream, whatever its thread."""
+def _tally_of(parts: list[Counted]) -> Tally:
+    """The tally of parts that follow each other in value."""
+    parts = [part for part in parts if part[0].size]
+    values, counts = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+    if not counts.all():
+        seen = counts.nonzero()
+        values, counts = values[seen], counts[seen]
+    return tally_counts(values, counts)
 
-    def refit(number: int) -> Found | None:
-        values, counts = map(
-            np.concatenate, zip(*resample(np.random.default_rng([seed, number])), strict=True)
-        )
-        seen = np.flatnonzero(counts)
-        return find(tally_counts(values[seen], counts[seen]), request)
 
-    threads = min(numba.config.NUMBA_NUM_THREADS, 1 + 10**7 // distinct)
-    if threads == 1 or distinct < _WORTH_THREADS:
-        return [fit for fit in map(refit, range(resamples)) if fit]
+def _repeat(
+    trial: Callable[[np.random.Generator], Outcome | None], resamples: int, seed: int, distinct: int
+) -> list[Outcome]:
+    """The outcomes of the trials that have one. Each batch has its own stream, on any thread."""
+
+    def batch(first: int) -> list[Outcome | None]:
+        rng = np.random.default_rng([seed, first])
+        return [trial(rng) for _ in range(min(_BATCH, resamples - first))]
+
+    threads = min(numba.config.NUMBA_NUM_THREADS, 1 + _MOST_IN_MEMORY // distinct)
     with ThreadPoolExecutor(threads) as pool:
-        return [fit for fit in pool.map(refit, range(resamples)) if fit]
+        spread = pool.map if threads > 1 and distinct >= _WORTH_THREADS else map
+        batches = list(spread(batch, range(0, resamples, _BATCH)))
+    return [outcome for outcomes in batches for outcome in outcomes if outcome is not None]
 
 
 def _searched(tally: Tally, found: Found, request: Request) -> tuple[int, int]:
@@ -106,19 +124,17 @@ def goodness_of_fit(
     null = _null_model(tally, found, request)
     sizes = np.diff(tally.below[[start, null.start, null.stop, stop]])
     from_law = _law_sampler(null.law, sizes[1])
+    from_lower, from_upper = _redrawer(tally, start, null.start), _redrawer(tally, null.stop, stop)
+    size, chances = int(sizes.sum()), sizes / sizes.sum()
 
-    def resample(rng: np.random.Generator) -> list[Counted]:
-        lower, inside, upper = rng.multinomial(int(sizes.sum()), sizes / sizes.sum()).tolist()
-        return [
-            _redrawn(tally, start, null.start, lower, rng),
-            from_law(inside, rng),
-            _redrawn(tally, null.stop, stop, upper, rng),
-        ]
+    def fits_better(rng: np.random.Generator) -> bool | None:
+        lower, inside, upper = rng.multinomial(size, chances).tolist()
+        parts = [from_lower(lower, rng), *from_law(inside, rng), from_upper(upper, rng)]
+        # Few integers often give the data's own distance again, up to rounding.
+        return beats(_tally_of(parts), request, found.distance - 1e-12)
 
-    fits = _refits(resample, request, resamples, seed, stop - start)
-    # Few integers often give the data's own distance again, up to rounding.
-    worse = sum(fit.distance >= found.distance - 1e-12 for fit in fits)
-    return (1 + worse) / (1 + len(fits))
+    better = _repeat(fits_better, resamples, seed, stop - start)
+    return (1 + better.count(False)) / (1 + len(better))
 
 
 def exponent_interval(
@@ -127,12 +143,9 @@ def exponent_interval(
     """The central 95% of the exponents of resamples of the data."""
     start, stop = _searched(tally, found, request)
     size = int(tally.below[stop] - tally.below[start])
-    fits = _refits(
-        lambda rng: [_redrawn(tally, start, stop, size, rng)],
-        request,
-        resamples,
-        seed,
-        stop - start,
+    redraw = _redrawer(tally, start, stop)
+    fits = _repeat(
+        lambda rng: find(_tally_of([redraw(size, rng)]), request), resamples, seed, stop - start
     )
     exponents = [fit.law.exponent for fit in fits] or [math.nan]
     low, high = np.quantile(exponents, [0.025, 0.975]).tolist()

@@ -16,6 +16,9 @@ from poise.errors import InputError
 from poise.parameters import whole_number
 
 MOST_RESAMPLES = 1_000_000
+SEARCH_WIDENING = 1.2
+"""How much less certain an exponent is when a search has raised xmin. This is the median, over
+simulated samples of 200 to 20,000 values, of the factor that brought coverage to 95%."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class PowerLawFit:
 
     exponent: float
     interval: tuple[float, float]
-    """95% likelihood interval of the exponent, for independent values and these bounds."""
+    """95% likelihood interval of the exponent, widened if a search raised xmin."""
     xmin: float
     xmax: float | None
     n_tail: int
@@ -58,7 +61,7 @@ class PowerLawFit:
         return bootstrap.goodness_of_fit(*self._source, *_checked(resamples, seed))
 
     def bootstrap_interval(self, resamples: int = 1000, seed: int = 0) -> tuple[float, float]:
-        """A 95% interval of the exponent that includes the uncertainty of searched bounds."""
+        """A 95% interval of the exponent from resamples of the data, each searched anew."""
         return bootstrap.exponent_interval(*self._source, *_checked(resamples, seed))
 
     def compare(self, alternative: str) -> alternatives.Comparison:
@@ -154,9 +157,10 @@ def fit_power_law(
         raise _refusal(tally, low, high)
     law, number = found.law, int if discrete else float
     n_tail = tally.below[found.stop] - tally.below[found.start]
+    worth = n_tail / (SEARCH_WIDENING**2 if low is None and found.start else 1)
     return PowerLawFit(
         exponent=law.exponent,
-        interval=(likelihood_bound(law, n_tail, -1.0), likelihood_bound(law, n_tail, 1.0)),
+        interval=(likelihood_bound(law, worth, -1.0), likelihood_bound(law, worth, 1.0)),
         xmin=number(law.xmin),
         xmax=number(law.xmax) if law.xmax < math.inf else None,
         n_tail=int(n_tail),

@@ -1,8 +1,8 @@
 """The range of a fit: the bounds that bring the law closest to the data.
 
 The search for xmin is exact, and close to linear in time. A candidate's exponent comes from the
-tally's sums. Nearly all candidates are then dismissed at the one value where their predecessor
-fitted worst, and for the others bisection finds the distance without visiting most values.
+tally's sums. Nearly all candidates are then dismissed, many at a time, at the one value where
+their predecessor fitted badly. For the others, bisection finds the distance from a few values.
 """
 
 import math
@@ -107,6 +107,31 @@ def _distance(
 
 
 @kernel
+def _all_exceed(
+    tally: Tally, law: Law, first: int, last: int, stop: int, suspect: int, limit: float
+) -> bool:
+    """Whether the gap at `suspect` provably exceeds `limit` for every xmin in values[first…last].
+
+    The data's mean of ln x rises with xmin. The exponent rises with xmin and falls with that mean.
+    The law's share below the suspect rises with the exponent and falls with xmin, and the data's
+    share falls with xmin. So the two ends of the stretch, crossed over, bound all the gaps in it.
+    """
+    for near, far, side in ((first, last, 1.0), (last, first, -1.0)):
+        xmin, log_xmin = tally.values[far], tally.logs[far]
+        mean_log = _mean_log(tally, far, stop, tally.logs[near])
+        if mean_log <= 0:
+            return False
+        exponent = exponent_for(mean_log, tally.values[near], law.xmax, law.discrete)
+        extreme = Law(exponent, xmin, law.xmax, law.discrete)
+        log = tally.logs[suspect] - log_xmin
+        share = shares(extreme, total_mass(extreme), tally.values[suspect], log)[0]
+        seen = (tally.below[suspect] - tally.below[near]) / (tally.below[stop] - tally.below[near])
+        if side * (share - seen) > limit:
+            return True
+    return False
+
+
+@kernel
 def _closest(
     tally: Tally,
     xmins: Floats,
@@ -114,42 +139,59 @@ def _closest(
     xmax: float,
     stop: int,
     discrete: bool,
+    to_beat: float,
     stack: Floats,
 ) -> tuple[int, float, float]:
     """Which of `xmins` gives the least distance (the first, of equals), its exponent and distance.
 
+    With a finite `to_beat`, it is the first found below that, or else none (−1).
     Coarse passes come first. They find a small distance early, by which the others are dismissed.
     """
-    best, best_exponent, least, suspect = -1, math.nan, math.inf, 0
+    best, best_exponent, least, suspect = -1, math.nan, to_beat, 0
     stride = 1
     while stride * 32 < xmins.size:
         stride *= 8
     while stride:
-        for candidate in range(0, xmins.size, stride):
+        candidate = 0
+        while candidate < xmins.size:
             xmin, start = xmins[candidate], starts[candidate]
             mean_log = _mean_log(tally, start, stop, math.log(xmin))
-            exponent = exponent_for(mean_log, xmin, xmax, discrete)
-            if candidate == best or not math.isfinite(exponent):
-                continue
-            law = Law(exponent, xmin, xmax, discrete)
-            distance, suspect = _distance(tally, law, start, stop, least, suspect, stack)
-            if distance < least or (distance == least and candidate < best):
-                best, best_exponent, least = candidate, exponent, distance
+            law = Law(exponent_for(mean_log, xmin, xmax, discrete), xmin, xmax, discrete)
+            if candidate != best and math.isfinite(law.exponent):
+                distance, suspect = _distance(tally, law, start, stop, least, suspect, stack)
+                if distance < least or (distance == least and candidate < best):
+                    best, best_exponent, least = candidate, law.exponent, distance
+                    if to_beat < math.inf:
+                        return best, best_exponent, least
+                # Each value that leaves the tail moves a gap by about 1/n, so a wide margin lasts.
+                spare = (distance - least) * (tally.below[stop] - tally.below[start]) / 3
+                reach = int(spare / (tally.below[start + 1] - tally.below[start]))
+                last = min(candidate + reach, xmins.size - 1)
+                worthwhile = reach > 2 * stride and starts[last] < suspect
+                if worthwhile and _all_exceed(
+                    tally, law, start, starts[last], stop, suspect, least
+                ):
+                    candidate = last - last % stride
+            candidate += stride
         stride //= 8
     return best, best_exponent, least
 
 
 def _best_of(
-    tally: Tally, xmins: Floats, starts: NDArray[np.int64], xmax: float, discrete: bool
+    tally: Tally,
+    xmins: Floats,
+    starts: NDArray[np.int64],
+    xmax: float,
+    discrete: bool,
+    to_beat: float = math.inf,
 ) -> Found | None:
     stop = int(tally.values.searchsorted(xmax, "right"))
     stack = np.empty((_DEEPEST, 4))
-    best, exponent, distance = _closest(tally, xmins, starts, xmax, stop, discrete, stack)
+    best, exponent, distance = _closest(tally, xmins, starts, xmax, stop, discrete, to_beat, stack)
     if best < 0:
         return None
-    return Found(
-        Law(exponent, float(xmins[best]), xmax, discrete), int(starts[best]), stop, distance
-    )
+    law = Law(exponent, float(xmins[best]), xmax, discrete)
+    return Found(law, int(starts[best]), stop, distance)
 
 
 def _candidates(
@@ -219,3 +261,14 @@ def find(tally: Tally, request: Request) -> Found | None:
     if request.xmax is None:
         return _widest(tally, request.xmin, request.discrete)
     return _below(tally, request.xmin, request.xmax, request.discrete)
+
+
+def beats(tally: Tally, request: Request, distance: float) -> bool | None:
+    """Whether `find` would give less than `distance`, which is quicker to tell; None for no fit."""
+    if request.xmin is not None or request.xmax is None:
+        found = find(tally, request)
+        return None if found is None else found.distance < distance
+    count = _candidates(tally, None, request.xmax, request.discrete)
+    xmins, starts = tally.values[:count], np.arange(count)
+    closer = _best_of(tally, xmins, starts, request.xmax, request.discrete, distance)
+    return closer is not None if count else None

@@ -1,9 +1,9 @@
 """A sample as its distinct values and their counts, which is all that a fit needs."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from poise._jit import kernel
 from poise.analysis.fitting.law import Floats
@@ -31,10 +31,10 @@ def _fill_excess(logs: Floats, below: Floats, out: Floats) -> None:
         out[index] = out[index + 1] + above * (logs[index + 1] - logs[index])
 
 
-def tally_counts(values: Floats, counts: ArrayLike) -> Tally:
+def tally_counts(values: Floats, counts: NDArray[Any]) -> Tally:
     """The tally of distinct ascending values, each seen at least once."""
     below = np.zeros(values.size + 1)
-    np.cumsum(counts, out=below[1:])
+    counts.cumsum(out=below[1:])
     logs, excess = np.log(values), np.zeros(values.size)
     _fill_excess(logs, below, excess)
     return Tally(values, logs, below, excess)
@@ -45,7 +45,7 @@ def runs(ordered: Floats) -> tuple[Floats, Floats]:
     changes = np.ones(ordered.size + 1, bool)
     np.not_equal(ordered[1:], ordered[:-1], out=changes[1:-1])
     if changes.all():
-        return ordered, np.broadcast_to(1.0, ordered.shape)
+        return ordered, np.ones(ordered.size)
     starts = np.flatnonzero(changes)
     return ordered[starts[:-1]], np.diff(starts).astype(float)
 
