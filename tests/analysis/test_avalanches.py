@@ -110,6 +110,10 @@ def test_a_stray_timestamp_is_refused(spikes, width):
         bin_spikes([*np.linspace(0, 60, spikes), 1e9], width)
 
 
+def test_a_late_spike_after_activity_has_died_down_is_not_stray():
+    assert bin_spikes([*np.linspace(1, 25, 2000), 58]).sum() == 2001
+
+
 def test_the_sweep_merges_bins_and_applies_each_threshold():
     activity = controls.branching(20_001)
     points = sweep_avalanches(activity, [1, 4], [0, 3], bin_width=0.5)

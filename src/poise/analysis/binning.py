@@ -69,7 +69,7 @@ def _refuse_stray(ordered: Floats) -> None:
     few = max(ordered.size // 1000, min(3, ordered.size // 4))
     first, last = ordered[few], ordered[-1 - few]
     # A long wait is no surprise where spikes are scarce, so there it must be far longer.
-    allowed = (last - first) * (1 if ordered.size >= 1000 else 1000)
+    allowed = (last - first) * (10 if ordered.size >= 1000 else 1000)
     before, after = first - ordered[0], ordered[-1] - last
     if max(before, after) > allowed > 0:
         raise InputError(
