@@ -10,10 +10,13 @@ SAMPLES, SIZE, RESAMPLES = 400, 1000, 99
 
 
 @pytest.mark.parametrize("discrete", [False, True])
-@pytest.mark.parametrize(("xmin", "xmax"), [(1, None), (1, 1000), (None, None), (None, 1000)])
+@pytest.mark.parametrize(
+    ("xmin", "xmax"), [(1, None), (1, 1000), (None, None), (None, 1000), (None, "search")]
+)
 def test_p_values_are_uniform_under_the_null(xmin, xmax, discrete):
     def p_value(seed):
-        values = sample_power_law(1.8, SIZE, xmax=xmax, discrete=discrete, seed=seed)
+        end = None if xmax == "search" else xmax
+        values = sample_power_law(1.8, SIZE, xmax=end, discrete=discrete, seed=seed)
         fit = fit_power_law(values, discrete=discrete, xmin=xmin, xmax=xmax)
         return fit.goodness_of_fit(RESAMPLES, seed=SAMPLES + seed)
 

@@ -84,7 +84,9 @@ def test_a_run_is_analysed_and_its_own_report_is_kept(cli, tmp_path):
 def test_a_users_file_is_not_overwritten(cli, write):
     mine = write("mine", "report.html")
     assert "would be overwritten" in cli("analyze", write(SPIKES), "--out", ".")[2]
-    assert mine.read_text() == "mine"
+    table = mine.rename("table.csv")
+    assert "would be overwritten" in cli("analyze", *[write(SPIKES)] * 2, "--out", ".")[2]
+    assert table.read_text() == "mine"
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,7 @@ LAYOUTS = {
     "two vectors": lambda t, u: {"times": t, "units": u, "gain": 3.0},
     "milliseconds": lambda t, u: {"spikeTimes_ms": t * 1000, "cluster_id": u.astype(np.uint8)},
     "samples": lambda t, u: {"spike_samples": (t * 1e4).round(), "neuron": u, "fs": 1e4},
+    "whole times and a rate": lambda t, u: {"times": (t * 1e4).round(), "units": u, "Fs": 10_000},
     "two columns": lambda t, u: {"data": np.column_stack([u, t])},
     "two rows": lambda t, u: {"spikes": np.array([t, u])},
     "a vector for each unit": lambda t, u: {f"unit_{n}": x for n, x in enumerate(trains(t, u))},

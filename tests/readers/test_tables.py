@@ -243,7 +243,7 @@ def test_commas_in_numbers_are_read_as_the_file_or_the_flag_says(write, content,
 
 
 AXION = """Investigator,,Time (s),Electrode,Amplitude(mV)
-Experiment ID,7,0.01,B10_11,0.05
+Experiment ID,"7,8",0.01,B10_11,0.05
 Description,"old, 3 weeks",0.02,B2_12,0.04
    Sampling Frequency,12.5 kHz,0.03,B2_11,0.03
 ,,0.05,B2_12,0.04

@@ -107,7 +107,9 @@ def _one(
     summary = {"name": name} | criticality.summary(assessment) | facts
     notes = list(facts.get("reading", ()))
     if "spikes" in facts:
-        notes.insert(0, "{spikes:,} spikes of {units:,} units in {seconds:,.4g} s.".format(**facts))
+        notes.insert(
+            0, "{spikes:,} spikes of {units:,} unit(s) in {seconds:,.1f} s.".format(**facts)
+        )
     if json:
         print(to_json(summary))
     else:
@@ -210,7 +212,7 @@ def analyze(
     stem = plain_name(paths[0]) if len(paths) == 1 else "comparison"
     folder = report_folder(out, json, f"{stem}-report")
     if len(files) > 1:
-        return _several(f"{len(files)} recordings", list(_of_files(files, settings)), folder, json)
+        return _several("Comparison", list(_of_files(files, settings)), folder, json)
     name, networks = files[0].resolve().name, _networks(files[0], settings.hints)
     if len(networks) > 1:
         return _several(name, list(_entries("", networks, settings)), folder, json)

@@ -9,7 +9,7 @@ from poise.errors import InputError
 if TYPE_CHECKING:
     from poise.report.page import Table
 
-_WRITTEN = ("report.html", "summary.json", "table.csv")
+_WRITTEN = ("report.html", "summary.json")
 
 
 def report_folder(out: Path | None, json: bool, default: str) -> Path | None:

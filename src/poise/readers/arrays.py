@@ -48,8 +48,8 @@ def choose(variables: Variables, wanted: str | None, by_role: bool) -> str:
     names = _candidates(variables)
     if not names:
         raise InputError(
-            "It holds no array of several numbers. (A MATLAB table or object must first be "
-            "converted to an array, or written to CSV.)"
+            "It is empty, or holds no array of several numbers. (A MATLAB table or object must "
+            "first be converted to an array, or written to CSV.)"
         )
     if wanted is not None:
         text = wanted.lower().replace(".", "/").strip("/")
@@ -133,6 +133,8 @@ def _with_stated_clock(variables: Variables, name: str, hints: Hints) -> Hints:
             rate = float(value)
     if stated in PER_SECOND:
         return replace(hints, time_unit=stated)
+    if rate and stated is None and role(name) == "time" and not isinstance(variables[name], list):
+        stated = "samples" if is_whole(loaded(variables[name])) else None
     return replace(hints, sampling_rate=rate) if stated == "samples" else hints
 
 

@@ -25,7 +25,7 @@ _SEPARATORS = ("\t", ";", "|", ",", " ")  # of two that do equally well, the ear
 _NUMBER = re.compile(r"[-+]?([.,]?\d[\d.,]*(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _GROUPED = r"[-+]?[1-9]\d{{0,2}}({0}\d{{3}})+({1}\d+)?"
 _NO_NAME = re.compile(r"(?i)|n/?a|null|none|[-?]+|\w+(/0)?!|[^(\[]*\d[.,]\d.*")
-_TOTAL = re.compile(rb'(?i)[\r\n][,;\t"]*(total|sum|mean|average):?[,;\t"][^\r\n]*[\s,;]*\Z')
+_TOTAL = re.compile(rb'(?i)[\r\n][,;\t"]*(total|sum|mean|average):?[,;\t"][^\r\n]*+[\s,;]*+\Z')
 _SPACED_THOUSANDS = re.compile(rb"(?<=\d)(\xc2\xa0|\xe2\x80\xaf)(?=\d{3})")
 _AXION_FOOTER = re.compile(rb'[\r\n]"?Well Information', re.IGNORECASE)
 
@@ -80,9 +80,19 @@ def _comma_is_inside_numbers(lines: Sequence[str], decimal: str | None) -> bool:
     )
 
 
-def _number_marks(rows: Rows, separator: str, decimal: str | None) -> tuple[str, str | None]:
+def _number_marks(
+    rows: Rows, places: Sequence[int], separator: str, decimal: str | None
+) -> tuple[str, str | None]:
     """The decimal mark, and the mark between thousands if the numbers have one."""
-    numbers = [cell for row in rows for cell in row if _is_number(cell)]
+    marked = [
+        (place, cell)
+        for row in rows
+        for place, cell in enumerate(row)
+        if ("," in cell or "." in cell) and _is_number(cell)
+    ]
+    # Columns of numbers outweigh a stray number in a column of remarks.
+    full = set(places)
+    numbers = [cell for place, cell in marked if place in full] or [cell for _, cell in marked]
     commas, points = ([cell for cell in numbers if mark in cell] for mark in ",.")
     commas_group = all(re.fullmatch(_GROUPED.format(",", r"\."), cell) for cell in commas)
     points_group = all(re.fullmatch(_GROUPED.format(r"\.", ","), cell) for cell in points)
@@ -240,7 +250,7 @@ def parse_table(content: bytes, decimal: str | None, time_axis: str | None) -> T
         raise InputError(unclear_axis(length, width))
     if len(names) == width - 1 and [row[0] for row in rows[start : start + 3]] == ["1", "2", "3"]:
         names = ["", *names]  # R gives its row numbers no name
-    marks = _number_marks(rows[start:], separator, decimal)
+    marks = _number_marks(rows[start:], places, separator, decimal)
     first_line, offset, _ = head[start]
     frame = _frame(content[offset:], separator, marks, len(names) or width, first_line)
     names = names or [""] * width

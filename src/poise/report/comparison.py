@@ -10,6 +10,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from poise.analysis import Avalanches
+from poise.errors import InputError
 from poise.files import StrPath
 from poise.plots import style
 from poise.plots.distributions import distribution
@@ -81,7 +82,7 @@ def _overlay(entries: Sequence[Entry]) -> list[Block]:
 
     def draw(quantity: str, label: str, ax: Axes) -> None:
         for (name, avalanches), color in zip(richest, style.CYCLE, strict=False):
-            short = name if len(name) <= 32 else f"{name[:14]}…{name[-17:]}"
+            short = name if len(name) <= 20 else f"{name[:8]}…{name[-11:]}"
             distribution(
                 getattr(avalanches, quantity), kind="ccdf", label=short, color=color, ax=ax
             )
@@ -104,6 +105,9 @@ def summary(entries: Sequence[Entry]) -> dict[str, Any]:
 
 def write_comparison(folder: StrPath, title: str, entries: Sequence[Entry]) -> Path:
     """Write the page, its numbers as JSON and its table as CSV, and return the page's path."""
+    table = Path(folder, TABLE_NAME)
+    if table.exists() and b'"name","verdict"' not in table.read_bytes()[:20]:
+        raise InputError(f"{table} would be overwritten. Give another folder as --out.")
     numbers, summaries = summary(entries), [entry.summary for entry in entries]
     tally = ", ".join(f"{count} {verdict}" for verdict, count in numbers["verdicts"].items())
     reasons = [[each["name"], each["verdict"], " ".join(each["reasons"])] for each in summaries]
@@ -122,5 +126,5 @@ def write_comparison(folder: StrPath, title: str, entries: Sequence[Entry]) -> P
     sections = [Section(heading, blocks) for heading, blocks in parts.items() if blocks]
     report = write_report(folder, title, sections, numbers)
     rows = [[_value(each, place) for _, _, place in _COLUMNS] for each in summaries]
-    write_csv(Path(folder, TABLE_NAME), [name for name, _, _ in _COLUMNS], rows)
+    write_csv(table, [name for name, _, _ in _COLUMNS], rows)
     return report
