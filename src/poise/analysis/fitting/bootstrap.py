@@ -39,7 +39,7 @@ def _law_sampler(
     chances = np.append(chances, max(0.0, 1 - chances.sum()))
 
     def sample(size: int, rng: np.random.Generator) -> list[Counted]:
-        counts = rng.multinomial(size, chances)
+        counts = rng.multinomial(size, chances) if head.size else np.array([size])
         rare = draw(rest, int(counts[-1]), rng)
         rare.sort()
         return [(head, counts[:-1]), runs(rare)]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from poise._jit import kernel
+from poise._jit import inline, kernel
 
 Floats = NDArray[np.float64]
 
@@ -162,7 +162,7 @@ def likelihood_bound(law: Law, count: float, side: float) -> float:
     return exponent
 
 
-@kernel
+@inline
 def total_mass(law: Law) -> float:
     """The normaliser that `shares` takes, so that it is computed once for many values."""
     if law.discrete:
@@ -178,7 +178,7 @@ def _steepness(law: Law) -> float:
     return max(abs(law.exponent - 1), 1e-30)
 
 
-@kernel
+@inline
 def shares(law: Law, mass: float, value: float, log: float) -> tuple[float, float]:
     """P(X < value) and P(X ≤ value), for a value inside the bounds with log = ln(value/xmin)."""
     if law.discrete:

@@ -37,10 +37,11 @@ def _quantiles(exponent: float, low: float, high: float, shares: Floats) -> Floa
     shares *= math.expm1(-abs(rate) * math.log(high / low))
     np.log1p(shares, out=shares)
     shares /= -rate
-    with np.errstate(over="ignore"):
-        np.exp(shares, out=shares)
-        shares *= low if rate > 0 else high
-    return np.clip(shares, low, min(high, LARGEST), out=shares)
+    high = min(high, LARGEST)
+    np.minimum(shares, math.log(high / low) + 1, out=shares)  # so that nothing overflows
+    np.exp(shares, out=shares)
+    shares *= low if rate > 0 else high
+    return np.minimum(shares, high, out=shares) if rate > 0 else np.maximum(shares, low, out=shares)
 
 
 def _log_cell_ratio(exponent: float, cells: Floats) -> Floats:

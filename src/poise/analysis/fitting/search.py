@@ -42,6 +42,11 @@ class Found(NamedTuple):
 
 
 @inline
+def _log_xmin(tally: Tally, xmin: float, start: int) -> float:
+    return float(tally.logs[start]) if xmin == tally.values[start] else math.log(xmin)
+
+
+@inline
 def _mean_log(tally: Tally, start: int, stop: int, log_xmin: float) -> float:
     """The mean of ln(x / xmin) over values[start:stop]."""
     above = tally.below[-1] - tally.below[stop]
@@ -69,7 +74,7 @@ def _gap(
     return gap, below, through
 
 
-@kernel
+@inline
 def _distance(
     tally: Tally, law: Law, start: int, stop: int, limit: float, suspect: int, stack: Floats
 ) -> tuple[float, int]:
@@ -78,7 +83,7 @@ def _distance(
     Both distribution functions rise, so their values at the ends of a stretch bound every gap
     inside it. Each row of `stack` is a stretch to do: its outer indices and the law's shares there.
     """
-    mass, log_xmin = total_mass(law), math.log(law.xmin)
+    mass, log_xmin = total_mass(law), _log_xmin(tally, law.xmin, start)
     first = tally.below[start]
     each = 1 / (tally.below[stop] - first)
     worst = 0.0
@@ -155,7 +160,7 @@ def _closest(
         candidate = 0
         while candidate < xmins.size:
             xmin, start = xmins[candidate], starts[candidate]
-            mean_log = _mean_log(tally, start, stop, math.log(xmin))
+            mean_log = _mean_log(tally, start, stop, _log_xmin(tally, xmin, start))
             law = Law(exponent_for(mean_log, xmin, xmax, discrete), xmin, xmax, discrete)
             if candidate != best and math.isfinite(law.exponent):
                 distance, suspect = _distance(tally, law, start, stop, least, suspect, stack)
