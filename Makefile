@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint verify bench
+.PHONY: demo test lint verify bench docs
 
 demo: .venv/has-core
 	$(BIN)/poise run sorn --steps 5000000 --seed 1
@@ -17,6 +17,9 @@ lint: .venv/has-dev
 
 verify: .venv/has-dev
 	$(BIN)/pytest -s verification
+
+docs: .venv/has-core
+	$(BIN)/python docs/make_parameters.py
 
 bench: .venv/has-bench
 	set -e; for script in benchmarks/bench_*.py; do $(BIN)/python $$script; done

@@ -16,6 +16,7 @@ _SUBMODULES = (
     "experiments",
     "hopfield",
     "plots",
+    "readers",
     "report",
     "reservoir",
     "keras_layer",

@@ -222,11 +222,14 @@ class Board:
             raise unknown_name("order", order, ORDERS)
         self.order, self.message = order, f"Update order: {order}."
 
+    @property
+    def _reach(self) -> int:
+        return max(2, min(self.shape) // 16) if self.align else 0
+
     def _recall_with(self, memory: Hopfield, seed: int) -> Playback:
         if not len(memory):
             raise InputError("Nothing has been learnt yet. Learn a drawing, or load a set.")
-        reach = max(2, min(self.shape) // 16) if self.align else 0
-        recall: Recall = memory.recall(self.cells, self.order, align=reach, seed=seed)
+        recall: Recall = memory.recall(self.cells, self.order, align=self._reach, seed=seed)
         steps = len(recall.energies)
         shown = np.linspace(0, steps - 1, min(steps, _MOST_FRAMES)).round().astype(int)
         frames, energies = recall.states_at(shown), recall.energies[shown]
@@ -247,6 +250,24 @@ class Board:
         """What each rule makes of the grid as it is, which stays unchanged."""
         seed = int(self._generator.integers(2**62))
         return {rule: self._recall_with(self.memory.with_rule(rule), seed) for rule in RULES}
+
+    def script(self) -> str:
+        """Python that builds this memory and grid, and recalls."""
+
+        def drawn(cells: Cells) -> str:
+            return repr(" ".join("".join(row) for row in np.where(cells, "#", ".")))
+
+        memories = zip(self.memory.names, self._patterns(), strict=True)
+        reach = f"{self.order!r}, align={self._reach}"
+        lines = [
+            "import poise\n\n\ndef cells(rows):",
+            '    return [[mark == "#" for mark in row] for row in rows.split()]\n\n',
+            f"memory = poise.Hopfield({self.shape}, rule={self.memory.rule!r})",
+            *(f"memory.learn(cells({drawn(cells)}), {name!r})" for name, cells in memories),
+            f"grid = cells({drawn(self.cells)})",
+            *[f"print(memory.recall(grid, {reach}).outcome)"] * bool(len(self.memory)),
+        ]
+        return "\n".join(lines) + "\n"
 
     def _require_saved(self, discard: bool) -> None:
         if not discard and (unsaved := self.unsaved):

@@ -87,6 +87,8 @@ def assess_run(
     if kind == "sorn":
         ranges = SORN_RANGES.get(recording.params["n_exc"], {})
         threshold = half_mean(activity) if threshold is None else threshold
+    if kind == "rewiring":
+        ranges = {"flip_ranges": rewiring_ranges(recording.params["n"])}
     if kind != "hopfield" and (model := final_model(recording, **user_code)):
         stimulus = Phase.from_spec(recording.info["phases"][-1]).stimulus
         goes_on = stimulus and stimulus.kind != "array"

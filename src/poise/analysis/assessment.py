@@ -1,6 +1,6 @@
 """Is it critical? Gather the evidence and pass it to the rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
@@ -124,14 +124,17 @@ def assess(
     size_range: Range | None = None,
     duration_range: Range | None = None,
     perturbation: Perturbation | None = None,
+    flip_ranges: Mapping[str, Range] | None = None,
 ) -> Assessment:
     """Judge counts per step. Too little data gives the verdict `insufficient-data`.
 
     `bin_width` says how many seconds a step lasts; it does not rebin. `size_range` and
     `duration_range` replace the searched fit ranges of the activity's avalanches. A simulated
-    network's `perturbation` measurement, if given, decides the verdict.
+    network's `perturbation` measurement, if given, decides the verdict; `flip_ranges` may hold a
+    "size_range" and a "duration_range" for its avalanches.
     """
-    return _assess(activity, threshold, bin_width, size_range, duration_range, perturbation, None)
+    ranges = (size_range, duration_range)
+    return _assess(activity, threshold, bin_width, *ranges, perturbation, None, flip_ranges)
 
 
 def assess_spikes(
@@ -170,6 +173,7 @@ def _assess(
     duration_range: Range | None,
     perturbation: Perturbation | None,
     generation: float | None,
+    flip_ranges: Mapping[str, Range] | None = None,
 ) -> Assessment:
     counts = non_negative("activity", activity, empty=True)
     require_memory(
@@ -191,7 +195,7 @@ def _assess(
     damage = None
     if perturbation is not None:
         alone = f"From the activity alone, the verdict would be “{verdict}”. {reasons[0]}"
-        damage = avalanche_scaling(perturbation.size, perturbation.duration)
+        damage = avalanche_scaling(perturbation.size, perturbation.duration, **(flip_ranges or {}))
         checks = perturbation_checks(perturbation, damage)
         verdict, reasons = rules.judge_perturbation(perturbation, checks)
         reasons.append(alone)

@@ -7,7 +7,7 @@ import numpy as np
 from cyclopts import Parameter
 
 from poise.cli.flags import Switch, Whole
-from poise.cli.results import plain_name, report_folder, show
+from poise.cli.results import plain_name, report_folder, show_table
 from poise.errors import InputError
 from poise.parameters import whole_number
 from poise.readers.data import TableHints
@@ -83,10 +83,10 @@ def fit(
     else:
         conclusion = report.conclusion(findings)
         print(conclusion.headline, conclusion.text, "\n")
-        show(report.estimates(findings))
+        show_table(report.estimates(findings))
         if findings.comparisons:
             print()
-            show(report.ratios(findings))
+            show_table(report.ratios(findings))
     if folder:
         sections = report.sections(findings, values, name)
         path = write_report(folder, file.name, sections, summary, "Power-law fit")

@@ -1,15 +1,25 @@
-"""Where `poise fit` and `poise analyze` put their results."""
+"""Where commands put their results, and how they show them."""
 
+import contextlib
 import itertools
+import shutil
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from poise.errors import InputError
 
 if TYPE_CHECKING:
-    from poise.report.page import Table
+    from poise.report.page import Report, Table
 
 _WRITTEN = ("report.html", "summary.json")
+
+
+def unused_path(wanted: str) -> Path:
+    """That path if it is free, or else with the first free number after it."""
+    names = itertools.chain([wanted], (f"{wanted}-{n}" for n in itertools.count(2)))
+    return next(Path(name) for name in names if not Path(name).exists())
 
 
 def report_folder(out: Path | None, json: bool, default: str) -> Path | None:
@@ -19,8 +29,7 @@ def report_folder(out: Path | None, json: bool, default: str) -> Path | None:
     not belong to a run is replaced.
     """
     if out is None:
-        names = itertools.chain([default], (f"{default}-{n}" for n in itertools.count(2)))
-        return None if json else next(Path(name) for name in names if not Path(name).exists())
+        return None if json else unused_path(default)
     if out.exists() and not out.is_dir():
         raise InputError(f"--out needs a folder, and {out} is a file.")
     taken = [name for name in _WRITTEN if (out / name).exists()]
@@ -40,7 +49,7 @@ def plain_name(path: Path) -> str:
     return Path(path.resolve().name.removesuffix(".gz")).stem
 
 
-def show(table: "Table") -> None:
+def show_table(table: "Table") -> None:
     """Print a table in aligned columns."""
     from poise.report.page import cell
 
@@ -55,3 +64,45 @@ def show(table: "Table") -> None:
 def printable(text: str) -> str:
     """Text from a file, without the control characters that a terminal would obey."""
     return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def show_bullets(items: Iterable[str]) -> None:
+    width = min(shutil.get_terminal_size().columns, 100)
+    for item in items:
+        print(textwrap.fill(printable(item), width, initial_indent="- ", subsequent_indent="  "))
+
+
+def show_report(report: "Report", json: bool) -> None:
+    """Print a report's findings and where it is, or else its summary as JSON."""
+    if json:
+        print(report.json)
+    else:
+        show_bullets(report.findings)
+        print(f"\nReport: {report.path}")
+
+
+@contextlib.contextmanager
+def progress_bar(unit: str, total: int | None, done: int = 0) -> Iterator[Callable[..., None]]:
+    """A bar on standard error, from the first call of the function that sets it."""
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.BarColumn(),
+        progress.TextColumn("{task.completed:,.0f} of {task.total:,.0f} " + unit),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+        console=Console(stderr=True),
+        redirect_stdout=False,
+    )
+
+    def update(completed: int, of: int | None = None) -> None:
+        if not bar.tasks:
+            bar.add_task("", total=of or total, completed=done)
+            bar.start()
+        bar.update(bar.task_ids[0], completed=completed, total=of or total)
+
+    try:
+        yield update
+    finally:
+        if bar.tasks:
+            bar.stop()

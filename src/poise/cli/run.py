@@ -1,13 +1,15 @@
 """`poise run`, `poise resume` and `poise report`."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cyclopts import App, Parameter
 
 import poise
-from poise.cli.flags import Switch, Whole, flags_for, given, new_folder, progress_bar, show
+from poise.cli.flags import Switch, Whole, flags_for, given
+from poise.cli.results import progress_bar, show_report, unused_path
 from poise.errors import InputError
 from poise.recording import Record
 from poise.rewiring.params import RewiringParams
@@ -107,7 +109,7 @@ def _run(kind: str, options: Options, network: dict[str, Any], record: dict[str,
             model,
             phases,
             record=defaults | record,
-            to=options.out or new_folder(kind),
+            to=options.out or unused_path(f"runs/{kind}-{datetime.now():%Y%m%d-%H%M%S}"),
             overwrite=options.overwrite,
             progress=progress,
         )
@@ -148,4 +150,4 @@ def report(folder: Path, /, *, json: Switch = False) -> None:
 def _report(recording: "poise.Recording", json: bool) -> None:
     from poise.report.runs import report_run
 
-    show(report_run(recording), json)
+    show_report(report_run(recording), json)

@@ -7,7 +7,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from poise.cli.flags import Switch, Whole, progress_bar, show
+from poise.cli.flags import Switch, Whole
+from poise.cli.results import progress_bar, show_report
 from poise.errors import InputError
 
 
@@ -41,7 +42,7 @@ def sweep(file: Path, /, *, where: Where | None = None) -> None:
             file, out, workers=where.workers, scheduler=where.scheduler, progress=progress
         )
     assert results.report is not None
-    show(results.report, where.json)
+    show_report(results.report, where.json)
     if results.failures:
         sys.exit(1)
 
@@ -96,6 +97,6 @@ def experiment(
             progress=progress,
             **options,
         )
-    show(report, where.json)
+    show_report(report, where.json)
     if report.summary["failed"]:
         sys.exit(1)

@@ -26,8 +26,21 @@ from poise.sorn import Sorn
 _DELAYS = 20
 _EDGE = (0.8, 1.25)
 _SCORES = {"counting": "Counting, last letter", "memory": "Memory capacity"}
+_GAINS = {"prediction_gain": "Gain in prediction", "memory_gain": "Gain in memory capacity"}
 _SYMBOLS = stimuli.RandomWords(words=tuple("ABCDEFGHIJ"))
 _COUNTING = counting.words(6)
+_FIXED_WEIGHTS = dict.fromkeys(("stdp", "structural_plasticity", "istdp"), False)
+# STDP holds SORN below the edge at every setting, so each knob is also turned with it off.
+_SORN_FAMILIES: dict[str, tuple[str, dict[str, Any]]] = {
+    "SORN's noise": ("noise_variance", {}),
+    "SORN's gain": ("gain", {"noise_variance": 0}),
+    "noise, weights fixed": ("noise_variance", {"gain": 4, **_FIXED_WEIGHTS}),
+    "gain, weights fixed": ("gain", {"noise_variance": 0, **_FIXED_WEIGHTS}),
+}
+_SETTINGS = {
+    "noise_variance": [0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1],
+    "gain": [0.25, 0.5, 0.75, 1, 1.5, 2, 3, 5, 8],
+}
 
 
 def _held_out(net: Model[Any], stimulus: Any, steps: int, labels: Any) -> tuple[Any, Any]:
@@ -68,29 +81,29 @@ def _shaped(seed: int, steps: int, stimulus: Any, **params: Any) -> Sorn:
     return net.frozen()
 
 
-def sorn_noise(noise_variance: float, seed: int, steps: int) -> dict[str, float]:
-    return _scored(partial(_shaped, seed, steps, noise_variance=noise_variance), steps)
+def sorn(family: str, setting: float, seed: int, steps: int) -> dict[str, float]:
+    knob, params = _SORN_FAMILIES[family]
+    return _scored(partial(_shaped, seed, steps, **params, **{knob: setting}), steps)
 
 
-def sorn_gain(gain: float, seed: int, steps: int) -> dict[str, float]:
-    return _scored(partial(_shaped, seed, steps, gain=gain, noise_variance=0), steps)
-
-
-def rewiring_degree(seed: int, steps: int, factors: list[float]) -> list[dict[str, float]]:
-    """The self-organised network, with its numbers of +1 and −1 links multiplied by a factor."""
+def rewiring_degree(seed: int, steps: int, factors: list[float]) -> list[dict[str, Any]]:
+    """The self-organised network with its degree multiplied. New links are +1 or −1 alike."""
     evolved = Rewiring(256, seed=seed)
     run(evolved, 400 * steps)
     evolved.change(rewiring=False)
 
     def prepare(factor: float, stimulus: Any) -> Rewiring:
-        net = evolved.copy()
-        net.remove_links(round(max(0, 1 - factor) * evolved.weights.nnz))
-        for degree, weight in zip(evolved.degrees, (1, -1), strict=True):
-            net.add_links(round(max(0, factor - 1) * degree * net.params.n), weight)
+        net, change = evolved.copy(), round((factor - 1) * evolved.weights.nnz)
+        net.remove_links(max(0, -change))
+        for weight in (1, -1):
+            net.add_links(max(0, change // 2), weight)
         run(net, 200, stimulus=stimulus)
         return net
 
-    return [{"degree_factor": each, **_scored(partial(prepare, each), steps)} for each in factors]
+    return [
+        {"family": "rewired degree", "setting": factor, **_scored(partial(prepare, factor), steps)}
+        for factor in factors
+    ]
 
 
 def predictability(seed: int, steps: int, shares: list[float]) -> list[dict[str, float]]:
@@ -106,136 +119,121 @@ def predictability(seed: int, steps: int, shares: list[float]) -> list[dict[str,
         predicted, true = _held_out(net, stimulus, steps, string[steps + 1 :])
         return np.array([np.mean(predicted == true), memory_capacity(net, steps)])
 
-    fixed_weights = dict.fromkeys(("stdp", "structural_plasticity", "istdp"), False)
-    gains = [scores(share) - scores(share, **fixed_weights) for share in shares]
+    gains = [scores(share) - scores(share, **_FIXED_WEIGHTS) for share in shares]
     return [
         {"predictability": share, "prediction_gain": gain[0], "memory_gain": gain[1]}
         for share, gain in zip(shares, gains, strict=True)
     ]
 
 
-def _peak(table: Any, knob: str, task: str) -> dict[str, Any]:
+def _peak(table: Any, task: str) -> dict[str, Any]:
     """Where the mean score is greatest, with a 95% interval from resampling the seeds."""
     score, spread = (
-        table.pivot_table(name, "seed", knob).dropna() for name in (task, f"{task}_branching")
+        table.pivot_table(name, "seed", "setting").dropna() for name in (task, f"{task}_branching")
     )
     picks = np.random.default_rng(0).integers(len(score), size=(2000, len(score)))
     best = score.to_numpy()[picks].mean(axis=1).argmax(axis=1)
     at_best = spread.to_numpy()[picks].mean(axis=1)[np.arange(len(picks)), best]
     low, high = np.quantile(at_best, [0.025, 0.975])
-    reached = spread.mean()
-    side = "below" if high < _EDGE[0] else "above" if low > _EDGE[1] else "near"
-    if side == "near" and not _EDGE[0] <= low <= high <= _EDGE[1]:
-        side = "perhaps near"
-    setting = score.mean().idxmax()
+    side = "below" if high < _EDGE[0] else "above" if low > _EDGE[1] else "perhaps at"
+    setting, reached = score.mean().idxmax(), spread.mean()
     return {
         "setting": setting,
         "score": score.mean().max(),
         "branching": reached[setting],
         "interval": (low, high),
-        "side": side,
+        "side": "at" if _EDGE[0] <= low <= high <= _EDGE[1] else side,
         "reached": (reached.min(), reached.max()),
+        "crosses": bool(reached.min() < 1 < reached.max()),
     }
 
 
-def _against_branching(table: Any, knob: str, task: str, ax: Axes) -> None:
-    x, y = (over_seeds(table, [knob], name) for name in (f"{task}_branching", task))
-    style.axis_or_new(ax).axvspan(*_EDGE, color=style.GREY, alpha=0.15, linewidth=0)
-    ax.errorbar(x["mean"], y["mean"], y["margin"], x["margin"], "o-", markersize=3.5, linewidth=1)
-    for end in (0, -1):
-        place = x["mean"].iloc[end], y["mean"].iloc[end]
-        ax.annotate(f"{x[knob].iloc[end]:g}", place, (4, 4), textcoords="offset points", fontsize=8)
-    ax.set(
-        xlabel="Spread of one flip",
-        ylabel=_SCORES[task],
-        title=knob,
-        xlim=(0, None),
-        ylim=(0, None),
+def _answer(peaks: dict[tuple[str, str], dict[str, Any]]) -> list[str]:
+    sides = [peak["side"] for peak in peaks.values() if peak["crosses"]]
+    near, away = sides.count("at"), sides.count("below") + sides.count("above")
+    answer = "Not as a rule" if away else "Yes" if 0 < near == len(sides) else "It is open"
+    findings = [
+        f"{answer}. Of the {len(sides)} curves that cross the critical point, {near} peak at the "
+        f"edge (where one flip changes {_EDGE[0]} to {_EDGE[1]} units), {sides.count('below')} "
+        f"below it and {sides.count('above')} above; for {sides.count('perhaps at')} the interval "
+        f"leaves it open. The other {len(peaks) - len(sides)} never reach it."
+    ]
+    return findings + [
+        f"{_SCORES[task]} against {family}: best, {peak['score']:.2f}, at {peak['setting']:g}, "
+        f"{peak['side']} the edge, with a spread of {peak['branching']:.2f} (95%: "
+        f"{peak['interval'][0]:.2f} to {peak['interval'][1]:.2f}; all settings: "
+        f"{peak['reached'][0]:.2f} to {peak['reached'][1]:.2f})."
+        for (family, task), peak in peaks.items()
+    ]
+
+
+def _best_input(table: Any, name: str) -> str:
+    by_share = table.pivot_table(name, "seed", "predictability")
+    best = by_share.mean().idxmax()
+    leads = {end: by_share[best] - by_share[end] for end in (0, 1) if end != best}
+    listed = (
+        f"that at {end} by {lead.mean():.2f} ± {margin(lead.std(), len(lead)):.2f}"
+        for end, lead in leads.items()
     )
+    return (
+        f"{_GAINS[name]} from synaptic plasticity is greatest, {by_share[best].mean():+.2f}, at a "
+        f"predictability of {best:g}. It leads {' and '.join(listed)} (95%)."
+    )
+
+
+def _against_branching(tables: dict[str, Any], task: str, ax: Axes) -> None:
+    style.axis_or_new(ax).axvspan(*_EDGE, color=style.GREY, alpha=0.15, linewidth=0)
+    for family, table in tables.items():
+        x, y = (over_seeds(table, ["setting"], name) for name in (f"{task}_branching", task))
+        bars = (y["margin"], x["margin"])
+        ax.errorbar(x["mean"], y["mean"], *bars, "o-", markersize=3.5, linewidth=1, label=family)
+    ax.set(xlabel="Spread of one flip", ylabel=_SCORES[task], xlim=(0, None), ylim=(0, None))
+    ax.legend()
 
 
 def experiment(study: Study) -> Story:
-    seeds, steps = study.pick((2, 500), (16, 5000), (100, 5000))
-    few = study.pick(slice(None, None, 4), slice(None), slice(None))
-    variances = [0, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1][few]
-    gains = [0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 5, 8, 16][few]
-    factors = [0.2, 0.4, 0.6, 0.8, 1, 1.3, 1.7, 2.2, 3][few]
-    tables = {
-        "noise_variance": study.sweep(
-            sorn_noise, {"noise_variance": variances}, seeds, steps=steps
-        ).table,
-        "gain": study.sweep(sorn_gain, {"gain": gains}, seeds, steps=steps).table,
-        "degree_factor": study.sweep(
-            rewiring_degree, {}, seeds, steps=steps, factors=factors
-        ).table,
-    }
+    seeds, steps = study.pick((2, 300), (12, 5000), (100, 5000))
+    few = study.pick(slice(None, None, 6), slice(None), slice(None))
+    tables = {}
+    for family, (knob, _) in _SORN_FAMILIES.items():
+        grid: Any = {"family": [family], "setting": _SETTINGS[knob][few]}
+        tables[family] = study.sweep(sorn, grid, seeds, steps=steps).table
+    factors = [0.2, 0.4, 0.6, 0.8, 1, 1.3, 1.7, 2.5, 4][few]
+    rewired = study.sweep(rewiring_degree, {}, seeds, steps=steps, factors=factors)
+    tables["rewired degree"] = rewired.table
     shares = [0, 0.2, 0.4, 0.6, 0.8, 0.9, 1][few]
     inputs = study.sweep(predictability, {}, seeds, steps=steps, shares=shares).table
-    peaks = {
-        (knob, task): _peak(table, knob, task) for task in _SCORES for knob, table in tables.items()
-    }
-    near = sum(peak["side"] == "near" for peak in peaks.values())
-    away = sum(peak["side"] in ("below", "above") for peak in peaks.values())
-    answer = "Yes" if near == len(peaks) else "Not as a rule" if away else "These data do not say"
-    findings = [
-        f"{answer}. Of {len(peaks)} curves, {near} peak where one flip changes {_EDGE[0]} to "
-        f"{_EDGE[1]} units, {away} peak outside that band, and for the rest it is open.",
-        *(
-            f"{_SCORES[task]} against {knob}: best, {peak['score']:.2f}, at {peak['setting']:g}, "
-            f"where a flip spreads to {peak['branching']:.2f} (95%: {peak['interval'][0]:.2f} to "
-            f"{peak['interval'][1]:.2f}), {peak['side']} the edge. The settings span "
-            f"{peak['reached'][0]:.2f} to {peak['reached'][1]:.2f}."
-            for (knob, task), peak in peaks.items()
-        ),
-    ]
-    gained = {"prediction_gain": "Gain in prediction", "memory_gain": "Gain in memory capacity"}
-    for name, label in gained.items():
-        by_share = inputs.pivot_table(name, "seed", "predictability")
-        best = by_share.mean().idxmax()
-        leads = {
-            end: by_share[best] - by_share[end] for end in (shares[0], shares[-1]) if end != best
-        }
-        findings.append(
-            f"{label} from synaptic plasticity is greatest, {by_share[best].mean():+.2f}, at a "
-            f"predictability of {best:g}. It leads "
-            + " and ".join(
-                f"that at {end:g} by {lead.mean():.2f} ± {margin(lead.std(), len(lead)):.2f}"
-                for end, lead in leads.items()
-            )
-            + " (95%)."
-        )
+
+    peaks = {(family, task): _peak(tables[family], task) for task in _SCORES for family in tables}
+    findings = [*_answer(peaks), *(_best_input(inputs, name) for name in _GAINS)]
+    columns = [name for task in _SCORES for name in (f"{task}_branching", task)]
     rows = [
-        (
-            knob,
-            value,
-            *(plus_minus(some[name]) for task in _SCORES for name in (f"{task}_branching", task)),
-        )
-        for knob, table in tables.items()
-        for value, some in table.groupby(knob)
+        (family, setting, *(plus_minus(some[name]) for name in columns))
+        for family, table in tables.items()
+        for setting, some in table.groupby("setting")
     ]
     method = (
-        "SORN learns for a while under each task's input, and is then frozen; gain is varied "
-        "without noise. The rewiring network (256 nodes) organises itself first, and then has "
-        "its links multiplied. Counting is the last letter of AB⁶C and DE⁶F. Memory capacity "
-        f"sums, over delays of 1 to {_DELAYS}, the accuracy above chance of recalling a random "
-        "symbol."
+        "SORN learns under each task's input, and is then frozen. Its gain is varied without "
+        "noise. With weights fixed, only thresholds adapt, and noise is varied at a gain of 4. The "
+        "rewiring network (256 nodes) organises itself first, and then has its degree multiplied. "
+        "Counting is the last letter of AB⁶C and DE⁶F. Memory capacity sums, over delays of 1 to "
+        f"{_DELAYS}, the accuracy above chance of recalling a random symbol."
     )
-    curves = [partial(_against_branching, tables[knob], knob, task) for knob, task in peaks]
-    caption = "95% intervals over seeds. The band is the edge; numbers mark the extreme settings."
-    header = ("Setting", "Value", "Spread", _SCORES["counting"], "Spread", _SCORES["memory"])
-    panels = [
-        against(inputs, "predictability", name, ylabel=label) for name, label in gained.items()
-    ]
+    curves = [partial(_against_branching, tables, task) for task in _SCORES]
+    caption = "Means with 95% intervals over seeds. The band is the edge."
+    header = ("Varied", "Setting", "Spread", _SCORES["counting"], "Spread", _SCORES["memory"])
+    panels = [against(inputs, "predictability", name, ylabel=text) for name, text in _GAINS.items()]
     about_input = (
         "While it learns, SORN sees a repeated string of 20 symbols, of which a share (the "
         "predictability) is kept and the rest is random. Every network is then tested at 0.8, and "
         "compared with a twin in which only the thresholds adapted."
     )
+    scores: Any = [method, Panels(caption, curves, height=4), Table(header, rows)]
     sections = [
-        Section(
-            "Scores against criticality", [method, Panels(caption, curves), Table(header, rows)]
-        ),
+        Section("Scores against criticality", scores),
         Section("Predictability of the input", [Panels(about_input, panels)]),
     ]
-    numbers = {"peaks": {f"{task} against {knob}": peak for (knob, task), peak in peaks.items()}}
+    numbers = {
+        "peaks": {f"{task} against {family}": peak for (family, task), peak in peaks.items()}
+    }
     return Story("Is learning best at the edge of criticality?", findings, [], sections, numbers)

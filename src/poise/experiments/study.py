@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from poise.errors import InputError, unknown_name
@@ -15,7 +16,7 @@ from poise.report.page import Bullets, Notice, Report, Section, write_report
 from poise.report.story import Story
 from poise.report.sweep import failure_notices
 from poise.sorn import Sorn
-from poise.sweeps import Job, Results, run_jobs
+from poise.sweeps import Job, Results, run_jobs, write_table
 
 Value = TypeVar("Value")
 SIZES = ("quick", "default", "full")
@@ -27,6 +28,7 @@ class Study:
             raise unknown_name("size", size, SIZES)
         self.folder, self.size, self._where = Path(out), size, where
         self._failures: list[str] = []
+        self._tables: dict[str, pd.DataFrame] = {}
 
     def pick(self, quick: Value, default: Value, full: Value) -> Value:
         return (quick, default, full)[SIZES.index(self.size)]
@@ -50,7 +52,11 @@ class Study:
         Sorn(2).advance(0)  # compile once here, not once in each worker
         jobs = [Job(function, own | fixed, own) for own in labels]
         results = run_jobs(jobs, self.folder, **self._where)
-        results.write_table(f"{function.__name__}.csv")
+        table = results.table
+        if (earlier := self._tables.get(function.__name__)) is not None:
+            table = pd.concat([earlier, table])
+        self._tables[function.__name__] = table
+        write_table(table, self.folder / f"{function.__name__}.csv")
         self._failures += results.failures
         if len(results.failures) == len(jobs):
             raise InputError(f"Every job failed. {results.failures[0]}")

@@ -45,7 +45,7 @@ def _cumulative(ordered: Floats, kind: Kind) -> tuple[Floats, Floats]:
     return marks, 1 - ordered.searchsorted(marks) / ordered.size
 
 
-def _fitted(ordered: Floats, fit: "PowerLawFit", kind: Kind) -> tuple[Floats, Floats]:
+def fitted_curve(ordered: Floats, fit: "PowerLawFit", kind: Kind) -> tuple[Floats, Floats]:
     """The law over its range, scaled to the share of the values that lie there."""
     start = ordered.searchsorted(fit.xmin)
     stop = ordered.searchsorted(fit.xmax or math.inf, "right")
@@ -92,7 +92,10 @@ def distribution(
         exponent = f"exponent {fit.exponent:.2f}"
         ink = points.get_color() if label else style.INK
         ax.plot(
-            *_fitted(ordered, fit, kind), color=ink, linewidth=1, label="" if label else exponent
+            *fitted_curve(ordered, fit, kind),
+            color=ink,
+            linewidth=1,
+            label="" if label else exponent,
         )
         if label:
             points.set_label(f"{name}, {exponent}")

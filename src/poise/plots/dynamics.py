@@ -18,6 +18,7 @@ def activity(
     threshold: float | None = None,
     bin_width: float | None = None,
     first_step: int = 0,
+    color: str = style.BLUE,
 ) -> Axes:
     """Activity against time. A long series is drawn as its range and mean in short stretches."""
     ax = style.axis_or_new(ax)
@@ -25,9 +26,9 @@ def activity(
     starts = np.arange(0, values.size, -(-values.size // _MOST_POINTS))
     time = (first_step + starts) * (bin_width or 1)
     lowest, highest = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
-    ax.fill_between(time, lowest, highest, color=style.SKY, alpha=0.5, linewidth=0)
+    ax.fill_between(time, lowest, highest, color=color, alpha=0.25, linewidth=0)
     mean = np.add.reduceat(values, starts) / np.diff(starts, append=values.size)
-    ax.plot(time, mean, color=style.BLUE, linewidth=0.7)
+    ax.plot(time, mean, color=color, linewidth=0.7)
     if threshold:
         ax.axhline(threshold, color=style.RED, linewidth=1, label="threshold")
         ax.legend(loc="upper right")

@@ -8,10 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from poise.plots import style
+from poise.plots import dynamics, style
 from poise.recording import GLIMPSE, Recording
 
-_MOST_POINTS = 1000
 _MOST_UNITS = 400
 _MOST_LINKS = 20_000
 
@@ -50,15 +49,8 @@ def activity(
     ax, (suffix, name, colour) = style.axis_or_new(ax), _population(inh)
     counts = getattr(recording, f"activity{suffix}")[-GLIMPSE if zoom else 0 :]
     first = recording.stop - counts.size
-    starts = np.arange(0, counts.size, 1 + counts.size // _MOST_POINTS)
-    if starts.size < counts.size:
-        low, high = (extreme.reduceat(counts, starts) for extreme in (np.minimum, np.maximum))
-        ax.fill_between(first + starts, low, high, color=colour, alpha=0.25, linewidth=0)
     if counts.size:
-        means = np.add.reduceat(counts, starts, dtype=np.int64) / np.diff(
-            starts, append=counts.size
-        )
-        ax.plot(first + starts, means, color=colour, linewidth=0.8)
+        dynamics.activity(counts, ax, first_step=first, color=colour)
     _step_axis(ax, first, recording.stop)
     ax.set(ylabel=f"Active {name} units", ylim=(0, None))
     return ax

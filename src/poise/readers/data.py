@@ -80,6 +80,8 @@ class Counts:
 
     def rebinned(self, bin_width: float) -> "Counts":
         """The counts in wider bins. If the present width is unknown, this only states it."""
+        if not 0 < bin_width < math.inf:
+            raise InputError(f"bin_width = {bin_width} is not allowed. Give: seconds, above 0.")
         factor = bin_width / (self.bin_width or bin_width)
         if factor < 0.99 or abs(factor - round(factor)) > 0.01:
             raise InputError(

@@ -11,8 +11,6 @@ from poise.report import criticality, rewiring, sorn
 from poise.report.page import Block, Bullets, Notice, Report, Section, Table, write_report
 from poise.report.story import Story
 
-__all__ = ["assess_run", "report_run"]
-
 _STORIES = {"sorn": sorn.story, "rewiring": rewiring.story}
 
 

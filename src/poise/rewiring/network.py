@@ -188,6 +188,12 @@ class Rewiring(Model[RewiringParams]):
         super().change(**changes)
         self._adopt(links.to_sparse(self._links), self._nodes.on)
 
+    def frozen(self) -> Self:
+        """A twin without rewiring or noise: θ moves to halfway between two possible fields."""
+        twin = self.copy()
+        twin.change(rewiring=False, beta=1e12, threshold=(self._constants.off_up_to + 0.5) / ONE)
+        return twin
+
     def _advance(self, steps: int, drive: NDArray[np.float64] | None, spikes: bool) -> Arrays:
         n, interval = self.params.n, self._constants.interval
         activity = np.empty((steps, self.params.batch), np.int32)

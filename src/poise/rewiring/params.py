@@ -19,7 +19,7 @@ class RewiringParams(Parameters):
     batch: int = parameter(
         1, "State vectors that share the matrix, in the average form.", fixed=True, ge=1, le=65_536
     )
-    beta: float = parameter(10.0, "Inverse temperature β.", usual=(2, 15), ge=0, le=1_000_000)
+    beta: float = parameter(10.0, "Inverse temperature β.", usual=(2, 15), ge=0, le=10**12)
     threshold: float = parameter(0.5, "Threshold θ.", ge=-1_000_000, le=1_000_000)
 
     rewiring: bool = parameter(True, "Links change with activity.")

@@ -21,7 +21,7 @@ from poise.protocols import assess_run, exponents, transient
 from poise.recording import Record, Recording
 from poise.report.sweep import report_sweep
 from poise.running import run
-from poise.sweeps.jobs import Job, Results, run_jobs
+from poise.sweeps.jobs import Job, Results, run_jobs, write_table
 
 MAX_JOBS = 100_000
 Measure = Callable[[Recording], Mapping[str, Any]]
@@ -146,7 +146,7 @@ def _sweep(
     title = f"Sweep of {settings.get('model')}"
     jobs, axes = _jobs(settings, folder, measure)
     results = run_jobs(jobs, out, **where)
-    results.write_table()
+    write_table(results.table, results.folder / "table.csv")
     report = report_sweep(results.table, axes, results.failures, title, results.folder)
     return dataclasses.replace(results, report=report)
 

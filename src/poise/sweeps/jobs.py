@@ -122,9 +122,9 @@ class Results:
         with np.load(self.folder / "jobs" / f"{job}.npz") as file:
             return np.asarray(file[f"{index}.{name}"])
 
-    def write_table(self, name: str = "table.csv") -> Path:
-        cells = self.table.astype(object).where(self.table.notna(), None)
-        return write_csv(self.folder / name, list(cells.columns), cells.to_numpy().tolist())
+
+def write_table(table: "pd.DataFrame", path: StrPath) -> Path:
+    return write_csv(path, list(table.columns), table.astype(object).to_numpy().tolist())
 
 
 def run_jobs(

@@ -1,0 +1,19 @@
+"""`poise lab`."""
+
+from poise.errors import require_extra
+
+
+def lab(*, port: int = 8080, browser: bool = True) -> None:
+    """Open the lab in a browser. It can be reached from this computer only.
+
+    Parameters
+    ----------
+    port
+        The port to listen on.
+    browser
+        Open a browser tab.
+    """
+    require_extra("nicegui", "lab")
+    from poise.lab.server import serve
+
+    serve(port, browser)

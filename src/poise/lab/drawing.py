@@ -1,0 +1,58 @@
+"""What static/lab.js is to draw. This bypasses the widgets, which are too slow for films."""
+
+import base64
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from nicegui import ui
+from numpy.typing import ArrayLike
+
+from poise.analysis import PowerLawFit
+from poise.plots import style
+from poise.plots.distributions import fitted_curve, log_binned
+
+Spec = dict[str, Any]
+
+
+def draw(views: Spec, client: Any = None) -> Any:
+    """Paint canvases and set texts, by name. Awaiting the result waits until they are on screen."""
+    return (client or ui.context.client).run_javascript(
+        f"poise.draw({json.dumps(views)})", timeout=5
+    )
+
+
+def line(x: ArrayLike, y: ArrayLike, colour: str, label: str = "", dots: bool = False) -> Spec:
+    values = {"x": np.asarray(x).tolist(), "y": np.asarray(y).tolist()}
+    return {**values, "colour": colour, "label": label, "dots": dots}
+
+
+def plot(lines: Sequence[Spec], xlabel: str, **options: Any) -> Spec:
+    """Options: `log` for both axes, `logx`, `rule` for a dashed level, `free` to leave out zero."""
+    return {"type": "plot", "lines": lines, "xlabel": xlabel, **options}
+
+
+def cells(*layers: tuple[ArrayLike, str], **options: Any) -> Spec:
+    """Boolean images of one shape, each in its colour. The option `grid` outlines the cells."""
+    height, width = np.shape(layers[0][0])
+    packed = [
+        {
+            "bits": base64.b64encode(np.packbits(np.asarray(bits)).tobytes()).decode(),
+            "colour": colour,
+        }
+        for bits, colour in layers
+    ]
+    return {"type": "cells", "width": width, "height": height, "layers": packed, **options}
+
+
+def histogram(values: Any, fit: PowerLawFit | None, xlabel: str) -> Spec:
+    ordered, lines = np.sort(values).astype(float), []
+    if ordered.size:
+        lines.append(
+            line(*log_binned(ordered, True), style.BLUE, f"{ordered.size:,} avalanches", True)
+        )
+    if fit:
+        label = f"exponent {fit.exponent:.2f}"
+        lines.append(line(*fitted_curve(ordered, fit, "density"), style.RED, label))
+    return plot(lines, xlabel, log=True)

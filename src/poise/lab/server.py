@@ -1,0 +1,56 @@
+"""Starting the lab."""
+
+import os
+import socket
+from pathlib import Path
+
+import matplotlib
+from nicegui import app, ui
+
+from poise.errors import InputError
+from poise.lab import analyse, memory, rewiring, sorn
+from poise.lab.guard import LocalOnly
+from poise.live import Simulation
+from poise.parameters import whole_number
+
+HOST = "127.0.0.1"
+
+
+def _require_free(port: int) -> None:
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+        try:
+            probe.bind((HOST, port))
+        except OSError as error:
+            raise InputError(
+                f"Port {port} cannot be used ({error.strerror}). Is the lab already open? "
+                "Choose another with --port."
+            ) from None
+
+
+def serve(port: int, browser: bool) -> None:
+    _require_free(whole_number("port", port, 1, 65535))
+    matplotlib.use("Agg")
+    pages = {"/": memory, "/sorn": sorn, "/rewiring": rewiring, "/analyse": analyse}
+    for path, module in pages.items():
+        ui.page(path, response_timeout=120)(module.page)
+    memory.warm_up()  # compile before the first visitor has to wait for it
+    for kind in ("sorn", "rewiring"):
+        Simulation(kind, 0).advance(1)
+    app.add_static_files("/static", Path(__file__).with_name("static"))
+    app.add_middleware(LocalOnly, port=port)
+    app.on_startup(
+        lambda: print(f"The lab is at http://{HOST}:{port} (Ctrl-C stops it)", flush=True)
+    )
+    ui.run(
+        host=HOST,
+        port=port,
+        title="poise lab",
+        favicon="⚖",
+        show=browser,
+        reload=False,
+        show_welcome_message=False,
+        gzip_middleware_factory=None,
+        message_history_length=100,
+        ws_per_message_deflate=False,
+    )

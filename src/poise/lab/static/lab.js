@@ -1,0 +1,171 @@
+// Paints the views that lab/drawing.py describes, and reports strokes and picks on grids.
+"use strict";
+window.poise = (() => {
+  const INDENT = 44, FONT = "11px system-ui, sans-serif";
+  const shown = new WeakMap();
+  const scratch = document.createElement("canvas");
+
+  function short(value) {
+    const size = Math.abs(value);
+    if (size && size < 1e-3) return value.toExponential(0);
+    const [unit, suffix] = size >= 1e6 ? [1e6, "M"] : size >= 1e3 ? [1e3, "k"] : [1, ""];
+    return Number((value / unit).toPrecision(6)) + suffix;
+  }
+
+  // The limits and ticks of an axis, in decades if it is logarithmic.
+  function axis(values, log, count) {
+    let low = Math.min(...values), high = Math.max(...values);
+    if (log) [low, high] = [Math.log10(low), Math.log10(high)];
+    if (!(high > low)) [low, high] = isFinite(low) ? [low, low + 1] : [0, 1];
+    const rough = (high - low) / count, power = 10 ** Math.floor(Math.log10(rough));
+    const step = log ? Math.ceil(rough) : power * [1, 2, 5, 10].find((k) => k * power >= rough);
+    const ticks = [];
+    for (let k = Math.ceil(low / step - 1e-9); k * step <= high + 1e-9; k++) {
+      ticks.push(log ? 10 ** (k * step) : k * step);
+    }
+    return { ticks, share: (value) => ((log ? Math.log10(value) : value) - low) / (high - low) };
+  }
+
+  function plot(pen, width, height, spec) {
+    const ys = spec.lines.flatMap((line) => line.y);
+    if (!spec.log && !spec.free) ys.push(0, 1.08 * Math.max(0, ...ys), 1.2 * (spec.rule ?? 0), spec.top ?? 0);
+    const across = axis(spec.lines.flatMap((line) => line.x), spec.log || spec.logx, width / (spec.log || spec.logx ? 40 : 70));
+    const up = axis(ys, spec.log, spec.log ? 7 : 4);
+    const right = width - 12, floor = height - 30;
+    const x = (value) => INDENT + across.share(value) * (right - INDENT);
+    const y = (value) => floor - up.share(value) * (floor - 8);
+    pen.textAlign = "right";
+    for (const tick of up.ticks) {
+      pen.fillStyle = "#eceff2";
+      pen.fillRect(INDENT, Math.round(y(tick)), right - INDENT, 1);
+      pen.fillStyle = "#666";
+      pen.fillText(short(tick), INDENT - 5, y(tick) + 4);
+    }
+    pen.textAlign = "center";
+    for (const tick of across.ticks) pen.fillText(short(tick), x(tick), floor + 14);
+    pen.fillText(spec.xlabel, (INDENT + right) / 2, height - 3);
+    if (spec.rule !== undefined) {
+      for (let at = INDENT; at < right; at += 8) pen.fillRect(at, Math.round(y(spec.rule)), 4, 1);
+    }
+    pen.textAlign = spec.log ? "left" : "right";
+    spec.lines.forEach((line, index) => {
+      pen.fillStyle = pen.strokeStyle = line.colour;
+      pen.lineWidth = line.x.length > 100 ? 1 : 1.6;
+      pen.beginPath();
+      line.x.forEach((value, k) => {
+        if (line.dots) pen.fillRect(x(value) - 2, y(line.y[k]) - 2, 4, 4);
+        else pen.lineTo(x(value), y(line.y[k]));
+      });
+      pen.stroke();
+      if (spec.log) pen.fillText(line.label, INDENT + 6, floor - 7 - 14 * index);
+      else pen.fillText(line.label, right - 70 * (spec.lines.length - 1 - index) * !spec.free, 10);
+    });
+  }
+
+  function box(spec, width, height) {
+    if (spec.indent) return [INDENT, 0, width - INDENT - 12, height];
+    if (!spec.square) return [0, 0, width, height];
+    const side = Math.min(width / spec.width, height / spec.height);
+    return [0, 0, side * spec.width, side * spec.height];
+  }
+
+  function cells(pen, width, height, spec, canvas) {
+    const image = new ImageData(spec.width, spec.height), pixels = new Uint32Array(image.data.buffer);
+    pixels.fill(0xffffffff);
+    for (const layer of spec.layers) {
+      const bytes = atob(layer.bits), [r, g, b] = layer.colour.match(/\w\w/g).map((h) => parseInt(h, 16));
+      for (let at = 0; at < bytes.length; at++) {
+        for (let byte = bytes.charCodeAt(at), bit = 7; byte; byte >>= 1, bit--) {
+          if (byte & 1) pixels[8 * at + bit] = 0xff000000 | (b << 16) | (g << 8) | r;
+        }
+      }
+    }
+    [scratch.width, scratch.height] = [spec.width, spec.height];
+    scratch.getContext("2d").putImageData(image, 0, 0);
+    const [left, top, wide, high] = box(spec, width, height);
+    pen.imageSmoothingEnabled = high < spec.height;
+    pen.drawImage(scratch, left, top, wide, high);
+    const across = wide / spec.width, down = high / spec.height;
+    if (spec.grid && across > 5) {
+      pen.fillStyle = "#dde2e6";
+      for (let k = 0; k <= spec.width; k++) pen.fillRect(Math.round(Math.min(k * across, wide - 1)), 0, 1, high);
+      for (let k = 0; k <= spec.height; k++) pen.fillRect(0, Math.round(Math.min(k * down, high - 1)), wide, 1);
+    }
+    if (canvas.cursor && document.activeElement === canvas) {
+      pen.strokeStyle = "#e69f00";
+      pen.lineWidth = 3;
+      pen.strokeRect(canvas.cursor[1] * across + 1, canvas.cursor[0] * down + 1, across - 2, down - 2);
+    }
+  }
+
+  function paint(view, spec) {
+    if (view.tagName !== "CANVAS") return void (view.textContent = spec);
+    shown.set(view, spec);
+    const width = view.clientWidth, height = view.clientHeight, scale = window.devicePixelRatio;
+    const size = [Math.round(width * scale), Math.round(height * scale)];
+    if (view.width !== size[0] || view.height !== size[1]) [view.width, view.height] = size;
+    const pen = view.getContext("2d", { alpha: false });
+    pen.setTransform(scale, 0, 0, scale, 0, 0);
+    pen.fillStyle = "#fff";
+    pen.fillRect(0, 0, width, height);
+    pen.font = FONT;
+    pen.fillStyle = "#666";
+    pen.textAlign = "center";
+    if (typeof spec === "string") pen.fillText(spec, width / 2, height / 2);
+    else ({ plot, cells })[spec.type](pen, width, height, spec, view);
+  }
+
+  function cellAt(canvas, event) {
+    const spec = shown.get(canvas), place = canvas.getBoundingClientRect();
+    const [, , wide, high] = box(spec, place.width, place.height);
+    return [
+      Math.floor(((event.clientY - place.top) / high) * spec.height),
+      Math.floor(((event.clientX - place.left) / wide) * spec.width),
+    ];
+  }
+
+  let stroke = null;
+  addEventListener("pointerdown", (event) => {
+    const canvas = event.target, spec = shown.get(canvas);
+    if (!spec || !canvas.matches("[data-paint], [data-pick]")) return;
+    const cell = cellAt(canvas, event);
+    if (cell[0] >= spec.height || cell[1] >= spec.width) return;
+    if (canvas.matches("[data-pick]")) return emitEvent("pick", ...cell);
+    stroke = { canvas, cell };
+    canvas.cursor = null;
+    emitEvent("paint", true, ...cell);
+  });
+  addEventListener("pointermove", (event) => {
+    const cell = stroke && cellAt(stroke.canvas, event);
+    if (!cell || String(cell) === String(stroke.cell)) return;
+    stroke.cell = cell;
+    emitEvent("paint", false, ...cell);
+  });
+  for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => (stroke = null));
+  addEventListener("keydown", (event) => {
+    const canvas = event.target, spec = shown.get(canvas);
+    const moves = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1], " ": [0, 0] };
+    if (!spec || !(event.key in moves)) return;
+    event.preventDefault();
+    canvas.cursor = [spec.height, spec.width].map((limit, k) =>
+      Math.max(0, Math.min(limit - 1, (canvas.cursor?.[k] ?? 0) + moves[event.key][k])));
+    if (event.key === " ") emitEvent("paint", true, ...canvas.cursor);
+    paint(canvas, spec);
+  });
+  addEventListener("resize", () => {
+    for (const view of document.querySelectorAll("canvas")) if (shown.has(view)) paint(view, shown.get(view));
+  });
+
+  return {
+    frames: 0,
+    shown: (name) => shown.get(document.querySelector(`[data-view=${name}]`)),
+    async draw(views) {
+      await new Promise(requestAnimationFrame); // by then, new widgets have their canvases
+      for (const [name, spec] of Object.entries(views)) {
+        const view = document.querySelector(`[data-view=${name}]`);
+        if (view) paint(view, spec);
+      }
+      return ++this.frames;
+    },
+  };
+})();

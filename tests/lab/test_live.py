@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+import poise
+from poise.live import Simulation, Worker
+from poise.perturbation import follow_flip
+
+
+def test_avalanches_that_span_turns_are_those_of_the_whole_run():
+    simulation = Simulation("sorn", 1)
+    for steps in np.random.default_rng(0).integers(1, 40, 200).tolist():
+        simulation.advance(steps)
+    whole = poise.run(poise.Sorn(seed=1), simulation.model.step)
+    np.testing.assert_array_equal(
+        simulation.trail.size, poise.analysis.avalanches(whole.activity, 10).size
+    )
+    np.testing.assert_array_equal(simulation.trail.recent["spikes"], whole.late_spikes[-300:])
+
+
+def test_the_trail_of_slow_quantities_stays_bounded():
+    simulation = Simulation("rewiring", 1, n=20)
+    for _ in range(1500):
+        simulation.advance(100)
+    assert len(simulation.trail.samples) <= 600 and simulation.trail.series("step")[0] == 0
+
+
+def test_a_refused_change_leaves_the_worker_and_the_script_sound():
+    worker = Worker(lambda: Simulation("sorn", 1), speed=100)
+    with pytest.raises(ValueError, match="gain = -1"):
+        worker.ask(lambda: worker.simulation.act("change", gain=-1)).result(60)
+    assert "gain" not in worker.ask(lambda: worker.simulation.script()).result(60)
+    worker.stop()
+    worker.thread.join(60)
+    assert not worker.thread.is_alive()
+
+
+@pytest.mark.parametrize("threshold", [0.5, 0])
+def test_a_followed_flip_is_the_one_that_is_measured(threshold):
+    net = poise.Rewiring(
+        50, seed=1, start_exc=1.5, start_inh=1, start_activity=0.3, threshold=threshold
+    )
+    for unit, distances in enumerate(net.flip_distances(np.arange(50), 30, None)):
+        seen = follow_flip(net, unit, 30).differs.sum(axis=1)
+        np.testing.assert_array_equal(np.pad(seen, (0, 31 - seen.size)), distances)
