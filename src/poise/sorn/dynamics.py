@@ -10,7 +10,10 @@ from poise.draws import bits, fill_logistic, fill_normal
 from poise.sorn import rules
 from poise.sorn.spikes import Spikes, index_spikes
 from poise.sorn.state import Net, Population
-from poise.sorn.weights import sum_inputs
+from poise.sorn.weights import sum_inputs, sum_sparse_inputs
+
+_SPARSE = 0.03
+"""Below this connection fraction, going by synapses beats adding whole rows."""
 
 
 class Log(NamedTuple):
@@ -24,7 +27,10 @@ class Log(NamedTuple):
 def excitatory_drive(net: Net, gain: float) -> None:
     """g W_EE x − W_EI y − T_E"""
     ee, ei, exc = net.ee, net.ei, net.exc
-    sum_inputs(ee, exc.before)
+    if ee.n_synapses[0] < _SPARSE * exc.drive.size**2:
+        sum_sparse_inputs(ee, exc.before, net.found)
+    else:
+        sum_inputs(ee, exc.before)
     sum_inputs(ei, net.inh.before)
     for unit in range(exc.drive.size):
         excitation = gain * ee.summed[unit] / ee.scale[unit]

@@ -34,8 +34,8 @@ def stdp(net: Net, params: Any) -> None:
     """w_ij += η (x′_i x_j − x_i x′_j) on existing EE synapses; cap, and delete the weak."""
     ee, before, now = net.ee, net.exc.before, net.exc.now
     for first, then, change in ((before, now, params.stdp_rate), (now, before, -params.stdp_rate)):
-        for at in range(find_synapses(ee, first, then, net.found)):
-            post, pre = net.found[at, 0], net.found[at, 1]
+        for at in range(find_synapses(ee, first, then.words, net.found)):
+            post, pre = net.found.post[at], net.found.pre[at]
             if not (first.on[post] & then.on[pre]):  # else the two terms cancel
                 scale = ee.scale[post]
                 raw = min(ee.raw[pre, post] + change * scale, params.max_weight * scale)

@@ -10,7 +10,15 @@ from poise._jit import kernel
 from poise.draws import stream_key
 from poise.sorn.params import SornParams
 from poise.sorn.spikes import Spikes, index_spikes, silence
-from poise.sorn.weights import Weights, adopt_raw, aligned_zeros, unconnected, unpadded
+from poise.sorn.weights import (
+    Found,
+    Weights,
+    adopt_raw,
+    aligned_zeros,
+    room_to_find,
+    unconnected,
+    unpadded,
+)
 
 _LIVE = [name for name, declared in SornParams.declarations().items() if not declared.fixed]
 Constants: Any = collections.namedtuple("Constants", _LIVE)  # type: ignore[misc]
@@ -35,8 +43,7 @@ class Net(NamedTuple):
     ie: Weights
     noise: NDArray[np.float32]
     """The memory of both populations' noise, drawn in one pass."""
-    found: NDArray[np.uint64]
-    """Working space for `find_synapses`; only the pages in use take memory."""
+    found: Found
     noise_key: np.uint64
     growth_key: np.uint64
     growth_key_ei: np.uint64
@@ -68,7 +75,7 @@ def blank(n_exc: int, n_inh: int, seed: int) -> Net:
         unconnected(n_exc, n_inh),
         unconnected(n_inh, n_exc),
         noise,
-        np.empty((n_exc * n_exc + 1, 2), np.uint64),
+        room_to_find(n_exc),
         *(stream_key(seed, purpose) for purpose in ("noise", "growth", "growth_ei")),
     )
 

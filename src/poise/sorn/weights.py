@@ -16,6 +16,7 @@ from poise.draws import uniform
 from poise.sorn.spikes import Spikes
 
 u8 = np.uint64
+_AT_ONCE = 6
 GUESSES = 32
 """Random pairs that `connect_at_random` tries before it counts the free ones."""
 
@@ -31,6 +32,27 @@ class Weights(NamedTuple):
     """No more than the smallest positive entry of `raw[:, post]`; kept up for EE only."""
     summed: NDArray[np.float64]
     """Working space: see `sum_inputs`."""
+    n_synapses: NDArray[np.int64]
+    """The number of synapses."""
+
+
+class Found(NamedTuple):
+    """Working space for `find_synapses`, and its result. Only the pages in use take memory."""
+
+    post: NDArray[np.uint32]
+    pre: NDArray[np.uint32]
+    word: NDArray[np.uint64]
+    place: NDArray[np.int64]
+    everyone: NDArray[np.uint64]
+    """The set of all units."""
+
+
+def room_to_find(n_units: int) -> Found:
+    pairs, words = n_units * n_units + _AT_ONCE, n_units * words_for(n_units) + 1
+    post, pre = np.empty((2, pairs), np.uint32)
+    return Found(
+        post, pre, np.empty(words, u8), np.empty(words, np.int64), pack(np.ones(n_units, bool))
+    )
 
 
 def aligned_zeros(*shape: int, dtype: Any = np.float64) -> NDArray[Any]:
@@ -44,7 +66,8 @@ def aligned_zeros(*shape: int, dtype: Any = np.float64) -> NDArray[Any]:
 def unconnected(n_post: int, n_pre: int) -> Weights:
     raw = aligned_zeros(n_pre + 1, -(-n_post // 8) * 8)
     links = np.zeros((n_pre, words_for(n_post)), u8)
-    return Weights(raw, links, *(aligned_zeros(n_post) for _ in range(4)))
+    scale, total, least, summed = (aligned_zeros(n_post) for _ in range(4))
+    return Weights(raw, links, scale, total, least, summed, np.zeros(1, np.int64))
 
 
 def unpadded(weights: Weights) -> NDArray[np.float64]:
@@ -58,6 +81,7 @@ def adopt_raw(weights: Weights) -> None:
     weights.scale[:] = 1
     weights.total[:] = raw.sum(axis=0)
     weights.least[:] = 0
+    weights.n_synapses[0] = np.count_nonzero(raw)
 
 
 def to_dense(weights: Weights) -> NDArray[np.float64]:
@@ -65,7 +89,7 @@ def to_dense(weights: Weights) -> NDArray[np.float64]:
 
 
 def count_synapses(weights: Weights) -> int:
-    return int(np.bitwise_count(weights.links).sum())
+    return int(weights.n_synapses[0])
 
 
 def stored(weights: Weights) -> dict[str, NDArray[Any]]:
@@ -78,6 +102,7 @@ def restore(weights: Weights, arrays: dict[str, NDArray[Any]]) -> None:
     for name in ("links", "scale", "total", "least"):
         getattr(weights, name)[:] = arrays[name]
     unpadded(weights)[unpack(weights.links, weights.scale.size)] = arrays["raw"]
+    weights.n_synapses[0] = arrays["raw"].size
 
 
 @inline
@@ -88,13 +113,14 @@ def weight(weights: Weights, post: int, pre: int) -> float:
 @inline
 def put_raw(weights: Weights, post: int, pre: int, raw: float) -> None:
     """Set one entry and keep the invariant; 0 deletes the synapse."""
-    weights.total[post] += raw - weights.raw[pre, post]
+    old = weights.raw[pre, post]
     weights.raw[pre, post] = raw
+    weights.total[post] += raw - old
     if raw > 0:
-        weights.links[pre, u8(post) >> u8(6)] |= bit_of(post)
         weights.least[post] = min(weights.least[post], raw)
-    else:
-        weights.links[pre, u8(post) >> u8(6)] &= ~bit_of(post)
+    if (raw > 0) != (old > 0):
+        weights.links[pre, u8(post) >> u8(6)] ^= bit_of(post)
+        weights.n_synapses[0] += 1 if raw > 0 else -1
 
 
 @inline
@@ -111,28 +137,42 @@ def sum_inputs(weights: Weights, spikes: Spikes) -> None:
 
 
 @inline
-def find_synapses(weights: Weights, pre: Spikes, post: Spikes, found: NDArray[np.uint64]) -> int:
-    """List in `found[k] = (post, pre)` the synapses from active to active units, and count them.
+def find_synapses(weights: Weights, pre: Spikes, posts: NDArray[np.uint64], found: Found) -> int:
+    """List the synapses from the active units to a set of units, and count them.
 
-    Whether a word holds a synapse is unpredictable, so words queue up without a branch: each is
-    written, and kept only if it has a bit left.
+    Whether a word holds a synapse is unpredictable, so there is seldom a branch on it: entries are
+    written whether wanted or not, and the end of the list moves by as many as are.
     """
-    count = 0
+    n_words = 0
     for at in range(pre.length[0]):
         source = pre.units[at]
-        for index in range(post.words.size):
-            word = weights.links[source, index] & post.words[index]
-            found[u8(count), 0], found[u8(count), 1] = word, u8(index) << u8(32) | u8(source)
-            count += word != 0
-    at = 0
-    while at < count:
-        word, place = found[u8(at), 0], found[u8(at), 1]
-        found[u8(count), 0], found[u8(count), 1] = without_lowest(word), place
-        count += without_lowest(word) != 0
-        found[u8(at), 0] = u8(64) * (place >> u8(32)) + u8(lowest_bit(word))
-        found[u8(at), 1] = place & u8(0xFFFFFFFF)
-        at += 1
+        links = weights.links[source]
+        for index in range(posts.size):
+            word = links[index] & posts[index]
+            found.word[u8(n_words)], found.place[u8(n_words)] = word, index << 32 | source
+            n_words += word != 0
+    count = 0
+    for at in range(n_words):
+        word, first, source = found.word[at], 64 * (found.place[at] >> 32), found.place[at]
+        end, count = count, count + count_bits(word)
+        while True:
+            for offset in range(_AT_ONCE):
+                found.post[u8(end + offset)] = first + lowest_bit(word)
+                found.pre[u8(end + offset)] = source
+                word = without_lowest(word)
+            if word == 0:
+                break
+            end += _AT_ONCE
     return count
+
+
+@inline
+def sum_sparse_inputs(weights: Weights, spikes: Spikes, found: Found) -> None:
+    """`sum_inputs` by synapses in place of rows. The terms come in the same order."""
+    for post in range(weights.summed.size):
+        weights.summed[post] = 0.0
+    for at in range(find_synapses(weights, spikes, found.everyone, found)):
+        weights.summed[found.post[at]] += weights.raw[found.pre[at], found.post[at]]
 
 
 @kernel
@@ -167,9 +207,7 @@ def connect_at_random(weights: Weights, recurrent: bool, value: float, key: np.u
         if weights.raw[pre, post] == 0 and not (recurrent and pre == post):
             put_raw(weights, post, pre, value * weights.scale[post])
             return True
-    free = n_pre * (n_post - recurrent)
-    for word in weights.links.flat:
-        free -= count_bits(word)
+    free = n_pre * (n_post - recurrent) - weights.n_synapses[0]
     if free == 0:
         return False
     to_skip = int(uniform(key, GUESSES) * free)
