@@ -19,21 +19,24 @@ def seconds(function, repeats=3):
     return min(times)
 
 
+# A child starts with its parent's peak memory, so a small process stands between.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+code = subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL).returncode
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(code)
+"""
+
+
 def process(*arguments, **environment):
     """The wall seconds and peak megabytes of `python *arguments`."""
-    start = time.perf_counter()
-    child = subprocess.Popen(
-        [sys.executable, *map(str, arguments)],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        env=os.environ | environment,
-    )
-    errors = child.stderr.read()
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(errors.decode())
-    per_megabyte = 1e6 if sys.platform == "darwin" else 1e3
-    return time.perf_counter() - start, usage.ru_maxrss / per_megabyte
+    command = [sys.executable, "-c", _MEASURE, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    took, peak = map(float, done.stdout.split())
+    return took, peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def table(title, header, rows):

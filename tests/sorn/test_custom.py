@@ -18,7 +18,8 @@ def coincidence(rate):
 
 
 def raise_thresholds(net, step):
-    net.inh.threshold[step % 10] += 0.001
+    change = np.full(3, 0.001)  # a rule may allocate
+    net.inh.threshold[step % 10] += change[0]
 
 
 def test_own_rules_follow_their_equations():

@@ -1,5 +1,7 @@
 """The command line: parse, call, show. Each command loads only when it is used."""
 
+import atexit
+import gc
 import logging
 import sys
 from collections.abc import Sequence
@@ -41,6 +43,10 @@ class _ToStandardError(logging.Handler):
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. What a user can put right ends in one message, without a traceback."""
+    # numba and matplotlib make millions of objects. Sweeping them often, and once more on the way
+    # out, takes a fifth of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     logger = logging.getLogger("poise")
     logger.setLevel(logging.INFO)
     logger.handlers = [_ToStandardError()]

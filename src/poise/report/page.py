@@ -14,7 +14,9 @@ import jinja2
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
 
 from poise._version import __version__
 from poise.files import StrPath, write_whole
@@ -46,11 +48,14 @@ class Panels:
         columns = self.columns or min(len(self.draw), 3)
         rows = math.ceil(len(self.draw) / columns)
         with matplotlib.rc_context(_STYLE):
-            figure = Figure((_ROW_INCHES, rows * self.height), layout="constrained")
+            figure = Figure((_ROW_INCHES, rows * self.height), dpi=130)
+            FigureCanvasAgg(figure)
             for place, draw in enumerate(self.draw, 1):
                 draw(figure.add_subplot(rows, columns, place))
+            # One pass of layout, in place of the three that a layout engine makes on saving.
+            TightLayoutEngine(pad=0.6, h_pad=1.2, w_pad=1.4).execute(figure)
             image = io.BytesIO()
-            figure.savefig(image, format="png", dpi=130, metadata={"Software": None})
+            figure.savefig(image, format="png", metadata={"Software": None})
         return image.getvalue()
 
 

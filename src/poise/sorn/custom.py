@@ -4,6 +4,7 @@ They reach the compiled loop as function pointers, so the loop itself stays in n
 Indices are checked in users' code, so a mistake there raises IndexError.
 """
 
+import contextlib
 import functools
 import inspect
 import math
@@ -16,13 +17,15 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from poise._jit import inline, jit
+from poise._jit import inline
 from poise.draws import quick_log
 from poise.errors import InputError
 from poise.identity import describe_function
 from poise.sorn.dynamics import simulate
 from poise.sorn.state import Net
 from poise.sorn.weights import Weights, put_raw, weight
+
+_ON_DRIVE = types.void(types.float64[::1])
 
 
 @inline
@@ -47,7 +50,7 @@ def set_weight(weights: Weights, post: int, pre: int, value: float) -> None:
     put_raw(weights, post, pre, max(value, 0.0) * weights.scale[post])
 
 
-@jit
+@numba.njit(inline="always")  # type: ignore[untyped-decorator]
 def active(spikes: Any) -> Any:
     """In a rule: the indices of the active units of `net.exc.now`, `net.inh.before` and so on."""
     return spikes.units[: spikes.length[0]]
@@ -62,7 +65,6 @@ class UserFunction:
             raise InputError(
                 f"{function!r} is not allowed as a rule or activation. Give: a function."
             )
-        self.compiled = numba.njit(boundscheck=True, error_model="numpy")(self.function)
 
     def __repr__(self) -> str:
         return describe_function(self.function)
@@ -72,22 +74,38 @@ def user_function(function: Callable[..., Any] | UserFunction) -> UserFunction:
     return function if isinstance(function, UserFunction) else UserFunction(function)
 
 
+@functools.lru_cache(maxsize=32)
+def _compiled(user: UserFunction, signature: Any) -> Any:
+    """Counting references makes a rule several times slower, so only one that allocates does it."""
+    options = {"boundscheck": True, "error_model": "numpy"}
+    with contextlib.suppress(Exception):  # a real mistake comes up again below
+        return numba.njit(signature, _nrt=False, **options)(user.function)
+    try:
+        return numba.njit(signature, _nrt=True, **options)(user.function)
+    except (numba.NumbaError, TypeError) as error:
+        raise InputError(
+            f"numba cannot compile {user.function.__name__}. Give: rule(net, step), which returns "
+            f"nothing, or activation(drive), which returns a probability.\n{error}"
+        ) from None
+
+
 @functools.lru_cache(maxsize=16)
-def _in_order(first: UserFunction, *others: UserFunction) -> Any:
+def _in_order(signature: Any, first: UserFunction, *others: UserFunction) -> Any:
+    head = _compiled(first, signature)
     if not others:
-        return first.compiled
-    head, tail = first.compiled, _in_order(*others)
+        return head
+    tail = _in_order(signature, *others)
 
     def both(net: Net, step: int) -> None:
         head(net, step)
         tail(net, step)
 
-    return numba.njit(both)
+    return numba.njit(signature, _nrt=False)(both)
 
 
 @functools.lru_cache(maxsize=16)
 def _as_logits(activation: UserFunction) -> Any:
-    probability_of = activation.compiled
+    probability_of = _compiled(activation, types.float64(types.float64))
 
     def to_logits(drive: NDArray[np.float64]) -> None:
         valid = True
@@ -99,7 +117,7 @@ def _as_logits(activation: UserFunction) -> Any:
         for unit in range(drive.size):  # ±46, for 0 and 1, lies beyond every draw of the noise
             drive[unit] = quick_log(np.float32((drive[unit] + 1e-20) / (1 - drive[unit] + 1e-20)))
 
-    return numba.njit(error_model="numpy")(to_logits)
+    return numba.njit(_ON_DRIVE, error_model="numpy")(to_logits)
 
 
 def simulator(
@@ -109,21 +127,10 @@ def simulator(
     if activation is None and not rules:
         return functools.partial(simulate, activation=None, own_rules=None)
     known = [numba.typeof(argument) for argument in example]
-    pointers = (
-        _as_logits(activation) if activation else None,
-        _in_order(*rules) if rules else None,
-    )
-    signatures = (types.void(types.float64[::1]), types.void(known[0], types.int64))
-    for pointer, signature in zip(pointers, signatures, strict=True):
+    on_net = types.void(known[0], types.int64)
+    pointers = (activation and _as_logits(activation), _in_order(on_net, *rules) if rules else None)
+    for pointer, signature in zip(pointers, (_ON_DRIVE, on_net), strict=True):
         known.append(types.FunctionType(signature) if pointer else types.none)
-        try:
-            if pointer:
-                pointer.compile(signature)
-        except (numba.NumbaError, TypeError) as error:
-            raise InputError(
-                "numba cannot compile this code. Give: rule(net, step), which returns nothing, or "
-                f"activation(drive), which returns a probability.\n{error}"
-            ) from None
     with warnings.catch_warnings(action="ignore", category=numba.NumbaExperimentalFeatureWarning):
         entry = simulate.compile(tuple(known))  # type: ignore[attr-defined]
     return lambda *arguments: entry(*arguments, *pointers)
