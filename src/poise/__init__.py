@@ -9,7 +9,33 @@ from typing import TYPE_CHECKING, Any
 from poise._version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from poise import analysis as analysis
+    from poise import experiments as experiments
+    from poise import hopfield as hopfield
+    from poise import keras_layer as keras_layer
+    from poise import plots as plots
+    from poise import readers as readers
+    from poise import report as report
+    from poise import reservoir as reservoir
+    from poise import rewiring as rewiring
+    from poise import sorn as sorn
+    from poise import stimuli as stimuli
     from poise.errors import InputError as InputError
+    from poise.hopfield import Hopfield as Hopfield
+    from poise.perturbation import perturb as perturb
+    from poise.phases import Phase as Phase
+    from poise.readers import read_spikes as read_spikes
+    from poise.recording import Record as Record
+    from poise.recording import Recording as Recording
+    from poise.report.runs import report_run as report_run
+    from poise.rewiring import Rewiring as Rewiring
+    from poise.runfile import load as load
+    from poise.runfile import save as save
+    from poise.running import resume as resume
+    from poise.running import run as run
+    from poise.running import stream as stream
+    from poise.sorn import Sorn as Sorn
+    from poise.sweeps import sweep as sweep
 
 _SUBMODULES = (
     "analysis",

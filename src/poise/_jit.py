@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,7 +47,7 @@ def _compile(function: Function, **options: Any) -> Function:
     # numba's cache does not notice an edit to a callee in another file, and would return wrong
     # numbers. It files code under the function's name, so the name carries all the sources.
     function.__qualname__ += f"_{_fingerprint(Path(inspect.getfile(function)).parent)}"
-    options |= {"nogil": True, "error_model": "numpy"}
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # a read-only install with no writable home has nowhere to cache
@@ -64,5 +65,9 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Like `kernel`, and always merged into its caller, so that a call costs nothing."""
-    return _compile(function, _nrt=False, forceinline=True)
+    """Like `kernel`, and always merged into its caller, so that a call costs nothing.
+
+    It is compiled only as part of a caller; called from Python, it runs as plain Python.
+    """
+    options = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+    return cast(Function, register_jitable(**options)(function))

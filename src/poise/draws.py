@@ -22,7 +22,7 @@ def stream_key(seed: int, purpose: str) -> np.uint64:
     return u8(sequence.generate_state(1, u8)[0])
 
 
-@inline
+@kernel
 def bits(key: np.uint64, counter: int) -> np.uint64:
     """64 random bits."""
     word = u8(key) + u8(counter) * u8(0x9E3779B97F4A7C15)
@@ -31,7 +31,7 @@ def bits(key: np.uint64, counter: int) -> np.uint64:
     return u8(word ^ (word >> u8(31)))
 
 
-@inline
+@kernel
 def uniform(key: np.uint64, counter: int) -> float:
     """A draw from [0, 1), with 53 random bits."""
     return float(np.int64(bits(key, counter) >> u8(11))) * 2.0**-53

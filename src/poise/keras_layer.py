@@ -3,6 +3,8 @@
 The rule is stated here a second time, in `keras.ops`, so that it can run on any backend and device.
 """
 
+import os
+from importlib.util import find_spec
 from typing import Any, Self
 
 import numpy as np
@@ -15,12 +17,11 @@ from poise.rewiring import Rewiring, RewiringParams
 
 require_extra("keras", "keras")
 
-try:
-    import keras
-    from keras import ops
-except ModuleNotFoundError as error:
-    error.add_note("Keras needs a backend. For JAX, set KERAS_BACKEND=jax before importing it.")
-    raise
+if not (find_spec("tensorflow") or find_spec("torch")):  # Keras would still look for TensorFlow
+    os.environ.setdefault("KERAS_BACKEND", "jax")
+
+import keras  # noqa: E402
+from keras import ops  # noqa: E402
 
 _LAYER_KEYWORDS = ("name", "trainable", "dtype")
 _LAST_STEP = 2**31 - 1

@@ -17,9 +17,9 @@ def model_class(kind: str) -> Any:
     return getattr(import_module(f"poise.{kind}"), _CLASSES[kind])
 
 
-def parameter_class(kind: Any) -> Any:
+def parameter_class(kind: str) -> Any:
     """The parameters of a model that they alone define."""
-    if not isinstance(kind, str) or kind not in _FROM_PARAMETERS:
+    if kind not in _FROM_PARAMETERS:
         raise unknown_name("model", kind, _FROM_PARAMETERS)
     return getattr(import_module(f"poise.{kind}"), _FROM_PARAMETERS[kind])
 

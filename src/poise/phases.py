@@ -19,7 +19,7 @@ MAX_STEP = 10**13
 class Phase:
     """Some steps under one stimulus. Its `changes` to the parameters hold from its first step on.
 
-    >>> poise.run(net, [Phase(2_000_000), Phase(500_000, changes={"stdp": False})])
+    >>> poise.run(net, [Phase(20_000), Phase(5000, changes={"stdp": False})])
     """
 
     steps: int
@@ -53,7 +53,9 @@ def checked_phases(
 ) -> list[Phase]:
     """The phases of a run from step `start`, all checked against the model before any is begun."""
     if not isinstance(model, Model):
-        raise InputError(f"{model!r:.60} cannot be run. Give: a network such as poise.Sorn().")
+        raise InputError(
+            f"{model!r:.60} cannot be run. Give: a Sorn, a Rewiring, or a memory's thermal(T)."
+        )
     if not isinstance(steps, list | tuple):
         steps = [Phase(steps, stimulus)]  # type: ignore[arg-type]
     elif stimulus is not None or not steps or not all(isinstance(one, Phase) for one in steps):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from poise.analysis import Assessment, Scaling, assess
-from poise.errors import InputError
+from poise.errors import InputError, require_memory
 from poise.model import Model
 from poise.perturbation import Perturbation, perturb
 from poise.phases import Phase
@@ -24,6 +24,7 @@ SORN_RANGES: dict[int, dict[str, Any]] = {
 
 EXPONENTS = ("size_exponent", "duration_exponent", "size_against_duration")
 _LINK_VISITS = 3e8
+_BYTES_A_STEP = 70
 
 
 def transient(recording: Recording) -> int:
@@ -82,6 +83,11 @@ def assess_run(
     recording: Recording, *, threshold: float | None = None, **user_code: Any
 ) -> Assessment:
     """Judge a run after its transient, with flips of its final network under its last stimulus."""
+    require_memory(
+        _BYTES_A_STEP * recording.steps,
+        f"The analysis of {recording.steps:,} steps",
+        "The run is safe: load it, and analyse a part of its activity.",
+    )
     kind, activity = recording.info["kind"], recording.activity[transient(recording) :]
     ranges, flips = {}, None
     if kind == "sorn":

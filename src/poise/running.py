@@ -140,7 +140,7 @@ def stream(
 ) -> Iterator[Recording]:
     """Advance a model, and yield the recording in pieces of `chunk` steps or about 0.1 s.
 
-    >>> for piece in poise.stream(net, 1_000_000):
+    >>> for piece in poise.stream(net, 100_000):
     ...     print(piece.stop, piece.activity.mean())
 
     A piece ends with its phase. Between pieces you may look at the model, change it, or stop.

@@ -45,7 +45,8 @@ def dfa(signal: ArrayLike, window_range: Range | None = None) -> Fluctuations:
     F(n) is the root mean square of the summed signal about a straight line in each window of n
     steps. Windows run from 16 steps to a tenth of the signal unless a range is given.
     """
-    profile = np.cumsum(_centred(signal))
+    profile = _centred(signal)
+    np.cumsum(profile, out=profile)
     default = (16, profile.size // 10)
     low, high = default if window_range is None else bounds("window_range", window_range)
     if low < 4 or high > profile.size or high < low + 1:

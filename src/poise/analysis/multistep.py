@@ -70,7 +70,9 @@ def branching_ratio(
         pieces = centred[:, : cuts * length].reshape(-1, length)
         products = _lagged_products(pieces, min(max(length // 2, max_lag or 0), length - 2))
         pairs = len(pieces) * (length - np.arange(1, products.shape[1] + 1))
-        correlations = products * len(products) / pairs / np.mean(pieces**2)
+        correlations = (
+            products * len(products) / pairs / (np.einsum("ij,ij", pieces, pieces) / pieces.size)
+        )
         timescale, correlated = _best_timescale(correlations, pieces.size)
         independent = cuts == 1 or length >= _TIMESCALES_PER_BLOCK * timescale
         if independent and length >= (max_lag or 0) + 2:
@@ -122,22 +124,27 @@ def _with_fit(
     )
 
 
+def _block_starts(rows: int) -> Integers:
+    """Rows go into at most twice the usual number of blocks."""
+    return np.linspace(0, rows, min(rows, 2 * _bootstrap.BLOCKS), endpoint=False).astype(np.int64)
+
+
 def _by_block(rows: Floats) -> Floats:
-    """Rows summed in at most twice the usual number of blocks."""
-    if len(rows) <= 2 * _bootstrap.BLOCKS:
-        return rows
-    edges = np.linspace(0, len(rows), 2 * _bootstrap.BLOCKS, endpoint=False)
-    return np.add.reduceat(rows, edges.astype(np.int64))
+    return np.add.reduceat(rows, _block_starts(len(rows)))
 
 
 def _lagged_products(pieces: Floats, last: int) -> Floats:
-    """Σ_t x(t) x(t + k) for k = 1 … last, in each block."""
+    """Σ_t x(t) x(t + k) for k = 1 … last, in each block. One at a time, to save memory."""
     from scipy import fft
 
     padded = fft.next_fast_len(pieces.shape[1] + last, real=True)
-    spectrum = fft.rfft(pieces, padded)
-    power = _by_block(spectrum.real**2 + spectrum.imag**2)
-    return np.asarray(fft.irfft(power, padded)[:, 1 : last + 1])
+    blocks = np.split(pieces, _block_starts(len(pieces))[1:])
+    products = np.empty((len(blocks), last))
+    for block, row in zip(blocks, products, strict=True):
+        spectrum = fft.rfft(block, padded)
+        power = (spectrum.real**2 + spectrum.imag**2).sum(axis=0)
+        row[:] = fft.irfft(power, padded)[1 : last + 1]
+    return products
 
 
 def _regression_slopes(pieces: Floats, products: Floats, pooled: int) -> Floats:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
 from poise.analysis._arrays import Floats, Integers, Numbers, Range, non_negative
+from poise.analysis.fitting.tally import runs
 from poise.errors import InputError
 
 _PAST_WINDOWS = (1, 8, 64)
@@ -60,8 +61,11 @@ def propagation(activity: ArrayLike) -> Propagation:
     counts = non_negative("activity", activity)
     steps, lowest, low = _regressed_steps(counts)
     present = counts[steps]
-    centre, spread = present.mean(), present.std()
-    if present.min() == present.max():
+    present.sort()  # in place: a long recording leaves little room for copies
+    present, seen = runs(present)
+    centre = np.average(present, weights=seen)
+    spread = np.sqrt(np.average((present - centre) ** 2, weights=seen))
+    if present.size == 1:
         raise InputError(f"Nearly every active step has the same count, {centre:g}.")
     event = 1 if counts.dtype.kind == "i" else counts[counts > 0].min()
     after_silence = counts[1:][counts[:-1] == 0] / event
@@ -83,7 +87,7 @@ def propagation(activity: ArrayLike) -> Propagation:
     slope = _coefficients(totals, [0, 1])[1]
     members, class_present, mean, variance = _classes(class_sums[:, 1:], slope[0], centre, spread)
     # Counts that stay below four neither saturate nor could show it.
-    terms = [0, 1, 2] if np.count_nonzero(present >= 4 * event) >= _LEAST_PER_CLASS else [0, 1]
+    terms = [0, 1, 2] if seen[present >= 4 * event].sum() >= _LEAST_PER_CLASS else [0, 1]
     level, linear, curvature = [*_coefficients(totals, terms), 0.0][:3]
     silence = -centre / spread
     m = linear + 2 * curvature * silence
@@ -119,12 +123,13 @@ def _coefficients(moments: Floats, terms: list[int]) -> Floats:
 
 def _regressed_steps(counts: Numbers) -> tuple[Integers, float, float]:
     """The steps to regress on, their lowest count outside any transient, and a typical low one."""
-    steps = np.flatnonzero(counts[_PAST_WINDOWS[-1] : -1]) + _PAST_WINDOWS[-1]
-    if steps.size < _LEAST_STEPS:
-        raise InputError(f"{steps.size} steps are active; it takes {_LEAST_STEPS}.")
-    active = counts[steps]
-    lowest, low, high = np.quantile(active, [0.005, 0.1, 0.9], method="lower")
-    return steps[active <= max(high, 5 * low)], float(lowest), float(low)
+    active = counts > 0
+    active[: _PAST_WINDOWS[-1]] = active[-1] = False
+    if (count := np.count_nonzero(active)) < _LEAST_STEPS:
+        raise InputError(f"{count} steps are active; it takes {_LEAST_STEPS}.")
+    shares = [0.005, 0.1, 0.9]
+    lowest, low, high = np.quantile(counts[active], shares, method="lower", overwrite_input=True)
+    return np.flatnonzero(active & (counts <= max(high, 5 * low))), float(lowest), float(low)
 
 
 def _classes(

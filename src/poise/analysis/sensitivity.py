@@ -36,7 +36,8 @@ def sweep_avalanches(
     points = []
     for factor in factors:
         factor = whole_number("factor", factor, 1, counts.size)
-        merged = np.add.reduceat(counts, np.arange(0, counts.size, factor))[: counts.size // factor]
+        bins = counts[: counts.size // factor * factor].reshape(-1, factor)
+        merged = counts if factor == 1 else np.einsum("ij->i", bins)
         for threshold in _usual_thresholds(merged) if thresholds is None else thresholds:
             found = avalanches(merged, threshold)
             scaling = avalanche_scaling(found.size, found.duration)
@@ -47,4 +48,6 @@ def sweep_avalanches(
 def _usual_thresholds(counts: Numbers) -> list[float]:
     default = default_threshold(counts)
     above = counts[counts > default]
-    return [default, np.quantile(above, 0.5, method="lower").item()] if above.size else [default]
+    if not above.size:
+        return [default]
+    return [default, np.quantile(above, 0.5, method="lower", overwrite_input=True).item()]

@@ -86,7 +86,7 @@ def _run(kind: str, options: Options, network: dict[str, Any], record: dict[str,
     from poise.phases import checked_phases
 
     settings = config.read_settings(options.config) if options.config else {}
-    if (named := settings.pop("model", kind)) != kind:
+    if (named := str(settings.pop("model", kind)).lower()) != kind:
         raise InputError(f"{options.config} has model = {named!r}, and the command is for {kind}.")
     stimulus = _stimulus(options, settings.get("stimulus"))
     flags = {"steps": options.steps, "seed": options.seed, "stimulus": stimulus}

@@ -44,4 +44,6 @@ def run_experiment(
     for option in options.keys() - inspect.signature(definition).parameters.keys():
         raise InputError(f"The experiment {name} has no option {option}.")
     study = Study(out, size, workers=workers, scheduler=scheduler, progress=progress)
-    return study.report(name, definition(study, **options))
+    flags = [] if size == "default" else [f"--{size}"]
+    flags += [f"--{option.replace('_', '-')} {value}" for option, value in options.items()]
+    return study.report(name, flags, definition(study, **options))

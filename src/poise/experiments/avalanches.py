@@ -19,7 +19,7 @@ from poise.seedwise import plus_minus
 from poise.sorn import SornParams
 
 _OTHER_THRESHOLDS = (0.25, 0.75, 1.0)
-_ELSEWHERE = ("1.23 (a rerun of the authors' program)", "1.34 (the same)", "1.3 (the paper)")
+_PUBLISHED = ("1.23 (a rerun of the authors' program)", "1.34 (the same)", "1.3 (the paper)")
 
 
 def network(n_exc: int, seed: int, steps: int) -> list[dict[str, Any]]:
@@ -66,7 +66,7 @@ def experiment(study: Study, n_exc: int | None = None) -> Story:
             known if main == 200 else None,
         )
         for label, name, known in zip(
-            ("τ, size", "α, duration", "γ"), EXPONENTS, _ELSEWHERE, strict=True
+            ("τ, size", "α, duration", "γ"), EXPONENTS, _PUBLISHED, strict=True
         )
     ]
     sections = [

@@ -13,7 +13,7 @@ from poise.report.story import Story
 from poise.report.sweep import against
 from poise.seedwise import plus_minus
 
-_HEBB_ELSEWHERE = {0.1: 0.998, 0.12: 0.992, 0.14: 0.95, 0.16: 0.75, 0.2: 0.37}
+_HEBB_PROTOTYPE = {0.1: 0.998, 0.12: 0.992, 0.14: 0.95, 0.16: 0.75, 0.2: 0.37}
 
 
 def _retrieval(rule: str, load: float, seed: int, **settings: Any) -> dict[str, float]:
@@ -50,7 +50,7 @@ def experiment(study: Study) -> Story:
     )
     by_rule = study.sweep(rules, {"rule": list(RULES), "load": loads}, seeds, n=small).table
     classic = study.sweep(
-        hebb, {"load": list(_HEBB_ELSEWHERE)}, 2 * seeds, n=min(large, 1000)
+        hebb, {"load": list(_HEBB_PROTOTYPE)}, 2 * seeds, n=min(large, 1000)
     ).table
     steps = (np.arange(cells) + 0.5) / cells
     grid = {"load": (0.2 * steps).round(4).tolist(), "temperature": (1.1 * steps).round(4).tolist()}
@@ -78,9 +78,10 @@ def experiment(study: Study) -> Story:
         for rule, (stable, recalled) in held.items()
     ]
     findings.append(f"Those are for n = {small}, among the loads {', '.join(map(str, loads))}.")
+    findings.append("From a load of 1 the projection's weights are zero, so any state is stable.")
     hebb_rows = [
         (load, plus_minus(classic["overlap"][classic["load"] == load], 3), known, hebb_theory(load))
-        for load, known in _HEBB_ELSEWHERE.items()
+        for load, known in _HEBB_PROTOTYPE.items()
     ]
     panels = [
         against(by_rule, "load", y, ["rule"], ylabel=label, xscale="linear")
@@ -89,7 +90,7 @@ def experiment(study: Study) -> Story:
             ("overlap", "Overlap from 10% noise"),
         )
     ]
-    header = ("Load", "Overlap", "Independent implementation, n = 1000", "Theory, n → ∞")
+    header = ("Load", "Overlap", "Separate prototype, n = 1000", "Theory, n → ∞")
     sections = [
         Section("Rules", [Panels("Load is patterns per unit. 95% intervals.", panels, height=3.4)]),
         Section(

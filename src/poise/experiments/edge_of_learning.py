@@ -34,7 +34,7 @@ _FIXED_WEIGHTS = dict.fromkeys(("stdp", "structural_plasticity", "istdp"), False
 _SORN_FAMILIES: dict[str, tuple[str, dict[str, Any]]] = {
     "SORN's noise": ("noise_variance", {}),
     "SORN's gain": ("gain", {"noise_variance": 0}),
-    "noise, weights fixed": ("noise_variance", {"gain": 4, **_FIXED_WEIGHTS}),
+    "noise, weights fixed": ("noise_variance", _FIXED_WEIGHTS),
     "gain, weights fixed": ("gain", {"noise_variance": 0, **_FIXED_WEIGHTS}),
 }
 _SETTINGS = {
@@ -214,7 +214,7 @@ def experiment(study: Study) -> Story:
     ]
     method = (
         "SORN learns under each task's input, and is then frozen. Its gain is varied without "
-        "noise. With weights fixed, only thresholds adapt, and noise is varied at a gain of 4. The "
+        "noise. With weights fixed, only thresholds adapt. The "
         "rewiring network (256 nodes) organises itself first, and then has its degree multiplied. "
         "Counting is the last letter of AB⁶C and DE⁶F. Memory capacity sums, over delays of 1 to "
         f"{_DELAYS}, the accuracy above chance of recalling a random symbol."

@@ -43,6 +43,13 @@ def network(seed: int, transient: int, checkpoints: list[int], window: int) -> l
     return rows
 
 
+def _as_without_input(pools: dict[str, ensemble.Pool], name: str) -> bool:
+    """Whether sizes have about the exponent of the control, and at most twice its misfit."""
+    own, control = pools[name].numbers, pools["none"].numbers
+    close = abs(own["size_exponent"] - control["size_exponent"]) <= 0.15
+    return bool(close and own["size_distance"] <= 2 * control["size_distance"])
+
+
 def experiment(study: Study) -> Story:
     transient, window = study.pick((5000, 2000), (2_000_000, 20_000), (2_000_000, 20_000))
     later = study.pick([3000], [20_000, 100_000, 500_000], [20_000, 100_000, 500_000, 2_000_000])
@@ -73,9 +80,18 @@ def experiment(study: Study) -> Story:
             f"changes that by: {', '.join(listed)} (95% intervals, network by network)."
         )
     for name in inputs_from(0):
+        kept = [_as_without_input(pools[at], name) for at in (0, checkpoints[-1])]
+        fate = (
+            "holds"
+            if all(kept)
+            else "breaks down and returns"
+            if kept[1]
+            else "breaks down and stays so"
+        )
+        fate = "breaks down later" if kept == [True, False] else fate
         fits = [pools[at][name].numbers for at in (checkpoints[0], 0, checkpoints[-1])]
         findings.append(
-            f"Input {name}: before, at onset and at the end, sizes fit τ = "
+            f"Input {name}: the power law {fate}. Before, at onset and at the end, sizes fit τ = "
             + ", ".join(f"{fit['size_exponent']:.2f}" for fit in fits)
             + " at KS distances of "
             + ", ".join(f"{fit['size_distance']:.3f}" for fit in fits)
@@ -99,7 +115,8 @@ def experiment(study: Study) -> Story:
     method = (
         f"Input starts at step {transient:,}, with mean {_MEAN} and standard deviation {_SD:.2f} "
         "in all three kinds. The structured one is a cycle of 20 patterns of 10 units. "
-        f"Avalanches come from the {window:,} steps after each checkpoint."
+        f"Avalanches come from the {window:,} steps after each checkpoint. The power law "
+        "counts as kept if τ is within 0.15 of that without input, at up to twice its KS distance."
     )
     sections = [
         Section(

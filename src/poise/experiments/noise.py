@@ -13,8 +13,8 @@ from poise.report.story import Story
 from poise.running import run
 from poise.seedwise import plus_minus
 
-_SD_ELSEWHERE = {0.005: 13.5, 0.05: 6.7, 5.0: 4.4}
-"""The standard deviation of activity in one network of an independent implementation."""
+_SD_PROTOTYPE = {0.005: 13.5, 0.05: 6.7, 5.0: 4.4}
+"""The standard deviation of activity in one network of a separate prototype."""
 
 
 def network(noise_variance: float, seed: int, transient: int, steps: int) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def network(noise_variance: float, seed: int, transient: int, steps: int) -> dic
 
 def experiment(study: Study) -> Story:
     transient, steps = study.pick((10_000, 10_000), (2_000_000, 1_000_000), (2_000_000, 3_000_000))
-    grid = {"noise_variance": list(_SD_ELSEWHERE)}
+    grid = {"noise_variance": list(_SD_PROTOTYPE)}
     results = study.sweep(network, grid, study.pick(2, 8, 50), transient=transient, steps=steps)
     pools = ensemble.pools_by(results, "noise_variance")
 
@@ -39,8 +39,8 @@ def experiment(study: Study) -> Story:
 
     findings = [
         f"At variance {variance:g}, activity has a standard deviation of "
-        f"{plus_minus(pool.rows['activity_sd'], 1)} (one network elsewhere: "
-        f"{_SD_ELSEWHERE[variance]}). Sizes fit τ = {pool.numbers['size_exponent']:.2f} at a KS "
+        f"{plus_minus(pool.rows['activity_sd'], 1)} (a separate prototype: "
+        f"{_SD_PROTOTYPE[variance]}). Sizes fit τ = {pool.numbers['size_exponent']:.2f} at a KS "
         f"distance of {pool.numbers['size_distance']:.3f}."
         for variance, pool in pools.items()
     ]

@@ -12,7 +12,7 @@ from poise.report.story import Story
 from poise.report.sweep import against
 from poise.seedwise import plus_minus
 
-_ELSEWHERE = {10: 0.97, 20: 0.95, 50: 0.95, 100: 0.84}
+_PROTOTYPE = {10: 0.97, 20: 0.95, 50: 0.95, 100: 0.84}
 _BASELINE = "best guess from the current symbol"
 
 
@@ -39,7 +39,7 @@ def experiment(study: Study) -> Story:
         (network, *(plus_minus(some["accuracy"]) for _, some in own.groupby("length")))
         for network, own in table.groupby("network", sort=False)
     ]
-    known = ("with noise, in an independent implementation", *map(_ELSEWHERE.get, lengths))
+    known = ("with noise, in a separate prototype", *map(_PROTOTYPE.get, lengths))
     panel = against(table, "length", "accuracy", ["network"], ylabel="Accuracy", ylim=(0, 1.03))
     blocks: Any = [
         Panels("Means over seeds, with 95% intervals.", [panel], height=3.4),

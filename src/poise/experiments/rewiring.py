@@ -21,7 +21,7 @@ from poise.running import run
 from poise.seedwise import plus_minus
 
 _SLOW = {"degree_exc": "K+", "degree_inh": "K−", "branching": "Branching"}
-_ELSEWHERE = (
+_PROTOTYPE = (
     "1.45 ± 0.03",
     "0.50 ± 0.03",
     "1.11 ± 0.01",
@@ -96,7 +96,7 @@ def experiment(study: Study) -> Story:
         (f"({start}, {start})", *(plus_minus(some[name]) for name in (*columns, "unhealed")))
         for start, some in begun.table.groupby("start")
     ]
-    rows.append(("Independent implementation", *_ELSEWHERE, "0.11"))
+    rows.append(("Separate prototype", *_PROTOTYPE, "0.11"))
     state = {name: plus_minus(begun.table[name]) for name in columns}
     findings = [
         f"From three starts at n = {n}, K+ = {state['degree_exc']}, K− = {state['degree_inh']} and "

@@ -64,7 +64,7 @@ class Study:
             return dataclasses.replace(results, table=results.table[results.table["error"].isna()])
         return results
 
-    def report(self, name: str, story: Story) -> Report:
+    def report(self, name: str, flags: Sequence[str], story: Story) -> Report:
         warnings = list(story.warnings)
         if self.size == "quick":
             warnings.append(Notice("This is the quick size.", "It is too small to conclude from."))
@@ -73,7 +73,7 @@ class Study:
         summary |= {"findings": findings + self._failures[:5], **story.numbers}
         opening = [*failure_notices(self._failures), *warnings, Bullets(story.findings)]
         sections = [Section("Findings", opening), *story.sections]
-        command = f"poise experiment {name}" + ("" if self.size == "default" else f" --{self.size}")
+        command = " ".join(["poise experiment", name, *flags])
         return Report(write_report(self.folder, story.title, sections, summary, command), summary)
 
 

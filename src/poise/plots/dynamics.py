@@ -22,12 +22,12 @@ def activity(
 ) -> Axes:
     """Activity against time. A long series is drawn as its range and mean in short stretches."""
     ax = style.axis_or_new(ax)
-    values = np.asarray(counts, np.float64)
+    values = np.asarray(counts)
     starts = np.arange(0, values.size, -(-values.size // _MOST_POINTS))
     time = (first_step + starts) * (bin_width or 1)
     lowest, highest = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
     ax.fill_between(time, lowest, highest, color=color, alpha=0.25, linewidth=0)
-    mean = np.add.reduceat(values, starts) / np.diff(starts, append=values.size)
+    mean = [stretch.mean() for stretch in np.split(values, starts[1:])]
     ax.plot(time, mean, color=color, linewidth=0.7)
     if threshold:
         ax.axhline(threshold, color=style.RED, linewidth=1, label="threshold")

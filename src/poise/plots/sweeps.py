@@ -35,7 +35,7 @@ def means(
         look: Any = {
             "marker": "o",
             "markersize": 3.5,
-            "linewidth": 1.2 * numeric,
+            "linewidth": 1.2 * (numeric or bool(lines)),
             "elinewidth": 0.8,
         }
         ax.errorbar(places, rows["mean"], rows["margin"], label=style.literal(label), **look)

@@ -56,6 +56,7 @@ class Panels:
             TightLayoutEngine(pad=0.6, h_pad=1.2, w_pad=1.4).execute(figure)
             image = io.BytesIO()
             figure.savefig(image, format="png", metadata={"Software": None})
+        figure.clear()  # frees its data now, not at some later garbage collection
         return image.getvalue()
 
 

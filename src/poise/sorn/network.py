@@ -1,5 +1,6 @@
 """The SORN as users see it."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
@@ -183,6 +184,11 @@ class Sorn(Model[SornParams]):
                 count, 1
             )
         return values
+
+    @functools.cached_property
+    def matrix_shapes(self) -> dict[str, tuple[int, int]]:
+        exc, inh = self.n_exc, self.n_inh
+        return {"ee": (exc, exc), "ei": (exc, inh), "ie": (inh, exc)}
 
     def matrices(self) -> dict[str, Any]:
         return {name: getattr(self, f"w_{name}") for name in _MATRICES}

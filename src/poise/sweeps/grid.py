@@ -101,7 +101,7 @@ def _jobs(
     settings: dict[str, Any], folder: StrPath, measure: Measure | None
 ) -> tuple[list[Job], list[str]]:
     """Every job, each checked as far as it can be without running it; and the grid's axes."""
-    kind = settings.pop("model", None)
+    kind = str(settings.pop("model", "")).lower()
     parameters = parameter_class(kind)
     axes, seeds = _axes(settings.pop("grid", {})), _seeds(settings.pop("seeds", 1))
     if (count := len(seeds) * math.prod(map(len, axes.values()))) > MAX_JOBS:
@@ -165,7 +165,7 @@ def sweep(
 ) -> Results:
     """Run "sorn" or "rewiring" at every point of a grid with every seed.
 
-    >>> poise.sweep("sorn", steps=100_000, grid={"gain": [1, 2]}, seeds=5, out="gain").table
+    >>> poise.sweep("sorn", steps=1000, grid={"gain": [1, 2]}, seeds=2, out="gain").table
 
     Other keywords are `steps` and `stimulus`, or `phases`; `record`; and the model's parameters.
     `measure(recording)` returns a dict of columns, in place of the standard ones. `out` gets

@@ -1,0 +1,117 @@
+"""Every snippet of the manual runs, page by page, in an empty folder with a few sample files."""
+
+import doctest
+import importlib
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import poise
+from poise import analysis, hopfield
+from poise.cli import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# These wait for a person or take minutes, and have tests of their own; here they are only parsed.
+PARSED_ONLY = ("poise lab", "poise draw", "poise hopfield capacity", "poise experiment avalanches")
+
+
+def make_sample_files():
+    import h5py
+
+    rng = np.random.default_rng(0)
+    sizes = pd.DataFrame({"size": analysis.sample_power_law(2.0, 300, discrete=True, seed=0)})
+    sizes.to_csv("sizes.csv", index=False)
+    sizes.assign(duration=1).to_excel("table.xlsx", index=False)
+    times = np.sort(rng.uniform(0, 60, 3000))
+    pd.DataFrame({"time (s)": times, "unit": rng.integers(5, size=3000)}).to_csv(
+        "spikes.csv", index=False
+    )
+    electrodes = rng.choice(["A1_11", "B6_11", "B6_12"], 3000)
+    pd.DataFrame({"Time (s)": times, "Electrode": electrodes}).to_csv(
+        "plate_spike_list.csv", index=False
+    )
+    for day in (7, 14, 21):
+        with h5py.File(f"day{day}.h5", "w") as file:
+            file["spikes"], file["sCount"] = times, [3000]
+    Path("letters").mkdir()
+    for name, cells in zip(
+        ["letters/a.png", "letters/b.png", "scan.jpg"],
+        hopfield.glyphs("ABA", (32, 32)),
+        strict=True,
+    ):
+        Image.fromarray(np.where(cells, 0, 255).astype("u1")).save(name)
+    Path("more.txt").write_text("\n".join(["#" * 16 + "." * 16] * 32))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_snippets_run_and_links_lead_somewhere(page, cli, tmp_path, monkeypatch):
+    text, namespace = page.read_text(encoding="utf-8"), {}
+    monkeypatch.chdir(tmp_path)
+    make_sample_files()
+    for language, code in re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+        assert language in ("python", "toml", "sh", "text")
+        if language == "python":
+            exec(compile(code, page.name, "exec"), namespace)
+        elif language == "toml":
+            Path(code.split()[1]).write_text(code)
+        elif language == "sh":
+            for line in re.findall(r"^poise .*", code, re.MULTILINE):
+                arguments = shlex.split(line, comments=True)[1:]
+                if line.startswith(PARSED_ONLY):
+                    app.parse_args(arguments, exit_on_error=False)
+                else:
+                    status, _, errors = cli(*arguments)
+                    assert status == 0, f"{line}: {errors}"
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w-]", "", each.lower().replace(" ", "-")) for each in headings
+            ]
+
+
+@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+def test_examples_run_and_show_something(example, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(example, run_name="__main__")
+    assert capsys.readouterr().out or list(tmp_path.iterdir())
+
+
+def test_the_parameter_page_is_that_of_the_declarations():
+    maker = runpy.run_path(ROOT / "docs" / "make_parameters.py")
+    assert maker["PAGE"].read_text(encoding="utf-8") == maker["page"](), "run make docs"
+
+
+class AnyOutputUnlessStated(doctest.OutputChecker):
+    def check_output(self, want, got, flags):
+        return not want or super().check_output(want, got, flags)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        path
+        for path in sorted(ROOT.glob("src/**/*.py"))
+        if ">>> " in path.read_text(encoding="utf-8")
+    ],
+    ids=lambda path: f"{path.parent.name}/{path.name}",
+)
+def test_docstring_examples_run(source, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    module = importlib.import_module(
+        ".".join(source.relative_to(ROOT / "src").with_suffix("").parts)
+    )
+    given = {"poise": poise, "stimuli": poise.stimuli, "net": poise.Sorn(20, seed=0)}
+    runner = doctest.DocTestRunner(AnyOutputUnlessStated())
+    for examples in doctest.DocTestFinder().find(module, extraglobs=given):
+        runner.run(examples)
+    assert runner.tries and not runner.failures
