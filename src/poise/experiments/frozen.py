@@ -47,8 +47,8 @@ def experiment(study: Study) -> Story:
         f"With all rules frozen at step {transient:,}: {in_words('no rules')}.",
         f"With only intrinsic plasticity left on: {in_words('intrinsic plasticity alone')}.",
         f"A network that never learnt: {in_words('untrained, no rules')}. With intrinsic "
-        f"plasticity alone: {in_words('untrained, intrinsic plasticity')}; an independent "
-        "implementation has τ = 1.22 and γ = 0.98. A size exponent alone does not show "
+        f"plasticity alone: {in_words('untrained, intrinsic plasticity')}; a separate "
+        "prototype has τ = 1.22 and γ = 0.98. A size exponent alone does not show "
         "self-organisation.",
     ]
     sections = [
