@@ -270,3 +270,10 @@ def test_a_column_of_wells_makes_a_plate(write):
         "A1": [0.1, 0.4],
         "A2": [0.2],
     }
+
+
+@pytest.mark.parametrize("pattern", ["{0} ms,{1}", "{0} ms {1}", "{0} ms"])
+def test_a_unit_in_the_cells_is_not_taken_for_a_column(spikes, tmp_path, pattern):
+    (tmp_path / "spikes.csv").write_text(table(spikes, "time,unit", pattern))
+    with pytest.raises(InputError, match=r"as in 'time \(ms\)'"):
+        read_spikes(tmp_path / "spikes.csv")

@@ -103,8 +103,11 @@ def experiment(study: Study) -> Story:
         "activity_sd": "SD of activity",
         "size_exponent": "τ",
     }
+    after = "Steps after onset"
     panels = [
-        against(labelled, "checkpoint", y, ["input"], ylabel=label, xlabel="Steps after onset")
+        against(
+            labelled, "checkpoint", y, ["input"], y == "activity_sd", ylabel=label, xlabel=after
+        )
         for y, label in shown.items()
     ]
     rows = [

@@ -15,7 +15,13 @@ _MOST_IN_LEGEND = 10
 
 
 def means(
-    summary: "pd.DataFrame", x: str, lines: Sequence[str] = (), ax: Axes | None = None, **axis: Any
+    summary: "pd.DataFrame",
+    x: str,
+    lines: Sequence[str] = (),
+    ax: Axes | None = None,
+    *,
+    legend: bool = True,
+    **axis: Any,
 ) -> Axes:
     """The result of `seedwise.over_seeds` against column `x`, one line for each value of `lines`.
 
@@ -42,6 +48,6 @@ def means(
     if numeric and (places := np.unique(summary[x])).size > 2 and 0 < 20 * places[0] < places[-1]:
         ax.set_xscale("log")
     ax.set(**{"xlabel": style.literal(x), **axis})
-    if lines and len(groups) <= _MOST_IN_LEGEND:
+    if legend and lines and len(groups) <= _MOST_IN_LEGEND:
         ax.legend()
     return ax

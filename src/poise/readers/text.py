@@ -27,6 +27,7 @@ _GROUPED = r"[-+]?[1-9]\d{{0,2}}({0}\d{{3}})+({1}\d+)?"
 _NO_NAME = re.compile(r"(?i)|n/?a|null|none|[-?]+|\w+(/0)?!|[^(\[]*\d[.,]\d.*")
 _TOTAL = re.compile(rb'(?i)[\r\n][,;\t"]*(total|sum|mean|average):?[,;\t"][^\r\n]*+[\s,;]*+\Z')
 _SPACED_THOUSANDS = re.compile(rb"(?<=\d)(\xc2\xa0|\xe2\x80\xaf)(?=\d{3})")
+_WITH_UNIT = re.compile(r"(?<![\w.])\d[\d.,]{0,30} ([mnuµμ]?s|m?sec|min)(?![^\s,;|\"])")
 _AXION_FOOTER = re.compile(rb'[\r\n]"?Well Information', re.IGNORECASE)
 
 Rows = Sequence[Sequence[str]]
@@ -46,6 +47,16 @@ def _split(line: str, separator: str) -> list[str]:
     while cells and not cells[-1]:
         cells.pop()
     return cells
+
+
+def _refuse_units_in_cells(lines: Sequence[str]) -> None:
+    """In `12.5 ms`, the space would pass for a separator, and milliseconds for seconds."""
+    later = [_WITH_UNIT.search(line[:2000]) for line in lines[len(lines) // 2 :][-50:]]
+    if all(later) and (found := later[0]):
+        raise InputError(
+            f"Its numbers carry a unit, as in {found[0]!r}. Leave only the numbers in the cells, "
+            f"and put the unit in the header, as in 'time ({found[1]})'."
+        )
 
 
 def _separator(lines: Sequence[str]) -> str:
@@ -228,6 +239,7 @@ def parse_table(content: bytes, decimal: str | None, time_axis: str | None) -> T
     if not head:
         raise InputError("It is empty.")
     lines = [text for _, _, text in head]
+    _refuse_units_in_cells(lines)
     separator = _separator(lines)
     if separator == "," and _comma_is_inside_numbers(lines, decimal):
         separator = "\t"

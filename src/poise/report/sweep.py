@@ -19,12 +19,19 @@ _MOST_PANELS = 24
 _MOST_FAILURES = 20
 
 
-def against(table: "pd.DataFrame", x: str, y: str, lines: Sequence[str] = (), **axis: Any) -> Any:
+def against(
+    table: "pd.DataFrame",
+    x: str,
+    y: str,
+    lines: Sequence[str] = (),
+    legend: bool = True,
+    **axis: Any,
+) -> Any:
     """A panel of the mean of `y` over seeds."""
 
     def draw(ax: Axes) -> None:
         summary = over_seeds(table, [x, *lines], y)
-        sweeps.means(summary, x, lines, ax, **{"ylabel": style.literal(y), **axis})
+        sweeps.means(summary, x, lines, ax, legend=legend, **{"ylabel": style.literal(y), **axis})
 
     return draw
 
