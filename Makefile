@@ -27,7 +27,7 @@ bench: .venv/has-bench
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else \
 		"poise needs Python 3.11 or newer. Name one, as in: make PYTHON=python3.12 demo")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
 .venv/has-core: pyproject.toml | $(BIN)/python
 	@echo "Installing poise into .venv (once, about a minute)"

@@ -5,11 +5,12 @@ import tempfile
 from pathlib import Path
 
 import harness
+import numba
 import numpy as np
 import yardstick
 
 import poise
-from poise import stimuli
+from poise import draws, stimuli
 from poise.sorn import active, get_weight, set_weight
 
 
@@ -52,6 +53,20 @@ def against_yardstick():
         yield name, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.0f}×"
 
 
+def gaussian_draws():
+    """Also counts the vector instructions, in a fresh compilation: cached code has no listing."""
+    out, key, rng = np.empty(4096, np.float32), draws.stream_key(0, ""), np.random.default_rng(0)
+    fresh = numba.njit(error_model="numpy")(draws.fill_normal.py_func)
+    fresh(key, 0, out)
+    listing = fresh.inspect_asm(fresh.signatures[0]).splitlines()
+    ours = harness.seconds(lambda: [draws.fill_normal(key, 0, out) for _ in range(2000)])
+    theirs = harness.seconds(
+        lambda: [rng.standard_normal(out=out, dtype="f4") for _ in range(2000)]
+    )
+    wide = (sum(register in line for line in listing) for register in ("zmm", "ymm"))
+    yield *(f"{1e9 * took / (2000 * out.size):.2f}" for took in (ours, theirs)), *wide
+
+
 def coincidence(net, step):
     for post in active(net.exc.now):
         for pre in active(net.exc.now):
@@ -64,7 +79,7 @@ def logistic(drive):
     return 1 / (1 + math.exp(-8 * drive))
 
 
-def run_options(net, steps, folder):
+def run_options(net, folder):
     rows = np.random.default_rng(0).normal(0, 0.1, (20_000, net.n_inputs))
     Path(folder, "text.txt").write_text(Path(__file__).read_text())
     return {
@@ -86,12 +101,12 @@ def options(make, before, steps, variants):
     plain = microseconds(net, steps)
     yield "Plain", f"{plain:.2f}", "1.00×"
     with tempfile.TemporaryDirectory() as folder:
-        for name, given in run_options(net, steps, folder).items():
+        for name, given in run_options(net, folder).items():
             count = given.pop("steps", steps // 10 if "stimulus" in given else steps)
             took = microseconds(net, count, **given)
             yield name, f"{took:.2f}", f"{took / plain:.2f}×"
     for name, params in variants.items():
-        took = microseconds(grown(make(**params), before // 4), steps // 10)
+        took = microseconds(grown(make(**params), before), steps // 10)
         yield name, f"{took:.2f}", f"{took / plain:.2f}×"
 
 
@@ -112,6 +127,8 @@ def sizes(kind, cases):
 if __name__ == "__main__":
     header = ("Model", "Steps a second", "Yardstick", "Ratio")
     harness.table("poise.run and the yardstick", header, against_yardstick())
+    header = ("ns a draw", "NumPy", "512-bit instructions", "256-bit")
+    harness.table("Gaussian draws", header, gaussian_draws())
     header = ("Option", "µs a step", "Against plain")
     variants = {
         "Text preset": {"preset": "text"},
@@ -125,11 +142,11 @@ if __name__ == "__main__":
     harness.table("SORN's options, 200 units", header, rows)
     variants = {
         "Average form": {"form": "average"},
-        "Average form, batch of 16": {"form": "average", "batch": 16},
+        "Average form, batch of 8": {"form": "average", "batch": 8},
         "β = 2": {"beta": 2},
     }
     rows = options(
-        lambda **params: poise.Rewiring(seed=13, **params), 2_000_000, 2_000_000, variants
+        lambda **params: poise.Rewiring(seed=13, **params), 1_000_000, 2_000_000, variants
     )
     harness.table("The rewiring network's options, 1,000 nodes", header, rows)
     header = ("Units", "µs a step", "ns a step and unit", "Peak MB")

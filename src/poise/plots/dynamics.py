@@ -34,6 +34,7 @@ def activity(
         ax.legend(loc="upper right")
     ax.set(xlabel="Time (s)" if bin_width else "Step", ylabel="Activity", ylim=(0, None))
     ax.margins(x=0)
+    ax.locator_params("x", nbins=4)  # an excerpt's labels are long
     return ax
 
 
