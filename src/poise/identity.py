@@ -2,26 +2,52 @@
 
 import inspect
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import CodeType
 from typing import Any
 
-_PLAIN = (bool, int, float, str)
+import numpy as np
+
+_PLAIN = (bool, int, float, str, np.generic)
 
 
-def _checksum(code: CodeType) -> int:
-    constants = [
-        _checksum(value) if isinstance(value, CodeType) else value
-        for value in code.co_consts
-        if not isinstance(value, frozenset)  # its order changes from process to process
-    ]
-    return zlib.crc32(code.co_code + repr((constants, code.co_names)).encode())
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    """A function's code, and that of the comprehensions and functions inside it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def _outer_values(function: Callable[..., Any]) -> dict[str, Any]:
+    """The globals, enclosed values and defaults that a function reads."""
+    names = {name for code in _codes(function.__code__) for name in code.co_names}
+    values = {name: function.__globals__[name] for name in names & function.__globals__.keys()}
+    values |= inspect.getclosurevars(function).nonlocals
+    values |= {name: each.default for name, each in inspect.signature(function).parameters.items()}
+    return dict(sorted(values.items()))
+
+
+def _content(value: Any, inside: tuple[Any, ...]) -> Any:
+    """What of a value can be compared between processes. `inside` holds the calling functions."""
+    value = getattr(value, "py_func", value)
+    if isinstance(value, np.ndarray):
+        return value.shape, zlib.crc32(value.tobytes())
+    if isinstance(value, set | frozenset):
+        return sorted(map(repr, value))
+    if isinstance(value, list | tuple | dict):
+        items = value.items() if isinstance(value, dict) else value
+        return [_content(item, inside) for item in items]
+    if inspect.isfunction(value) and value not in inside:
+        if inside and value.__module__ != inside[0].__module__:
+            return None
+        codes = [(code.co_code, code.co_names, code.co_consts) for code in _codes(value.__code__)]
+        return _content([codes, _outer_values(value)], (*inside, value))
+    return value if isinstance(value, (*_PLAIN, bytes)) else None
 
 
 def describe_function(function: Callable[..., Any]) -> str:
-    """Its name, the numbers that it takes from outside, and a checksum of its own code."""
-    seen = inspect.getclosurevars(function)
-    parameters = inspect.signature(function).parameters.values()
-    outer = {**seen.globals, **seen.nonlocals, **{each.name: each.default for each in parameters}}
-    plain = (f"{name}={outer[name]}" for name in sorted(outer) if isinstance(outer[name], _PLAIN))
-    return f"{function.__name__}({', '.join(plain)}) #{_checksum(function.__code__):08x}"
+    """Its name and outer numbers, and a checksum of the code and data it uses in its own module."""
+    outer = _outer_values(function).items()
+    plain = ", ".join(f"{name}={value}" for name, value in outer if isinstance(value, _PLAIN))
+    return f"{function.__name__}({plain}) #{zlib.crc32(repr(_content(function, ())).encode()):08x}"
