@@ -65,9 +65,10 @@ class UserFunction:
             raise InputError(
                 f"{function!r} is not allowed as a rule or activation. Give: a function."
             )
+        self._description = describe_function(self.function)
 
     def __repr__(self) -> str:
-        return describe_function(self.function)
+        return self._description
 
 
 def user_function(function: Callable[..., Any] | UserFunction) -> UserFunction:
