@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from cyclopts import App, Parameter
 
+from poise.cli.flags import Switch
 from poise.errors import InputError, unknown_name
 from poise.files import write_whole
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 app = App(name="hopfield", help="Learn and recall images, and measure capacity.")
 
-Flag = Annotated[bool, Parameter(negative=())]
 _MOST_CELLS = 256 * 256
 _MOST_CELLS_TESTED_UNASKED = 32 * 32
 _LOADS = (0.05, 0.08, 0.11, 0.14, 0.17, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9, 1.2, 1.5, 2.0)
@@ -65,8 +65,8 @@ def learn(
     out: Path = Path("memory.npz"),
     rule: str | None = None,
     size: str | None = None,
-    add: Flag = False,
-    overwrite: Flag = False,
+    add: Switch = False,
+    overwrite: Switch = False,
     tolerance: bool | None = None,
 ) -> None:
     """Learn images, folders of images or text grids, and save the memory.
@@ -187,10 +187,10 @@ def recall(
     noise: float = 0.0,
     align: int = 0,
     order: str = "greedy",
-    clamp: Flag = False,
+    clamp: Switch = False,
     seed: int = 0,
-    overwrite: Flag = False,
-    json: Flag = False,
+    overwrite: Switch = False,
+    json: Switch = False,
 ) -> None:
     """Restore pictures, and write each with a sheet that shows before and after.
 
@@ -269,7 +269,7 @@ def capacity(
     noise: float = 0.1,
     seed: int = 0,
     out: Path = Path("capacity"),
-    overwrite: Flag = False,
+    overwrite: Switch = False,
 ) -> None:
     """Plot overlap against load for each rule, beside the theory of Hebb's rule.
 
