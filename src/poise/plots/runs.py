@@ -140,13 +140,3 @@ def link_changes(weights: Any, before: Any, ax: Axes | None = None, *, title: st
     options = {"handletextpad": 0, "columnspacing": 0.3, "markerscale": 3, "borderaxespad": 0}
     ax.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), **options)
     return ax
-
-
-def mean_distance(distances: Any, ax: Axes | None = None, *, label: str = "") -> Axes:
-    """The mean Hamming distance between twins after a flip; call it again to compare several."""
-    ax = style.axis_or_new(ax)
-    ax.semilogy(np.where(distances > 0, distances, np.nan), linewidth=1.2, label=label)
-    ax.set(xlabel="Steps after the flip", ylabel="Mean Hamming distance")
-    if label:
-        ax.legend()
-    return ax
