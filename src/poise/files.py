@@ -9,6 +9,9 @@ from poise.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
+REPORT_FILES = PAGE_NAME, SUMMARY_NAME = ("report.html", "summary.json")
+TABLE_NAME = "table.csv"
+
 
 def write_whole(path: StrPath, content: bytes | memoryview) -> Path:
     """Write under a temporary name, force the bytes to disk, and rename."""

@@ -19,14 +19,13 @@ from numpy.typing import NDArray
 
 from poise._version import __version__
 from poise.errors import InputError
-from poise.files import StrPath, exclusive, write_whole
+from poise.files import REPORT_FILES, StrPath, exclusive, write_whole
 from poise.model import Arrays, Model
 from poise.models import model_class
 from poise.recording import Recording
 
 FORMAT_VERSION = 1
 _HEADER_BYTES = 512  # HDF5's user block, which its readers skip
-_REPORT_FILES = ("summary.json", "report.html")
 _REPAIR = "Move it and all later parts out of the folder; `poise resume` then recomputes them."
 
 
@@ -96,7 +95,7 @@ class Writer:
 
     def clear(self, overwrite: bool) -> None:
         """Make way for a new run. Files that poise did not write stay."""
-        reports = [self.folder / name for name in _REPORT_FILES if (self.folder / name).exists()]
+        reports = [self.folder / name for name in REPORT_FILES if (self.folder / name).exists()]
         old = [*reports, *reversed(_parts(self.folder).values())]
         if old and not overwrite:
             raise InputError(
@@ -114,7 +113,7 @@ class Writer:
         content = _encode(self._index, info, channels, state, phases)
         write_whole(part_path(self.folder, self._index), content)
         self._index += 1
-        for name in _REPORT_FILES:  # they described a shorter run
+        for name in REPORT_FILES:  # they described a shorter run
             (self.folder / name).unlink(missing_ok=True)
 
 

@@ -14,6 +14,7 @@ from cyclopts import Parameter
 from poise.cli.flags import Switch
 from poise.cli.results import plain_name, printable, report_folder, show_bullets, show_table
 from poise.errors import InputError, MissingExtraError
+from poise.files import TABLE_NAME
 from poise.readers import is_recording
 from poise.readers.data import PER_SECOND, Hints
 from poise.runfile import is_run
@@ -121,7 +122,7 @@ def _several(title: str, entries: Sequence["Entry"], folder: Path | None, json: 
         if folder:
             report = comparison.write_comparison(folder, title, entries)
             if not json:
-                print(f"\nReport: {report}\nTable: {report.with_name(comparison.TABLE_NAME)}")
+                print(f"\nReport: {report}\nTable: {report.with_name(TABLE_NAME)}")
     if failures:
         opening = f"{len(failures)} of {len(entries)} recordings could not be analysed."
         raise InputError("\n".join([opening, *failures]))

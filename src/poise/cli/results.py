@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from poise.errors import InputError
+from poise.files import PAGE_NAME, REPORT_FILES
 
 if TYPE_CHECKING:
     from poise.report.page import Report, Table
-
-_WRITTEN = ("report.html", "summary.json")
 
 
 def unused_path(wanted: str) -> Path:
@@ -32,11 +31,11 @@ def report_folder(out: Path | None, json: bool, default: str) -> Path | None:
         return None if json else unused_path(default)
     if out.exists() and not out.is_dir():
         raise InputError(f"--out needs a folder, and {out} is a file.")
-    taken = [name for name in _WRITTEN if (out / name).exists()]
+    taken = [name for name in REPORT_FILES if (out / name).exists()]
     if taken:
         from poise.runfile import is_run
 
-        ours = "report.html" in taken and b"Made by poise" in (out / "report.html").read_bytes()
+        ours = PAGE_NAME in taken and b"Made by poise" in (out / PAGE_NAME).read_bytes()
         if not ours or is_run(out):
             raise InputError(
                 f"{out / taken[0]} would be overwritten. Give another folder as --out."

@@ -11,13 +11,11 @@ from matplotlib.axes import Axes
 
 from poise.analysis import Avalanches
 from poise.errors import InputError
-from poise.files import StrPath
+from poise.files import TABLE_NAME, StrPath
 from poise.plots import style
 from poise.plots.distributions import distribution
 from poise.report.page import Block, Bullets, Panels, Section, Table, write_report
 from poise.report.spreadsheet import write_csv
-
-TABLE_NAME = "table.csv"
 
 # Each column: its name in the CSV file, its heading on the page, and its place in a summary.
 _COLUMNS = (

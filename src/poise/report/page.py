@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import TightLayoutEngine
 
 from poise._version import __version__
-from poise.files import StrPath, write_whole
+from poise.files import PAGE_NAME, SUMMARY_NAME, StrPath, write_whole
 from poise.plots import style
 
 _PANEL_INCHES = 3.5
@@ -163,5 +163,5 @@ def write_report(
 ) -> Path:
     """Write `summary.json` and `report.html` into a folder, and return the report's path."""
     page = render(title, sections, subtitle)
-    write_whole(Path(folder, "summary.json"), to_json(summary).encode())
-    return write_whole(Path(folder, "report.html"), page.encode(errors="replace"))
+    write_whole(Path(folder, SUMMARY_NAME), to_json(summary).encode())
+    return write_whole(Path(folder, PAGE_NAME), page.encode(errors="replace"))

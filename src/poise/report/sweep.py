@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 
+from poise.files import TABLE_NAME
 from poise.plots import style, sweeps
 from poise.report.page import Block, Bullets, Notice, Panels, Report, Section, Table, write_report
 from poise.seedwise import over_seeds
@@ -51,7 +52,7 @@ def report_sweep(
     findings = [
         f"{len(table) - len(failures):,} of {len(table):,} jobs finished: "
         f"{table['seed'].nunique():,} seeds at each point of the grid. The table is "
-        f"{folder / 'table.csv'}."
+        f"{folder / TABLE_NAME}."
     ]
     sections = [Section("Findings", [*findings, *failure_notices(failures)])]
     x, *lines = axes or ["seed"]

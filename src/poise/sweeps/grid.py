@@ -12,7 +12,7 @@ import numpy as np
 
 from poise import config
 from poise.errors import InputError
-from poise.files import StrPath
+from poise.files import TABLE_NAME, StrPath
 from poise.model import Model
 from poise.models import build, parameter_class
 from poise.parameters import whole_number
@@ -146,7 +146,7 @@ def _sweep(
     title = f"Sweep of {settings.get('model')}"
     jobs, axes = _jobs(settings, folder, measure)
     results = run_jobs(jobs, out, **where)
-    write_table(results.table, results.folder / "table.csv")
+    write_table(results.table, results.folder / TABLE_NAME)
     report = report_sweep(results.table, axes, results.failures, title, results.folder)
     return dataclasses.replace(results, report=report)
 

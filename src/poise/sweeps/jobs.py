@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from poise import runfile
 from poise._version import __version__
 from poise.errors import InputError
-from poise.files import StrPath, exclusive, write_whole
+from poise.files import REPORT_FILES, TABLE_NAME, StrPath, exclusive, write_whole
 from poise.identity import describe_function
 from poise.parameters import whole_number
 from poise.recording import Recording
@@ -142,7 +142,7 @@ def run_jobs(
     import pandas as pd
 
     workers = None if workers is None else whole_number("workers", workers, 1)
-    reports = [Path(out, name) for name in ("report.html", "summary.json", "table.csv")]
+    reports = [Path(out, name) for name in (*REPORT_FILES, TABLE_NAME)]
     if not Path(out, "jobs").is_dir() and any(path.exists() for path in reports):
         raise InputError(f"{out} holds a report or table of something else. Choose another folder.")
     with exclusive(out) as folder:
