@@ -36,7 +36,7 @@ def measure(lab, browser, name, net, minutes):
     poise.run(net, 2_000_000)
     batch = 2_000_000 / harness.seconds(lambda: poise.run(net, 2_000_000), repeats=2)
     page = browser.new_page(viewport={"width": 1366, "height": 800})
-    page.goto(f"{lab.url}/{name.lower()}")
+    page.goto(lab.address.replace("/?", f"/{name.lower()}?"))
     page.wait_for_function("poise.frames > 0")
     click(page, "Full")
     time.sleep(15)

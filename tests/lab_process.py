@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -28,7 +29,7 @@ def running_lab(folder):
         ) as lab,
     ):
         try:
-            assert "The lab is at" in lab.stdout.readline()
+            lab.address = re.search(r"The lab is at (\S+)", lab.stdout.readline())[1]
             lab.port, lab.url, lab.errors = port, f"http://127.0.0.1:{port}", folder / "errors.txt"
             wait_until_listening(port)
             yield lab

@@ -1,3 +1,6 @@
+import functools
+import pickle
+
 import numpy as np
 import pytest
 
@@ -86,3 +89,63 @@ def test_an_input_that_does_not_fit_is_refused_before_any_work(stimulus, message
     with pytest.raises(ValueError, match=message):
         poise.run(net, 100, stimulus=stimulus, to=tmp_path / "run")
     assert net.step == 0 and not (tmp_path / "run").exists()
+
+
+def driven_by(net, stimulus, steps=1):
+    """The units that a stimulus forces on in each step, in a network that is otherwise silent."""
+    net.thresholds = np.full(net.thresholds.size, 100.0)
+    raster = poise.run(net, steps, stimulus=stimulus, record={"spikes": True}).raster()
+    return [frozenset(np.flatnonzero(row)) for row in raster]
+
+
+@pytest.mark.parametrize("overlap", [True, False])
+class TestASymbolKeepsItsUnits:
+    @pytest.fixture
+    def strong(self, overlap):
+        return {"gain": 1000, "overlap": overlap}
+
+    def test_in_every_stimulus_of_a_network(self, strong):
+        net = poise.Sorn(seed=1)
+        a, b, c, d = driven_by(net, stimuli.Symbols("ABCD", **strong), 4)
+        assert len(b) == 10
+        assert driven_by(net, stimuli.Symbols("B", **strong)) == [b]
+        assert driven_by(net, stimuli.Symbols(["B"], gain=1000)) == [b]
+        assert driven_by(net.frozen(), stimuli.RandomWords(["D"], seed=9, **strong)) == [d]
+        assert driven_by(poise.Sorn(seed=1), stimuli.Symbols("C", **strong)) == [c]
+        assert driven_by(net, stimuli.Symbols("A", units_per_symbol=4, **strong))[0] < a
+        assert driven_by(net, stimuli.Symbols("A", units_per_symbol=15, **strong))[0] > a
+
+    def test_other_letters_drive_other_units(self, strong):
+        net = poise.Sorn(seed=1)
+        pools = [*driven_by(net, stimuli.Symbols("ABCD", **strong), 4)]
+        pools += driven_by(net, stimuli.Symbols("WXYZ", **strong), 4)
+        assert len(set(pools)) == 8
+        assert strong["overlap"] or len(frozenset().union(*pools)) == 80
+
+    def test_across_copies_folders_and_resumes(self, strong, tmp_path):
+        """W would have the units of C, had C not come first in an earlier run."""
+        net = poise.Sorn(seed=1)
+        poise.run(net, 4, stimulus=stimuli.Symbols("ABCD", **strong))
+        twin, probe = pickle.loads(pickle.dumps(net)), stimuli.Symbols("WB", **strong)
+        poise.run(net, [poise.Phase(4), poise.Phase(10, probe)], to=tmp_path)
+        unbroken = poise.run(twin, [poise.Phase(4), poise.Phase(50, probe)])
+        resumed = poise.resume(tmp_path, 58)
+        np.testing.assert_array_equal(resumed.late_spikes[-40:], unbroken.late_spikes[-40:])
+        assert resumed.model().pools == twin.pools and set(twin.pools) == set("ABCDW")
+
+    def test_and_a_blank_drives_none(self, strong):
+        sizes = map(len, driven_by(poise.Sorn(seed=1), stimuli.Symbols("A_B_", **strong), 4))
+        assert list(sizes) == [10, 0, 10, 0]
+        assert not stimuli.Symbols([0], blank=0, **strong).drive(0, 3, 30, seed=1).any()
+
+
+def test_pools_that_cannot_be_apart_are_refused_and_leave_no_trace():
+    net, apart = poise.Sorn(30, seed=1), functools.partial(stimuli.Symbols, overlap=False)
+    with pytest.raises(ValueError, match="overlap = False cannot be met"):
+        poise.run(net, [poise.Phase(5, apart("AB")), poise.Phase(5, apart("CD"))])
+    assert (net.step, dict(net.pools)) == (0, {})
+
+
+def test_a_text_file_has_no_blank(tmp_path):
+    (tmp_path / "code.txt").write_text("_")
+    assert stimuli.text_file(tmp_path / "code.txt").drive(0, 1, 30, seed=1).sum() == 10

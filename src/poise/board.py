@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from poise.errors import InputError, unknown_name
 from poise.files import StrPath
+from poise.guards import read_only
 from poise.hopfield import DIGITS, LETTERS, ORDERS, RULES, Hopfield, Outcome, Recall, glyphs
 from poise.hopfield.coding import free_names
 from poise.hopfield.cues import shift_in_words, shifted
 from poise.hopfield.rules import DEFAULT_RULE
-from poise.model import checked_seed, read_only
+from poise.model import checked_seed
 from poise.parameters import whole_number
 from poise.readers.images import read_pictures
 

@@ -9,6 +9,10 @@ class InputError(ValueError):
     """A value or a file cannot be used. The message says which, why, and what would work."""
 
 
+class MissingCodeError(InputError):
+    """A stored run needs code of the user's, which a folder never holds."""
+
+
 class MissingExtraError(ImportError):
     """An optional dependency is not installed. The message gives the command."""
 

@@ -1,6 +1,9 @@
 """Writing so that neither a crash nor a second process leaves half of a file."""
 
 import contextlib
+import errno
+import itertools
+import logging
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,8 +12,23 @@ from poise.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
-REPORT_FILES = PAGE_NAME, SUMMARY_NAME = ("report.html", "summary.json")
-TABLE_NAME = "table.csv"
+_UNSUPPORTED = {errno.EINVAL, errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP}
+"""What network file systems answer when they cannot sync or lock."""
+
+
+def unused_path(wanted: StrPath, suffix: str = "") -> Path:
+    """That path if it is free, or else with the first free number before its `suffix`."""
+    stem = str(wanted).removesuffix(suffix)
+    names = itertools.chain([wanted], (f"{stem}-{n}{suffix}" for n in itertools.count(2)))
+    return next(Path(name) for name in names if not Path(name).exists())
+
+
+def _sync(descriptor: int) -> None:
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in _UNSUPPORTED:
+            raise
 
 
 def write_whole(path: StrPath, content: bytes | memoryview) -> Path:
@@ -22,7 +40,7 @@ def write_whole(path: StrPath, content: bytes | memoryview) -> Path:
         with temporary.open("wb") as file:
             file.write(content)
             file.flush()
-            os.fsync(file.fileno())
+            _sync(file.fileno())
         temporary.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(target)) from error
@@ -31,7 +49,7 @@ def write_whole(path: StrPath, content: bytes | memoryview) -> Path:
     if os.name == "posix":  # the rename is durable only once its folder is
         folder = os.open(target.parent, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            _sync(folder)
         finally:
             os.close(folder)
     return target
@@ -46,9 +64,15 @@ def exclusive(folder: StrPath) -> Iterator[Path]:
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file. Give: a folder.")
     path.mkdir(parents=True, exist_ok=True)
-    try:
-        held = filelock.FileLock(path / ".lock").acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(f"Another process is writing to {path}. Wait for it to end.") from None
-    with held:
+    with contextlib.ExitStack() as held:
+        try:
+            held.enter_context(filelock.FileLock(path / ".lock").acquire(blocking=False))
+        except filelock.Timeout:
+            raise InputError(f"Another process is writing to {path}. Wait for it to end.") from None
+        except OSError as error:
+            if error.errno not in _UNSUPPORTED:
+                raise
+            logging.getLogger("poise").warning(
+                "The file system of %s has no locks. Let one process at a time write there.", path
+            )
         yield path

@@ -1,21 +1,27 @@
 """What every model offers, so that running, recording and saving are written once."""
 
+import contextlib
 import copy
 import functools
 import secrets
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from poise.errors import InputError
+from poise.guards import refuse_new_attribute, unmasked
 from poise.parameters import Parameters, whole_number
 
 Arrays = dict[str, NDArray[Any]]
 Synapse = tuple[str, int, int]
 """The name of a weight matrix, the postsynaptic unit and the presynaptic unit."""
+Pools = Mapping[str | int, tuple[int, ...]]
+"""For each symbol, the units that it drives."""
 
 P = TypeVar("P", bound=Parameters)
 
@@ -25,15 +31,9 @@ def checked_seed(seed: int | None) -> int:
     return secrets.randbits(31) if seed is None else whole_number("seed", seed, most=2**63 - 1)
 
 
-def read_only(array: NDArray[Any]) -> NDArray[Any]:
-    """For a copy that is handed out: writing to it would change nothing, so it should fail."""
-    array.flags.writeable = False
-    return array
-
-
 def binary_state(name: str, values: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.uint8]:
     """A checked copy of a state of zeros and ones."""
-    given = np.asarray(values)
+    given = np.asarray(unmasked(name, values))
     if given.shape != shape:
         raise InputError(f"{name} has shape {given.shape}. Give: {shape}.")
     if not ((given == 0) | (given == 1)).all():
@@ -49,11 +49,50 @@ class Model(ABC, Generic[P]):
 
     kind: ClassVar[str]
     """The name that run folders store."""
+    revision: ClassVar[int] = 1
+    """Raised whenever a seed starts to give another run, so that sweeps do not reuse the old."""
+    step: int = 0
+    pools: Pools = MappingProxyType({})
+    """The units of every symbol that this network has been shown. Runs replace it."""
 
     def __init__(self, params: P, seed: int | None) -> None:
         self._params = params
         self._seed = checked_seed(seed)
-        self.step = 0
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_"):
+            return super().__setattr__(name, value)
+        params = vars(self).get("_params")
+        if params is not None and name in type(params).model_fields:
+            if not params.declarations()[name].fixed:
+                raise AttributeError(
+                    f"{name} is a parameter. Read it as .params.{name}, and set it with "
+                    f".change({name}={value!r:.40})."
+                )
+            if not np.array_equal(value, getattr(params, name)):
+                raise AttributeError(f"{name} is fixed once the network is built.")
+        refuse_new_attribute(self, name)
+        with self.held():
+            return super().__setattr__(name, value)
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        """Refuse other threads meanwhile: kernels release the GIL, and share scratch space."""
+        thread = threading.get_ident()
+        outermost = vars(self).get("_holder") != thread
+        self._require_holder(vars(self).setdefault("_holder", thread))  # atomic
+        try:
+            yield
+        finally:
+            if outermost:
+                del vars(self)["_holder"]
+
+    def _require_holder(self, holder: int | None) -> None:
+        if holder not in (None, threading.get_ident()):
+            raise InputError(
+                "Another thread is running this network. Give each thread its own, made "
+                "beforehand with .copy()."
+            )
 
     @property
     def params(self) -> P:
@@ -83,7 +122,7 @@ class Model(ABC, Generic[P]):
         """
         steps = whole_number("steps", steps)
         if drive is not None:
-            drive = np.require(drive, np.float64, ["C", "W"])
+            drive = np.require(np.asarray(unmasked("drive", drive)), np.float64, ["C", "W"])
             if drive.shape != (steps, self.n_inputs):
                 raise InputError(
                     f"drive has shape {drive.shape}. Give: (steps, units) = "
@@ -91,8 +130,9 @@ class Model(ABC, Generic[P]):
                 )
             if not np.isfinite(drive).all():
                 raise InputError("drive holds NaN or infinity. Give: finite numbers.")
-        recorded = self._advance(steps, drive, spikes)
-        self.step += steps
+        with self.held():
+            recorded = self._advance(steps, drive, spikes)
+            vars(self)["step"] = self.step + steps
         return recorded
 
     @abstractmethod
@@ -145,9 +185,16 @@ class Model(ABC, Generic[P]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Worker processes and `copy.deepcopy` get a restored model, with its arrays aligned."""
+        self._require_holder(vars(self).get("_holder"))
         restore = functools.partial(self.restore, **self.user_code())
-        return restore, (dict(self.params), self.seed, self.step, self.state())
+        arguments = (dict(self.params), self.seed, self.step, self.state())
+        return restore, arguments, {"pools": dict(self.pools)}
 
     def change(self, **changes: Any) -> None:
         """Change parameters from the next step on."""
-        self._params = self.params.changed(**changes)
+        with self.held():
+            before, self._params = self.params, self.params.changed(**changes)
+            self._adapt(before)
+
+    def _adapt(self, before: P) -> None:
+        """Bring whatever is derived from the parameters up to date. `before` were the last."""

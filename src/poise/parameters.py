@@ -54,7 +54,8 @@ class Declaration:
         if typing.get_origin(self.annotation) is Literal:
             return "one of " + ", ".join(map(repr, typing.get_args(self.annotation)))
         options = (self.annotation, *typing.get_args(self.annotation))
-        kind = next((_KINDS[option] for option in options if option in _KINDS), self.description)
+        kinds = [_KINDS[option] for option in options if option in _KINDS]
+        kind = " or ".join(kinds) or self.description
         limits = (f"{_BOUNDS[name]} {value:,}" for name, value in self.bounds.items())
         return f"{kind} {' and '.join(limits)}".strip().rstrip(".")
 

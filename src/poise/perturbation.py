@@ -64,6 +64,7 @@ def perturb(
     stimulus = checked_phases(model, (snapshots - 1) * spacing + horizon, stimulus)[0].stimulus
     rng = np.random.default_rng([int(stream_key(model.seed, "flips")), model.step])
     running = model.copy()
+    stimulus = stimulus and stimulus.shown_to(running)
     onward = stream(running, (snapshots - 1) * spacing, stimulus=stimulus, chunk=spacing)
     first_steps, sizes, durations, summed = [], [], [], np.zeros(horizon + 1)
     for _ in range(snapshots):

@@ -61,12 +61,14 @@ def checked_phases(
     elif stimulus is not None or not steps or not all(isinstance(one, Phase) for one in steps):
         raise InputError("Give: a number of steps, or a list of Phase that hold their own stimuli.")
     checked, params, step = [], model.params, model.step if start is None else start
+    pools = model.pools
     for phase in steps:
         own = _as_stimulus(phase.stimulus, step)
         count = whole_number("steps", phase.steps, most=MAX_STEP - step)
         step += count
         if own is not None:
             own.check(model.n_inputs, step)
+            pools = own.for_network(pools, model.n_inputs, model.seed)[1]
         params = params.changed(**phase.changes)
         checked.append(Phase(count, own, {name: getattr(params, name) for name in phase.changes}))
     return checked

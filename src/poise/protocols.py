@@ -1,16 +1,17 @@
 """How a run is analysed: what counts as its transient, the fit ranges, and how much to perturb."""
 
 import contextlib
+import dataclasses
 from typing import Any
 
 import numpy as np
 
 from poise.analysis import Assessment, Scaling, assess
-from poise.errors import InputError, require_memory
+from poise.errors import MissingCodeError, require_memory
 from poise.model import Model
 from poise.perturbation import Perturbation, perturb
-from poise.phases import Phase
 from poise.recording import Recording
+from poise.stretches import Stretch, stretches
 
 SORN_TRANSIENT = 2_000_000
 SORN_RANGES: dict[int, dict[str, Any]] = {
@@ -25,14 +26,17 @@ SORN_RANGES: dict[int, dict[str, Any]] = {
 EXPONENTS = ("size_exponent", "duration_exponent", "size_against_duration")
 _LINK_VISITS = 3e8
 _BYTES_A_STEP = 70
+_NO_FLIPS = (
+    "Flips could not be made, because the run had its own rules or activation, which a folder does "
+    "not store. This verdict rests on the activity alone, and flips may overturn it. In Python, "
+    "pass them again: poise.report_run(recording, rules=[...])."
+)
 
 
-def transient(recording: Recording) -> int:
+def transient(kind: str, stretch: Stretch) -> int:
     """Steps at the start that the analysis drops: two fifths, and for SORN none after step 2M."""
-    share = 2 * recording.steps // 5
-    if recording.info["kind"] == "sorn":
-        return min(share, max(0, SORN_TRANSIENT - recording.start))
-    return share
+    share = 2 * stretch.steps // 5
+    return min(share, max(0, SORN_TRANSIENT - stretch.start)) if kind == "sorn" else share
 
 
 def half_mean(activity: Any) -> int:
@@ -72,31 +76,47 @@ def perturb_after(model: Model[Any], steps: int, stimulus: Any = None) -> Pertur
 
 def final_model(recording: Recording, **user_code: Any) -> Model[Any] | None:
     """The model at the end of a run, unless it needs code of the user's that is not at hand."""
-    if recording.info["user_code"] and not user_code:
-        with contextlib.suppress(InputError):
-            return recording.model()
-        return None
-    return recording.model(**user_code)
+    with contextlib.suppress(*([] if user_code else [MissingCodeError])):
+        return recording.model(**user_code)
+    return None
 
 
-def assess_run(
-    recording: Recording, *, threshold: float | None = None, **user_code: Any
+def assess_stretch(
+    recording: Recording,
+    stretch: Stretch,
+    threshold: float | None = None,
+    flips: Perturbation | None = None,
 ) -> Assessment:
-    """Judge a run after its transient, with flips of its final network under its last stimulus."""
+    """Judge one stretch of a run, after its transient."""
     require_memory(
         _BYTES_A_STEP * recording.steps,
         f"The analysis of {recording.steps:,} steps",
         "The run is safe: load it, and analyse a part of its activity.",
     )
-    kind, activity = recording.info["kind"], recording.activity[transient(recording) :]
-    ranges, flips = {}, None
+    kind = recording.info["kind"]
+    first, ranges = stretch.start + transient(kind, stretch), {}
+    activity = recording.activity[first - recording.start : stretch.stop - recording.start]
     if kind == "sorn":
         ranges = SORN_RANGES.get(recording.params["n_exc"], {})
         threshold = half_mean(activity) if threshold is None else threshold
     if kind == "rewiring":
         ranges = {"flip_ranges": rewiring_ranges(recording.params["n"])}
-    if kind != "hopfield" and (model := final_model(recording, **user_code)):
-        stimulus = Phase.from_spec(recording.info["phases"][-1]).stimulus
-        goes_on = stimulus and stimulus.kind != "array"
-        flips = perturb_after(model, recording.steps, stimulus if goes_on else None)
-    return assess(activity, threshold=threshold, perturbation=flips, **ranges)
+    found = assess(activity, threshold=threshold, perturbation=flips, **ranges)
+    return dataclasses.replace(found, start=first)
+
+
+def assess_run(
+    recording: Recording, *, threshold: float | None = None, **user_code: Any
+) -> Assessment:
+    """Judge the last stretch of a run, with flips of its final network under the same input."""
+    last, model = stretches(recording)[-1], final_model(recording, **user_code)
+    if recording.info["kind"] == "hopfield":
+        return assess_stretch(recording, last, threshold)
+    if model is None:
+        found = assess_stretch(recording, last, threshold)
+        return dataclasses.replace(found, reasons=[*found.reasons, _NO_FLIPS])
+    goes_on = last.stimulus and last.stimulus.kind != "array"
+    stimulus = last.stimulus.replace(end=None) if last.stimulus and goes_on else None
+    return assess_stretch(
+        recording, last, threshold, perturb_after(model, recording.steps, stimulus)
+    )

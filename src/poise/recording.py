@@ -197,7 +197,10 @@ class Recording:
         return [tuple(synapse) for synapse in self.info["record"]["synapses"]]
 
     def model(self, **user_code: Any) -> Model[Any]:
-        """A new model as it stood at step `stop`. Pass again any `rules` or `activation` it had."""
+        """A new model as it stood at step `stop`. Pass again any `rules` or `activation` it had.
+
+        With `insist=True`, functions that seem to differ from those are accepted.
+        """
         if self._model is None:
             raise InputError("A piece of a stream keeps no state. Use the model that you streamed.")
         return self._model(**user_code)

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import inspect
 import io
 import json
 import platform
@@ -18,13 +19,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from poise._version import __version__
-from poise.errors import InputError
-from poise.files import REPORT_FILES, StrPath, exclusive, write_whole
+from poise.errors import InputError, MissingCodeError
+from poise.files import StrPath, exclusive, write_whole
 from poise.model import Arrays, Model
 from poise.models import model_class
+from poise.outputs import REPORT_FILES, Outputs
 from poise.recording import Recording
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER_BYTES = 512  # HDF5's user block, which its readers skip
 _REPAIR = "Move it and all later parts out of the folder; `poise resume` then recomputes them."
 
@@ -92,17 +94,18 @@ class Writer:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._index = len(_parts(folder))
+        self._reports = Outputs(folder, "run")
 
     def clear(self, overwrite: bool) -> None:
         """Make way for a new run. Files that poise did not write stay."""
-        reports = [self.folder / name for name in REPORT_FILES if (self.folder / name).exists()]
-        old = [*reports, *reversed(_parts(self.folder).values())]
-        if old and not overwrite:
+        parts = _parts(self.folder).values()
+        if not overwrite and (parts or any((self.folder / name).exists() for name in REPORT_FILES)):
             raise InputError(
                 f"{self.folder} already holds a run or a report. Choose another folder, resume "
                 "the run, or replace it with --overwrite (in Python, overwrite=True)."
             )
-        for path in old:
+        self._reports.discard(*REPORT_FILES)
+        for path in reversed(parts):
             path.unlink()
         self._index = 0
 
@@ -113,8 +116,7 @@ class Writer:
         content = _encode(self._index, info, channels, state, phases)
         write_whole(part_path(self.folder, self._index), content)
         self._index += 1
-        for name in REPORT_FILES:  # they described a shorter run
-            (self.folder / name).unlink(missing_ok=True)
+        self._reports.discard(*REPORT_FILES)  # they described a shorter run
 
 
 @contextlib.contextmanager
@@ -128,6 +130,7 @@ def writing(folder: StrPath) -> Iterator[Writer]:
 def as_one_part(recording: Recording) -> bytes:
     """The bytes of the first part of a folder that holds a whole recording."""
     state, info = recording.model().state(), dict(recording.info, part_start=recording.start)
+    info.pop("format_version", None)
     channels = {name: getattr(recording, name) for name in recording.channels}
     return bytes(_encode(0, info, channels, state, info.pop("phases")))
 
@@ -140,18 +143,57 @@ def save(recording: Recording, folder: StrPath, *, overwrite: bool = False) -> P
         return write_whole(part_path(writer.folder, 0), content).parent
 
 
-def _verified_info(path: Path) -> dict[str, Any]:
+def _info(file: Any) -> dict[str, Any]:
+    if (version := int(file.attrs["format_version"])) > FORMAT_VERSION:
+        raise InputError(
+            f"{file.filename} has format {version}, and this poise reads up to {FORMAT_VERSION}. "
+            "Upgrade poise."
+        )
+    return {"revision": 1, **json.loads(file["info"][()]), "format_version": version}
+
+
+def _with_phases(info: dict[str, Any], first_part: Any) -> dict[str, Any]:
+    info["phases"] = json.loads(
+        first_part["phases"][()],
+        object_hook=lambda item: first_part[item["dataset"]][()] if "dataset" in item else item,
+    )
+    if (first := _info(first_part))["format_version"] == 1:
+        from poise import format1
+
+        format1.upgrade_symbols(info, first)
+    return info
+
+
+def verify(path: Path) -> None:
     with path.open("rb") as raw:
         header = raw.read(_HEADER_BYTES)
         if header != _header(hashlib.file_digest(raw, "sha256").hexdigest()):
             raise InputError(f"{path} is damaged: it does not match its checksum. {_REPAIR}")
+
+
+def _verified_info(path: Path) -> dict[str, Any]:
+    verify(path)
     with h5py.File(path, "r", locking=False) as file:
-        if (version := file.attrs["format_version"]) > FORMAT_VERSION:
-            raise InputError(
-                f"{path} has format {version}, and this poise reads up to {FORMAT_VERSION}. "
-                "Upgrade poise."
-            )
-        return dict(json.loads(file["info"][()]), channels=list(file["records"]))
+        return dict(_info(file), channels=list(file["records"]))
+
+
+def first_info(folder: Path) -> dict[str, Any]:
+    """The info and phases of a run's first part. Its checksum is not verified."""
+    with h5py.File(part_path(folder, 0), "r", locking=False) as file:
+        return _with_phases(_info(file), file)
+
+
+def from_one_part(content: bytes) -> Recording:
+    """The inverse of `as_one_part`."""
+    with h5py.File(io.BytesIO(content), "r") as file:
+        info = _with_phases(_info(file), file)
+        channels, state = _arrays(file["records"]), _arrays(file["state"])
+    restore = functools.partial(restore_model, info, state)
+    return Recording(info, channels, channels.__getitem__, restore)
+
+
+def _arrays(group: Any) -> Arrays:
+    return {name: np.asarray(dataset[()]) for name, dataset in group.items()}
 
 
 @contextlib.contextmanager
@@ -175,22 +217,65 @@ def describe_code(model: Model[Any]) -> dict[str, str]:
     return {name: repr(code) for name, code in model.user_code().items()}
 
 
-def restore_model(info: Mapping[str, Any], state: Arrays, **user_code: Any) -> Model[Any]:
-    """The model that `info` and `state` describe, given the user's code that it ran with."""
-    kind = model_class(info["kind"])
-    model: Model[Any] = kind.restore(info["params"], info["seed"], info["stop"], state, **user_code)
-    if describe_code(model) != info["user_code"]:
+def require_keywords(kind: str, user_code: Mapping[str, Any]) -> None:
+    """Refuse a keyword that is not for the user's functions, since nothing else would read it."""
+    allowed = list(inspect.signature(model_class(kind).restore).parameters)[4:]
+    for name in user_code.keys() - allowed:
         raise InputError(
-            f"The run's own code was {info['user_code']}, and is now {describe_code(model)}. "
-            "A folder does not store code: in Python, pass the same functions again, as in "
-            "poise.resume(folder, rules=[...])."
+            f"{name} is not allowed here. A stored run takes only its own functions again "
+            f"({', '.join(allowed) or 'this model has none'}). To make it longer, give until=, the "
+            "step to stop at. To change it, take recording.model() and start a new run."
+        )
+
+
+def _has_same_code(model: Model[Any], info: Mapping[str, Any]) -> bool:
+    if info.get("format_version") != 1:
+        return describe_code(model) == info["user_code"] and "#?" not in str(info["user_code"])
+    from poise import format1
+
+    return all(
+        format1.has_checksums(info["user_code"][name], [code] if np.ndim(code) == 0 else list(code))
+        for name, code in model.user_code().items()
+    )
+
+
+def restore_model(
+    info: Mapping[str, Any],
+    state: Arrays,
+    held_code: Mapping[str, Any] | None = None,
+    *,
+    insist: bool = False,
+    **user_code: Any,
+) -> Model[Any]:
+    """The model that `info` and `state` describe, given the user's code that it ran with.
+
+    `held_code` is that very code, which a recording in memory still has.
+    """
+    require_keywords(info["kind"], user_code)
+    stored = (info["params"], info["seed"], info["stop"], state)
+    model: Model[Any] = model_class(info["kind"]).restore(
+        *stored, **{**(held_code or {}), **user_code}
+    )
+    model.pools = {symbol: tuple(units) for symbol, units in info["pools"]}
+    then, now = (
+        ", ".join(code.values()) or "none" for code in (info["user_code"], describe_code(model))
+    )
+    if model.user_code().keys() != info["user_code"].keys():
+        raise MissingCodeError(
+            f"The run's own code was {then}, and is now {now}. A folder does not store code: in "
+            "Python, pass the same functions again, as in poise.resume(folder, rules=[...])."
+        )
+    if user_code and not insist and not _has_same_code(model, info):
+        raise InputError(
+            f"The run's own code was {then}, and is now {now}, which may not be the same. Pass "
+            "the functions that it had, or add insist=True to go on with these."
         )
     return model
 
 
 def _read_model(path: Path, info: Mapping[str, Any], **user_code: Any) -> Model[Any]:
     with _reopened(path, info["run_id"]) as file:
-        state = {name: np.asarray(dataset[()]) for name, dataset in file["state"].items()}
+        state = _arrays(file["state"])
     return restore_model(info, state, **user_code)
 
 
@@ -217,9 +302,6 @@ def load(folder: StrPath) -> Recording:
             raise InputError(f"{part} does not continue the part before it. {_REPAIR}")
         channels.update(info.pop("channels"))
     with _reopened(parts[0], info["run_id"]) as file:
-        info["phases"] = json.loads(
-            file["phases"][()],
-            object_hook=lambda item: file[item["dataset"]][()] if "dataset" in item else item,
-        )
+        info = _with_phases(info, file)
     read = functools.partial(_read_channel, list(parts.values()), info["run_id"])
     return Recording(info, channels, read, functools.partial(_read_model, part, info), path)

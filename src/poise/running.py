@@ -8,7 +8,7 @@ import signal
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from poise import runfile
@@ -17,6 +17,7 @@ from poise.files import StrPath
 from poise.model import Arrays, Model
 from poise.parameters import whole_number
 from poise.phases import MAX_STEP, Phase, checked_phases
+from poise.progress import Progress, following
 from poise.recording import Record, Recorder, Recording, joined
 
 CHUNK_SECONDS = 0.1
@@ -24,8 +25,6 @@ COMMIT_SECONDS = 3.0
 _HELD_BYTES = 16_000_000
 _DRIVE_BYTES = 2_000_000
 _MOST_STEPS = 100_000
-
-Progress = Callable[[int], object]
 
 
 @contextlib.contextmanager
@@ -80,10 +79,12 @@ class _Run:
         return {
             "run_id": self.id,
             "kind": model.kind,
+            "revision": model.revision,
             "seed": model.seed,
             "params": model.params.model_dump(mode="json"),
             "start_params": self.start_params,
             "user_code": runfile.describe_code(model),
+            "pools": list(model.pools.items()),
             "start": self.start,
             "stop": model.step,
             "until": self.until,
@@ -110,24 +111,32 @@ class _Run:
         model, end = self.model, self.start
         for phase in self.phases:
             begin, end = end, end + phase.steps
-            if begin <= model.step <= end and phase.changes:
+            if not begin <= model.step <= end:
+                continue
+            if model.step == begin and phase.changes:
                 model.change(**phase.changes)
+            stimulus = phase.stimulus and phase.stimulus.shown_to(model)
             while model.step < min(end, stop):
                 pause = min(end, stop, model.step + (size or MAX_STEP))
                 deadline = time.perf_counter() + CHUNK_SECONDS
-                with _ctrl_c_deferred() as pressed:
+                with model.held(), _ctrl_c_deferred() as pressed:
                     while model.step < pause and not pressed:
-                        self._advance(phase.stimulus, pause)
+                        self._advance(stimulus, pause)
                         full = self.recorder.held_bytes > _HELD_BYTES
                         if not size and (full or time.perf_counter() > deadline):
                             break
                 yield
 
 
-def _begin(model: Model[Any], steps: int | Sequence[Phase], stimulus: Any, record: Any) -> _Run:
-    started = _Run(model, checked_phases(model, steps, stimulus), record)
-    started.recorder.advance(0, None)
-    return started
+@contextlib.contextmanager
+def _begun(
+    model: Model[Any], steps: int | Sequence[Phase], stimulus: Any, record: Any
+) -> Iterator[_Run]:
+    phases = checked_phases(model, steps, stimulus)
+    with model.held():
+        started = _Run(model, phases, record)
+        started.recorder.advance(0, None)
+        yield started
 
 
 def stream(
@@ -146,16 +155,16 @@ def stream(
     A piece ends with its phase. Between pieces you may look at the model, change it, or stop.
     """
     size = None if chunk is None else whole_number("chunk", chunk, least=1)
-    started = _begin(model, steps, stimulus, record)
 
-    def pieces() -> Iterator[Recording]:
+    def pieces(started: _Run) -> Iterator[Recording]:
         first = model.step
         for _ in started.chunks(started.until, size):
             channels = started.recorder.take()
             yield Recording(started.info(start=first), channels, channels.__getitem__)
             first = model.step
 
-    return pieces()
+    with _begun(model, steps, stimulus, record) as started:
+        return pieces(started)
 
 
 def _require_room_for_records(started: _Run) -> None:
@@ -173,22 +182,22 @@ def _require_room_for_records(started: _Run) -> None:
     )
 
 
-def _run_in_memory(started: _Run, progress: Progress | None) -> Recording:
+def _run_in_memory(started: _Run, progress: Progress) -> Recording:
     _require_room_for_records(started)
     pieces: list[Arrays] = []
-    for _ in started.chunks(started.until):
-        pieces.append(started.recorder.take())
-        if progress:
-            progress(started.model.step)
+    with following(progress, "steps", started.until, started.model.step) as reached:
+        for _ in started.chunks(started.until):
+            pieces.append(started.recorder.take())
+            reached(started.model.step)
     channels = joined([*pieces, started.recorder.take()])
     info = started.info(phases=[phase.spec() for phase in started.phases])
     state, code = started.model.state(), started.model.user_code()
-    restore = functools.partial(runfile.restore_model, info, state, **code)
+    restore = functools.partial(runfile.restore_model, info, state, held_code=code)
     return Recording(info, channels, channels.__getitem__, restore)
 
 
 def _run_to_folder(
-    started: _Run, stop: int, writer: runfile.Writer, progress: Progress | None, fresh: bool
+    started: _Run, stop: int, writer: runfile.Writer, progress: Progress, fresh: bool
 ) -> Recording:
     model, recorder = started.model, started.recorder
     saved = model.step
@@ -203,10 +212,9 @@ def _run_to_folder(
 
     due = commit([phase.spec() for phase in started.phases] if fresh else None)
     try:
-        with _ctrl_c_deferred() as pressed:
+        with following(progress, "steps", stop, saved) as reached, _ctrl_c_deferred() as pressed:
             for _ in started.chunks(stop):
-                if progress:
-                    progress(model.step)
+                reached(model.step)
                 if pressed:
                     break
                 if time.monotonic() > due or recorder.held_bytes > _HELD_BYTES:
@@ -227,40 +235,48 @@ def run(
     record: Record | Mapping[str, Any] | None = None,
     to: StrPath | None = None,
     overwrite: bool = False,
-    progress: Progress | None = None,
+    progress: Progress = None,
 ) -> Recording:
     """Advance a model by a number of steps, or through a list of phases, and record it.
 
     >>> poise.run(poise.Sorn(seed=1), 100_000).activity
 
     With `to`, the recording goes to that folder as the run goes on, memory stays flat, and a run
-    that was stopped can be resumed. `progress` is called with the step, several times a second.
+    that was stopped can be resumed. `progress` is True for a bar, or a function that is called
+    with the step several times a second.
     """
-    started = _begin(model, steps, stimulus, record)
-    if to is None:
-        return _run_in_memory(started, progress)
-    with runfile.writing(to) as writer:
-        writer.clear(overwrite)
-        return _run_to_folder(started, started.until, writer, progress, fresh=True)
+    with _begun(model, steps, stimulus, record) as started:
+        if to is None:
+            return _run_in_memory(started, progress)
+        with runfile.writing(to) as writer:
+            writer.clear(overwrite)
+            return _run_to_folder(started, started.until, writer, progress, fresh=True)
 
 
 def resume(
-    folder: StrPath, until: int | None = None, *, progress: Progress | None = None, **user_code: Any
+    folder: StrPath,
+    until: int | None = None,
+    *,
+    progress: Progress = None,
+    insist: bool = False,
+    **user_code: Any,
 ) -> Recording:
     """Continue a run to its planned length, or to step `until`, exactly as if it had never stopped.
 
     Beyond the planned length, the last phase goes on. A run with its own `rules` or `activation`
-    needs them again. The result is the recording of the whole run.
+    needs them again, and `insist` accepts functions that seem to differ from those that it had.
+    The result is the recording of the whole run.
     """
     if not runfile.is_run(folder):
         return runfile.load(folder)  # for its error, before a lock is left in a stranger's folder
     with runfile.writing(folder) as writer:
         past = runfile.load(folder)
+        runfile.require_keywords(past.info["kind"], user_code)
         planned = past.info["until"]
         stop = planned if until is None else whole_number("until", until, past.stop, MAX_STEP)
         if stop == past.stop:
             return past
-        model = past.model(**user_code)
+        model = past.model(insist=insist, **user_code)
         *earlier, last = map(Phase.from_spec, past.info["phases"])
         last_begins = past.start + sum(phase.steps for phase in earlier)
         phases = [*earlier, dataclasses.replace(last, steps=max(stop, planned) - last_begins)]

@@ -6,6 +6,7 @@ Random inputs draw from a stream of their own, so they leave the network's noise
 """
 
 import functools
+import itertools
 from abc import abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,6 +20,8 @@ from poise._jit import jit
 from poise.draws import fill_normal, fill_uniform, stream_key
 from poise.errors import InputError, unknown_name
 from poise.files import StrPath
+from poise.guards import unmasked
+from poise.model import Model, Pools
 from poise.parameters import Parameters, parameter
 
 Drive = NDArray[np.float64]
@@ -27,6 +30,7 @@ _LARGE = 1_000_000
 
 
 def _table(values: Any) -> Drive:
+    unmasked("The input", values)
     try:
         table = np.array(values, np.float64, order="C")
     except (TypeError, ValueError):
@@ -66,6 +70,15 @@ class Stimulus(Parameters):
 
     def check(self, n_units: int, stop: int) -> None:
         """Refuse a network or a run that this input does not fit."""
+
+    def for_network(self, pools: Pools, n_units: int, seed: int) -> tuple[Self, Pools]:
+        """This input for a network whose symbols have these pools, and its pools afterwards."""
+        return self, pools
+
+    def shown_to(self, model: Model[Any]) -> Self:
+        """This input for a model, which from now on keeps the units of its symbols."""
+        own, model.pools = self.for_network(model.pools, model.n_inputs, model.seed)
+        return own
 
     def drive(self, start: int, steps: int, n_units: int, seed: int) -> Drive | None:
         """The (steps, n_units) input from step `start` on, or None if it is off throughout."""
@@ -179,20 +192,34 @@ class Array(Stimulus):
         return np.asarray(self.values[first : first + count])
 
 
-@functools.lru_cache(maxsize=8)
-def _pools(n_symbols: int, size: int, n_units: int, overlap: bool, seed: int) -> NDArray[np.int64]:
-    rng = np.random.default_rng(stream_key(seed, "pools"))
-    if overlap:
-        return np.array([rng.choice(n_units, size, replace=False) for _ in range(n_symbols)])
-    return rng.choice(n_units, (n_symbols, size), replace=False)
+def _shared_pool(symbol: str | int, size: int, n_units: int, seed: int) -> NDArray[np.int64]:
+    """Random units that depend on the symbol alone."""
+    rng = np.random.default_rng(stream_key(seed, f"pool of {symbol!a}"))
+    return rng.choice(n_units, size, replace=False)
+
+
+def _own_pool(
+    symbol: str | int, size: int, order: NDArray[np.int64], taken: NDArray[np.bool_]
+) -> NDArray[np.int64]:
+    """The free units, from the symbol's own place in a random `order` of all units onward.
+
+    Successive letters or numbers have successive places, so they seldom have to give way.
+    """
+    number = int.from_bytes(symbol.encode(errors="replace")) if isinstance(symbol, str) else symbol
+    onward = np.roll(order, -size * (number % (order.size // size)))
+    return onward[~taken[onward]]
 
 
 class SymbolStimulus(Stimulus):
-    """One symbol a step, each of which drives its own random pool of units."""
+    """One symbol a step. A network keeps a random pool of units for each symbol that it meets."""
 
     units_per_symbol: int = parameter(10, "Units that each symbol drives.", ge=1)
     gain: float = parameter(1.0, "Input to each of them.", ge=-_LARGE, le=_LARGE)
     overlap: bool = parameter(True, "Symbols may share units.")
+    blank: str | int = parameter("_", 'The symbol that drives no unit, or "" for none.')
+    units: tuple[tuple[int, ...], ...] | None = parameter(
+        None, "The units of each symbol, in sorted order, in place of the network's own pools."
+    )
 
     @property
     @abstractmethod
@@ -214,10 +241,48 @@ class SymbolStimulus(Stimulus):
         """The different symbols, sorted."""
         return self._coded[0]
 
+    def _grown(self, pools: Pools, n_units: int, seed: int) -> Pools:
+        """A network's pools, with units for those of these symbols that have too few."""
+        size, grown = self.units_per_symbol, dict(pools)
+        driving = [symbol for symbol in self.alphabet if symbol != self.blank]
+        short = [symbol for symbol in driving if len(pools.get(symbol, ())) < size]
+        if self.overlap:
+            for symbol in short:
+                drawn = _shared_pool(symbol, size, n_units, seed).tolist()
+                grown[symbol] = tuple(dict.fromkeys([*pools.get(symbol, ()), *drawn]))[:size]
+            return grown
+        if short:
+            order = np.random.default_rng(stream_key(seed, "pools")).permutation(n_units)
+            taken = np.isin(np.arange(n_units), list(itertools.chain(*pools.values())))
+        for symbol in short:
+            free = _own_pool(symbol, size, order, taken)[:size].tolist()
+            grown[symbol] = (*pools.get(symbol, ()), *free)[:size]
+            taken[list(grown[symbol])] = True
+        if len({unit for each in driving for unit in grown[each][:size]}) < size * len(driving):
+            raise InputError(
+                f"overlap = False cannot be met: the network keeps the units of the {len(pools)} "
+                f"symbols that it has been shown, and those overlap or leave too few of {n_units}. "
+                "Give: overlap=False from the first stimulus on, and few enough units_per_symbol."
+            )
+        return grown
+
+    def for_network(self, pools: Pools, n_units: int, seed: int) -> tuple[Self, Pools]:
+        if self.units is not None:
+            return self, pools
+        pools, size = self._grown(pools, n_units, seed), self.units_per_symbol
+        units = tuple(() if each == self.blank else pools[each][:size] for each in self.alphabet)
+        return self.model_copy(update={"units": units}), pools
+
+    @functools.cached_property
+    def _unit_table(self) -> NDArray[np.int64]:
+        """`units` as rows of one length, filled up with −1."""
+        assert self.units is not None, "only a stimulus that has its units is asked"
+        width = max(map(len, self.units))
+        return np.array([(*pool, *[-1] * (width - len(pool))) for pool in self.units], np.int64)
+
     def pools(self, n_units: int, seed: int) -> NDArray[np.int64]:
-        """The units that each symbol of the alphabet drives in a network with this seed."""
-        size = self.units_per_symbol
-        return _pools(len(self.alphabet), size, n_units, self.overlap, self._own(seed)).copy()
+        """For each symbol of the alphabet, its units in a new network; −1 for the blank."""
+        return self.for_network({}, n_units, seed)[0]._unit_table.copy()
 
     def symbols(self, start: int, steps: int, seed: int) -> NDArray[np.intp]:
         """The places in the alphabet of the symbols from step `start` on; −1 where it is off."""
@@ -231,17 +296,31 @@ class SymbolStimulus(Stimulus):
     def _symbols(self, first: int, count: int, seed: int) -> NDArray[np.intp]: ...
 
     def check(self, n_units: int, stop: int) -> None:
-        most = n_units if self.overlap else n_units // len(self.alphabet)
+        if self.units is not None:
+            inside = all(0 <= unit < n_units for pool in self.units for unit in pool)
+            if len(self.units) != len(self.alphabet) or not inside:
+                raise InputError(
+                    f"units = {self.units!r:.60} is not allowed. Give: a list for each of the "
+                    f"{len(self.alphabet)} symbols, of units from 0 to {n_units - 1}."
+                )
+            return
+        count = len(self.alphabet) - (self.blank in self.alphabet)
+        most = n_units if self.overlap else n_units // max(count, 1)
         if self.units_per_symbol > most:
             raise InputError(
                 f"units_per_symbol = {self.units_per_symbol} is not allowed. Give: at most {most}, "
-                f"for {len(self.alphabet)} symbols, {n_units} units and overlap = {self.overlap}."
+                f"for {count} symbols, {n_units} units and overlap = {self.overlap}."
             )
+
+    def drive(self, start: int, steps: int, n_units: int, seed: int) -> Drive | None:
+        if self.units is None:  # as in a network that has been shown nothing else
+            return self.for_network({}, n_units, seed)[0].drive(start, steps, n_units, seed)
+        return super().drive(start, steps, n_units, seed)
 
     def _rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
         rows = np.zeros((count, n_units))
-        driven = self.pools(n_units, seed)[self._symbols(first, count, seed)]
-        np.put_along_axis(rows, driven, self.gain, axis=1)
+        driven = self._unit_table[self._symbols(first, count, seed)]
+        rows.ravel()[(driven + n_units * np.arange(count)[:, None])[driven >= 0]] = self.gain
         return rows
 
 
@@ -293,12 +372,15 @@ class RandomWords(SymbolStimulus):
 
 
 def text_file(path: StrPath, **values: Any) -> Symbols:
-    """The characters of a UTF-8 text file as symbols. A run folder keeps the text itself."""
+    """The characters of a UTF-8 text file as symbols, by default with no blank.
+
+    A run folder keeps the text itself.
+    """
     file = Path(path)
     if (size := file.stat().st_size) > MAX_TEXT_BYTES or not size:
         raise InputError(f"{file} has {size:,} bytes. Give: 1 to {MAX_TEXT_BYTES:,}.")
     try:
-        return Symbols(sequence=file.read_text(encoding="utf-8-sig"), **values)
+        return Symbols(sequence=file.read_text(encoding="utf-8-sig"), **{"blank": "", **values})
     except UnicodeDecodeError:
         raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
 

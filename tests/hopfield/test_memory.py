@@ -1,5 +1,7 @@
 """What a caller of `Hopfield` can rely on."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from hopfield.reference import random_patterns
@@ -202,3 +204,17 @@ def test_capacity_falls_with_load_and_each_load_stands_alone():
     alone = measure_capacity("hebb", [0.3], n=200, networks=2)
     assert np.array_equal(alone.overlaps[0], both.overlaps[1])
     assert abs(measure_capacity("hebb", [0.01], n=200, temperature=2.0).overlaps.mean()) < 0.1
+
+
+def test_many_grey_memories_take_linear_memory_and_the_closest_pair_stays_apart():
+    greys = np.random.default_rng(0).random((20_000, 16))
+    greys[777] = greys[12_345] + 1e-3
+    memory = ModernHopfield(16)
+    for grey in greys[:5000]:
+        memory.learn(grey)
+    tracemalloc.start()
+    found = memory.learn(greys[5000:]).recall(greys[[777, 12_345, 3]])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert [str(outcome) for outcome in found.outcome] == ["memory 777", "memory 12345", "memory 3"]
+    assert peak < 20 * greys.nbytes

@@ -1,4 +1,5 @@
 import base64
+import contextlib
 import http.client
 import io
 import json
@@ -12,10 +13,12 @@ import pytest
 from lab_process import CHROMIUM, click, running_browser, running_lab, step_shown
 from PIL import Image
 from playwright.sync_api import expect
+from starlette.responses import PlainTextResponse
+from starlette.testclient import TestClient
 
 import poise
 from poise.analysis import controls
-from poise.lab.guard import MAX_UPLOAD_BYTES
+from poise.lab.guard import MAX_UPLOAD_BYTES, OwnerOnly
 
 expect.set_options(timeout=90_000)
 
@@ -39,6 +42,7 @@ def visit(lab, browser):
     """Opens tabs. Afterwards, there must have been no error and no request to another address."""
     context, problems = browser.new_context(has_touch=True), []
     context.set_default_timeout(90_000)
+    context.request.get(lab.address)
     own = (lab.url, "data:", "blob:")
     context.on("request", lambda sent: sent.url.startswith(own) or problems.append(sent.url))
     context.on("console", lambda said: said.type == "error" and problems.append(said.text))
@@ -277,10 +281,33 @@ def test_tabs_are_apart_and_closing_one_stops_its_simulation(visit, lab):
     ],
 )
 def test_only_the_labs_own_pages_are_answered(lab, path, headers, status):
+    cookie = answer(lab, "/?" + lab.address.split("?")[1]).getheader("Set-Cookie").split(";")[0]
+    assert answer(lab, path, {"Cookie": cookie, **headers}).status == status
+
+
+def answer(lab, path, headers=()):
     connection = http.client.HTTPConnection("127.0.0.1", lab.port, timeout=30)
-    connection.request("GET", path, headers=headers)
-    assert connection.getresponse().status == status
-    connection.close()
+    with contextlib.closing(connection):
+        connection.request("GET", path, headers=dict(headers))
+        return connection.getresponse()
+
+
+@pytest.mark.parametrize(
+    "path", ["/", "/analyse?token=0", "/static/lab.js", "/_nicegui_ws/socket.io/?EIO=4"]
+)
+def test_nothing_is_answered_without_the_token(lab, path):
+    assert answer(lab, path).status == 403
+    assert answer(lab, path, {"Cookie": f"poise-lab-{lab.port}=0"}).status == 403
+
+
+def test_the_address_on_a_browsers_command_line_works_once():
+    guarded = TestClient(
+        OwnerOnly(PlainTextResponse("page"), 80, "token", "ticket"), "http://localhost"
+    )
+    assert guarded.get("/?token=ticket").text == "page"
+    guarded.cookies.clear()
+    assert guarded.get("/?token=ticket").status_code == 403
+    assert guarded.get("/?token=token").text == "page"
 
 
 def test_it_listens_on_loopback_only_and_names_a_busy_port(lab, cli):

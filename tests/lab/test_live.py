@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 
@@ -42,3 +44,17 @@ def test_a_followed_flip_is_the_one_that_is_measured(threshold):
     for unit, distances in enumerate(net.flip_distances(np.arange(50), 30, None)):
         seen = follow_flip(net, unit, 30).differs.sum(axis=1)
         np.testing.assert_array_equal(np.pad(seen, (0, 31 - seen.size)), distances)
+
+
+def test_an_error_in_a_turn_pauses_the_worker_and_later_calls_are_answered():
+    worker = Worker(lambda: Simulation("sorn", 1), speed=100)
+    worker.ask(lambda: setattr(worker.simulation, "stimulus", "no stimulus")).result(60)
+    worker.ask(lambda: setattr(worker, "running", True))
+    for _ in range(6000):
+        if not worker.ask(lambda: time.sleep(0.01) or worker.running).result(10):
+            break
+        time.sleep(0.001)
+    assert "no stimulus" in str(worker.failure)
+    worker.stop()
+    with pytest.raises(RuntimeError, match="stopped"):
+        worker.ask(list).result(10)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from poise.analysis import assess, assess_spikes
-from poise.report.spreadsheet import write_csv
+from poise.report.spreadsheet import as_csv
 
 RNG = np.random.default_rng(0)
 TIMES, UNITS = np.sort(RNG.uniform(0, 100, 20_000)), RNG.integers(8, size=20_000)
@@ -106,6 +106,6 @@ def test_bad_input_gives_one_message_and_no_report(cli, write, tmp_path, content
     assert message in err
 
 
-def test_a_spreadsheet_gets_formulas_as_text_and_numbers_as_numbers(tmp_path):
-    path = write_csv(tmp_path / "a.csv", ["@a", "b"], [["\t=A1", -1.5], ["x;=A1", float("nan")]])
-    assert path.read_text("utf-8-sig") == '"\'@a","b"\n"\'\t=A1",-1.5\n"x;=A1",""\n'
+def test_a_spreadsheet_gets_formulas_as_text_and_numbers_as_numbers():
+    content = as_csv(["@a", "b"], [["\t=A1", -1.5], ["x;=A1", float("nan")]])
+    assert content.decode("utf-8-sig") == '"\'@a","b"\r\n"\'\t=A1",-1.5\r\n"x;=A1",""\r\n'

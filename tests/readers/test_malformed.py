@@ -104,3 +104,10 @@ def test_a_file_that_is_cut_short_is_refused(write, name):
     content = FILES.get(name, b"\x89HDF\r\n\x1a\n" + bytes(200))
     with pytest.raises(InputError, match=f"{name}: It is damaged, cut short"):
         read_recording(write(content[: len(content) * 2 // 3], name))
+
+
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.npz", "a.mat"])
+def test_a_bug_in_a_reader_is_not_put_down_to_the_file(write, monkeypatch, name):
+    monkeypatch.setattr("poise.readers.table.Column.numbers", lambda column: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        read_recording(write(FILES[name], name))

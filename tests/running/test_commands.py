@@ -90,3 +90,12 @@ def test_a_rewiring_report_says_what_happened(cli, tmp_path, flags, settled, wor
 def test_a_bad_flag_gets_one_message_and_leaves_nothing(cli, tmp_path, flags, message):
     code, out, err = cli("run", "sorn", "--out", tmp_path / "run", *flags)
     assert code and message in err and not out and not (tmp_path / "run").exists()
+
+
+def test_progress_true_shows_a_bar(capsys, tmp_path):
+    poise.run(poise.Sorn(20), 1200, progress=True)
+    poise.run(poise.Sorn(20), 1300, progress=True, to=tmp_path / "run")
+    poise.resume(tmp_path / "run", 1400, progress=True)
+    poise.sweep("sorn", n_exc=20, steps=10, out=tmp_path / "sweep", workers=1, progress=True)
+    shown = re.findall(r"[\d,]+ of [\d,]+ \w+", capsys.readouterr().err)
+    assert shown == [f"1,{k}00 of 1,{k}00 steps" for k in (2, 3, 4)] + ["1 of 1 jobs"]

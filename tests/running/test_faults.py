@@ -1,9 +1,11 @@
 import errno
 import os
 import signal
+import stat
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -138,3 +140,41 @@ def test_a_folder_that_is_no_run_is_left_alone(tmp_path):
     with pytest.raises(ValueError, match="has no part"):
         poise.resume(tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_file_system_that_cannot_lock_or_sync_a_folder_is_written_to(
+    tmp_path, monkeypatch, caplog
+):
+    def fsync(descriptor):
+        if stat.S_ISDIR(os.fstat(descriptor).st_mode):
+            raise OSError(errno.EINVAL, os.strerror(errno.EINVAL))
+
+    def flock(*_):
+        raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    monkeypatch.setattr("fcntl.flock", flock)
+    assert_same_run(poise.run(network(), 500, to=tmp_path), poise.run(network(), 500))
+    assert "has no locks" in caplog.text
+
+
+@pytest.mark.parametrize("make", [network, lambda: poise.Rewiring(50, seed=1)])
+@pytest.mark.parametrize(
+    "intrude",
+    [
+        lambda net: poise.run(net, 10),
+        lambda net: net.advance(10),
+        lambda net: net.change(),
+        lambda net: net.copy(),
+        lambda net: setattr(net, "spikes", net.spikes),
+    ],
+)
+def test_a_second_thread_is_refused_while_one_runs_a_network(make, intrude):
+    net, errors = make(), []
+    with ThreadPoolExecutor(1) as other:
+        recording = poise.run(
+            net, 1000, progress=lambda _: errors.append(other.submit(intrude, net).exception())
+        )
+        assert errors and all("Another thread" in str(error) for error in errors)
+        assert_same_run(recording, poise.run(make(), 1000))
+        other.submit(intrude, net).result()

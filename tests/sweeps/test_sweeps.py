@@ -58,7 +58,7 @@ def test_a_file_gives_a_table_the_runs_and_a_report(cli, tmp_path):
     assert list(table.iloc[-1, :3]) == [2, 0.4, 4] and "<img" in (out / "report.html").read_text()
     phases = [poise.Phase(300), poise.Phase(200, stimuli.Gaussian(sd=0.4), {"stdp": False})]
     expected = poise.run(poise.Sorn(30, seed=4, gain=2), phases).activity
-    assert table["mean_activity"].iloc[-1] == pytest.approx(expected[200:].mean())
+    assert table["mean_activity"].iloc[-1] == pytest.approx(expected[380:].mean())
     np.testing.assert_array_equal(poise.load(out / table["run"].iloc[-1]).activity, expected)
     assert poise.resume(out / table["run"].iloc[-1], 600).stop == 600
 
@@ -78,7 +78,8 @@ def test_a_rerun_does_only_what_is_new_changed_or_damaged(tmp_path, caplog):
     assert again(measure=lambda recording: {"mean": recording.activity.max()}).skipped == 0
 
 
-def test_a_job_that_fails_or_dies_is_reported_and_the_others_finish(tmp_path):
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_job_that_fails_or_dies_is_reported_and_the_others_finish(tmp_path, workers):
     def measure(recording):
         if recording.info["seed"] == 1:
             raise RuntimeError("<b>no</b>")
@@ -86,7 +87,9 @@ def test_a_job_that_fails_or_dies_is_reported_and_the_others_finish(tmp_path):
             os._exit(1)
         return {"mean": recording.activity.mean()}
 
-    results = poise.sweep("sorn", steps=100, seeds=6, measure=measure, workers=2, out=tmp_path)
+    results = poise.sweep(
+        "sorn", steps=100, seeds=6, measure=measure, workers=workers, out=tmp_path
+    )
     assert list(results.table["mean"].notna()) == [True, False, True, False, True, True]
     assert "seed = 1 failed. RuntimeError" in results.failures[0] and "died" in results.failures[1]
     assert "&lt;b&gt;no" in (tmp_path / "report.html").read_text()
@@ -110,7 +113,9 @@ def process(*arguments, cwd):
                 os.killpg(started.pid, signal.SIGKILL)
 
 
-def test_a_dask_cluster_that_loses_a_worker_gives_the_serial_table(serial, tmp_path):
+@pytest.fixture
+def cluster(tmp_path):
+    """The address of a scheduler with two workers, its process, and that of a worker."""
     from distributed import Client
 
     file = tmp_path / "scheduler.json"
@@ -118,23 +123,37 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_serial_table(serial, tmp_p
     common += ["--dashboard-address", "127.0.0.1:0"]
     worker = ["-m", "distributed.cli.dask_worker", *common, "--no-nanny", "--nthreads", 1]
     with (
-        process("-m", "distributed.cli.dask_scheduler", *common, "--port", 0, cwd=tmp_path),
-        process(*worker, cwd=tmp_path) as doomed,
+        process("-m", "distributed.cli.dask_scheduler", *common, "--port", 0, cwd=tmp_path) as head,
+        process(*worker, cwd=tmp_path) as first,
         process(*worker, cwd=tmp_path),
     ):
         with Client(scheduler_file=str(file), timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
             address = client.scheduler.address
-        results = poise.sweep(
-            "sorn",
-            measure=mean_activity(),
-            scheduler=address,
-            progress=lambda done, _: done == 3 and doomed.kill(),
-            out=tmp_path / "out",
-            **LONG,
-        )
-        assert doomed.wait(10) == -signal.SIGKILL
+        yield address, head, first
+
+
+def sweep_killing(doomed, address, out):
+    def kill(done, _):
+        if done == 3:
+            doomed.kill()
+
+    settings = {"measure": mean_activity(), "scheduler": address, "progress": kill}
+    return poise.sweep("sorn", out=out, **settings, **LONG)
+
+
+def test_a_dask_cluster_that_loses_a_worker_gives_the_serial_table(serial, cluster, tmp_path):
+    address, _, worker = cluster
+    results = sweep_killing(worker, address, tmp_path / "out")
+    assert worker.wait(10) == -signal.SIGKILL
     pd.testing.assert_frame_equal(results.table, serial)
+
+
+def test_a_lost_scheduler_gets_a_message_and_finished_jobs_stay(cluster, tmp_path):
+    address, scheduler, _ = cluster
+    with pytest.raises(ConnectionError, match="The finished jobs are stored"):
+        sweep_killing(scheduler, address, tmp_path / "out")
+    assert 3 <= len(list(tmp_path.glob("out/jobs/*.npz"))) < 12
 
 
 def test_a_killed_sweep_loses_no_finished_job(serial, tmp_path):
@@ -232,9 +251,3 @@ def test_any_file_is_accepted_or_refused_with_a_message(tmp_path_factory, change
     ):
         patch.setattr("poise.sweeps.grid.run_jobs", accept)
         sweep_file(file, "unused")
-
-
-def test_the_report_of_something_else_is_not_replaced(tmp_path):
-    (tmp_path / "report.html").write_text("mine")
-    with pytest.raises(ValueError, match="Choose another folder"):
-        poise.sweep("sorn", steps=10, out=tmp_path)

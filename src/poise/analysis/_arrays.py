@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from poise.errors import InputError
+from poise.guards import unmasked
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -17,6 +18,7 @@ Range = tuple[float, float]
 
 def finite(name: str, values: ArrayLike, *, dimensions: int = 1, empty: bool = False) -> Numbers:
     """Finite numbers in at most `dimensions` dimensions: int64 if all are whole, else float64."""
+    unmasked(name, values)
     try:
         array = np.asarray(values)
         if array.dtype.kind not in "biuc":

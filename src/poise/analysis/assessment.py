@@ -64,6 +64,8 @@ class Assessment:
     times: Floats | None = None
     units: Integers | None = None
     """For each of `times`, its unit's number."""
+    start: int = 0
+    """The step at which `activity` begins."""
 
     def __repr__(self) -> str:
         return "\n".join([self.verdict, *(f"- {reason}" for reason in self.reasons)])

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from poise.analysis._arrays import Floats, Integers, finite, number
 from poise.errors import InputError
+from poise.guards import unmasked
 from poise.parameters import whole_number
 
 
@@ -35,7 +36,7 @@ def jitter(times: ArrayLike, width: float, *, seed: int = 0) -> Floats:
 
 def unit_numbers(units: ArrayLike, spikes: int) -> Integers:
     """Labels of any kind as the numbers 0, 1, …"""
-    labels = np.asarray(units)
+    labels = np.asarray(unmasked("units", units))
     if labels.shape != (spikes,):
         raise InputError(f"units has shape {labels.shape}. Give one for each of {spikes:,} spikes.")
     return np.unique(labels.astype(str) if labels.dtype == object else labels, return_inverse=True)[

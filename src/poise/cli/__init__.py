@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from cyclopts import App, Parameter
 
 from poise._version import __version__
+from poise.cli.streams import forgiving_streams
 from poise.errors import InputError, MissingExtraError
 
 _COMMANDS = {
@@ -51,7 +52,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     logger.setLevel(logging.INFO)
     logger.handlers = [_ToStandardError()]
     try:
-        app(arguments)
+        with forgiving_streams():
+            app(arguments)
     except (InputError, MissingExtraError, OSError) as error:
         sys.exit("\n".join([f"poise: {error}", *getattr(error, "__notes__", [])]))
     except KeyboardInterrupt as stop:

@@ -14,7 +14,7 @@ from cyclopts import Parameter
 from poise.cli.flags import Switch
 from poise.cli.results import plain_name, printable, report_folder, show_bullets, show_table
 from poise.errors import InputError, MissingExtraError
-from poise.files import TABLE_NAME
+from poise.outputs import TABLE_NAME, Outputs
 from poise.readers import is_recording
 from poise.readers.data import PER_SECOND, Hints
 from poise.runfile import is_run
@@ -63,16 +63,14 @@ def _one(found: "Analysed", folder: Path | None, json: bool) -> None:
     from poise.report.recordings import SUBTITLE
 
     summary = found.summary()
+    report = folder and write_report(folder, found.name, found.sections(), summary, SUBTITLE)
     if json:
         print(to_json(summary))
-    else:
-        print(printable(f"{found.name}: {found.assessment.verdict}"))
-        show_bullets(found.assessment.reasons)
-        print("\n" + textwrap.fill(printable(" ".join(found.notes)), 100))
-    if folder:
-        report = write_report(folder, found.name, found.sections(), summary, SUBTITLE)
-        if not json:
-            print(f"\nReport: {report}")
+        return
+    print(printable(f"{found.name}: {found.assessment.verdict}"))
+    show_bullets(found.assessment.reasons)
+    print("\n" + textwrap.fill(printable(" ".join(found.notes)), 100))
+    print(f"\nReport: {report}")
 
 
 def _entries(label: str, sources: dict[str, "Source"], settings: _Settings) -> Iterator["Entry"]:
@@ -109,20 +107,21 @@ def _of_files(paths: Sequence[Path], settings: _Settings) -> Iterator["Entry"]:
             yield _failed(label, str(error))
 
 
-def _several(title: str, entries: Sequence["Entry"], folder: Path | None, json: bool) -> None:
+def _several(title: str, pending: Iterator["Entry"], folder: Path | None, json: bool) -> None:
     from poise.report import comparison
     from poise.report.page import to_json
 
+    if folder:
+        Outputs(folder, "analysis").check(TABLE_NAME)
+    entries = list(pending)
     failures = [entry.summary["reasons"][0] for entry in entries if not entry.summary["verdict"]]
     if len(failures) < len(entries):
+        report = folder and comparison.write_comparison(folder, title, entries)
         if json:
             print(to_json(comparison.summary(entries)))
-        else:
+        elif report:
             show_table(comparison.overview(entries))
-        if folder:
-            report = comparison.write_comparison(folder, title, entries)
-            if not json:
-                print(f"\nReport: {report}\nTable: {report.with_name(TABLE_NAME)}")
+            print(f"\nReport: {report}\nTable: {report.with_name(TABLE_NAME)}")
     if failures:
         opening = f"{len(failures)} of {len(entries)} recordings could not be analysed."
         raise InputError("\n".join([opening, *failures]))
@@ -160,9 +159,9 @@ def analyze(
     stem = plain_name(paths[0]) if len(paths) == 1 else "comparison"
     folder = report_folder(out, json, f"{stem}-report")
     if len(files) > 1:
-        return _several("Comparison", list(_of_files(files, settings)), folder, json)
+        return _several("Comparison", _of_files(files, settings), folder, json)
     name, sources = files[0].resolve().name, networks(files[0], settings.hints)
     if len(sources) > 1:
-        return _several(name, list(_entries("", sources, settings)), folder, json)
+        return _several(name, _entries("", sources, settings), folder, json)
     ((well, source),) = sources.items()
     return _one(_analyse(f"{name} {well}".strip(), source, settings), folder, json)

@@ -78,17 +78,16 @@ def fit(
         resamples = min(1000, affordable) if affordable >= 100 else 0
     findings = report.examine(found, whole_number("resamples", resamples), seed)
     summary = {"file": str(file), "column": name or None} | report.summary(findings)
+    path = folder and write_report(
+        folder, file.name, report.sections(findings, values, name), summary, "Power-law fit"
+    )
     if json:
         print(to_json(summary))
-    else:
-        conclusion = report.conclusion(findings)
-        print(conclusion.headline, conclusion.text, "\n")
-        show_table(report.estimates(findings))
-        if findings.comparisons:
-            print()
-            show_table(report.ratios(findings))
-    if folder:
-        sections = report.sections(findings, values, name)
-        path = write_report(folder, file.name, sections, summary, "Power-law fit")
-        if not json:
-            print(f"\nReport: {path}")
+        return
+    conclusion = report.conclusion(findings)
+    print(conclusion.headline, conclusion.text, "\n")
+    show_table(report.estimates(findings))
+    if findings.comparisons:
+        print()
+        show_table(report.ratios(findings))
+    print(f"\nReport: {path}")

@@ -4,7 +4,7 @@ from poise.errors import require_extra
 
 
 def lab(*, port: int = 8080, browser: bool = True) -> None:
-    """Open the lab in a browser. It can be reached from this computer only.
+    """Open the lab in a browser. Only the printed address, with its token, leads to it.
 
     Parameters
     ----------

@@ -1,45 +1,23 @@
 """Where commands put their results, and how they show them."""
 
-import contextlib
-import itertools
 import shutil
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from poise.errors import InputError
-from poise.files import PAGE_NAME, REPORT_FILES
+from poise.files import unused_path
+from poise.outputs import REPORT_FILES, Outputs
 
 if TYPE_CHECKING:
     from poise.report.page import Report, Table
 
 
-def unused_path(wanted: str) -> Path:
-    """That path if it is free, or else with the first free number after it."""
-    names = itertools.chain([wanted], (f"{wanted}-{n}" for n in itertools.count(2)))
-    return next(Path(name) for name in names if not Path(name).exists())
-
-
 def report_folder(out: Path | None, json: bool, default: str) -> Path | None:
-    """The folder for the report, checked before any work is done.
-
-    Without --out it is a new one, or none with --json. With it, only a report of poise's that does
-    not belong to a run is replaced.
-    """
+    """The folder for the report, checked before any work: a new one, or none with --json."""
     if out is None:
         return None if json else unused_path(default)
-    if out.exists() and not out.is_dir():
-        raise InputError(f"--out needs a folder, and {out} is a file.")
-    taken = [name for name in REPORT_FILES if (out / name).exists()]
-    if taken:
-        from poise.runfile import is_run
-
-        ours = PAGE_NAME in taken and b"Made by poise" in (out / PAGE_NAME).read_bytes()
-        if not ours or is_run(out):
-            raise InputError(
-                f"{out / taken[0]} would be overwritten. Give another folder as --out."
-            )
+    Outputs(out, "analysis").check(*REPORT_FILES)
     return out
 
 
@@ -78,30 +56,3 @@ def show_report(report: "Report", json: bool) -> None:
     else:
         show_bullets(report.findings)
         print(f"\nReport: {report.path}")
-
-
-@contextlib.contextmanager
-def progress_bar(unit: str, total: int | None, done: int = 0) -> Iterator[Callable[..., None]]:
-    """A bar on standard error, from the first call of the function that sets it."""
-    from rich import progress
-    from rich.console import Console
-
-    bar = progress.Progress(
-        progress.BarColumn(),
-        progress.TextColumn("{task.completed:,.0f} of {task.total:,.0f} " + unit),
-        progress.TimeRemainingColumn(elapsed_when_finished=True),
-        console=Console(stderr=True),
-        redirect_stdout=False,
-    )
-
-    def update(completed: int, of: int | None = None) -> None:
-        if not bar.tasks:
-            bar.add_task("", total=of or total, completed=done)
-            bar.start()
-        bar.update(bar.task_ids[0], completed=completed, total=of or total)
-
-    try:
-        yield update
-    finally:
-        if bar.tasks:
-            bar.stop()

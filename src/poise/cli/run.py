@@ -9,8 +9,10 @@ from cyclopts import App, Parameter
 
 import poise
 from poise.cli.flags import Switch, Whole, flags_for, given
-from poise.cli.results import progress_bar, show_report, unused_path
+from poise.cli.results import show_report
 from poise.errors import InputError
+from poise.files import unused_path
+from poise.outputs import REPORT_FILES, Outputs
 from poise.recording import Record
 from poise.rewiring.params import RewiringParams
 from poise.sorn.params import SornParams
@@ -104,15 +106,11 @@ def _run(kind: str, options: Options, network: dict[str, Any], record: dict[str,
     defaults = {"every": max(10, 10 ** (len(str(steps)) - 4))}  # 1,000 to 10,000 samples
     if kind == "rewiring":
         defaults["weights_every"] = max(1, steps // _SNAPSHOTS)
-    with progress_bar("steps", steps) as progress:
-        recording = poise.run(
-            model,
-            phases,
-            record=defaults | record,
-            to=options.out or unused_path(f"runs/{kind}-{datetime.now():%Y%m%d-%H%M%S}"),
-            overwrite=options.overwrite,
-            progress=progress,
-        )
+    out = options.out or unused_path(f"runs/{kind}-{datetime.now():%Y%m%d-%H%M%S}")
+    Outputs(out, "run").check(*REPORT_FILES)
+    recording = poise.run(
+        model, phases, record=defaults | record, to=out, overwrite=options.overwrite, progress=True
+    )
     _report(recording, options.json)
 
 
@@ -128,10 +126,11 @@ def resume(folder: Path, /, *, until: Whole = None, json: Switch = False) -> Non
     json
         Print the summary as JSON, and nothing else.
     """
-    past = poise.load(folder)
-    with progress_bar("steps", until or past.info["until"], past.stop) as progress:
-        recording = poise.resume(folder, until, progress=progress)
-    _report(recording, json)
+    from poise.runfile import is_run
+
+    if is_run(folder):
+        Outputs(folder, "run").check(*REPORT_FILES)
+    _report(poise.resume(folder, until, progress=True), json)
 
 
 def report(folder: Path, /, *, json: Switch = False) -> None:

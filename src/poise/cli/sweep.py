@@ -8,7 +8,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from poise.cli.flags import Switch, Whole
-from poise.cli.results import progress_bar, show_report
+from poise.cli.results import show_report
 from poise.errors import InputError
 
 
@@ -37,10 +37,7 @@ def sweep(file: Path, /, *, where: Where | None = None) -> None:
 
     where = where or Where()
     out = where.out or Path("runs", f"sweep-{file.stem}")
-    with progress_bar("jobs", None) as progress:
-        results = sweep_file(
-            file, out, workers=where.workers, scheduler=where.scheduler, progress=progress
-        )
+    results = sweep_file(file, out, workers=where.workers, scheduler=where.scheduler, progress=True)
     assert results.report is not None
     show_report(results.report, where.json)
     if results.failures:
@@ -87,16 +84,15 @@ def experiment(
     options = {
         key: value for key, value in {"n_exc": n_exc, "text": text}.items() if value is not None
     }
-    with progress_bar("jobs", None) as progress:
-        report = experiments.run_experiment(
-            name,
-            where.out or Path("runs", f"experiment-{name}"),
-            size=size,
-            workers=where.workers,
-            scheduler=where.scheduler,
-            progress=progress,
-            **options,
-        )
+    report = experiments.run_experiment(
+        name,
+        where.out or Path("runs", f"experiment-{name}"),
+        size=size,
+        workers=where.workers,
+        scheduler=where.scheduler,
+        progress=True,
+        **options,
+    )
     show_report(report, where.json)
     if report.summary["failed"]:
         sys.exit(1)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from poise.errors import InputError, unknown_name
 from poise.files import StrPath
+from poise.progress import Progress
 
 if TYPE_CHECKING:
     from poise.report.page import Report
@@ -32,7 +33,7 @@ def run_experiment(
     size: str = "default",
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Any = None,
+    progress: Progress = None,
     **options: Any,
 ) -> "Report":
     """Run an experiment at size "quick", "default" or "full", and write its report into `out`."""

@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from poise.errors import InputError, unknown_name
 from poise.files import StrPath
+from poise.outputs import REPORT_FILES, Outputs
 from poise.report.page import Bullets, Notice, Report, Section, write_report
+from poise.report.spreadsheet import frame_as_csv
 from poise.report.story import Story
 from poise.report.sweep import failure_notices
 from poise.sorn import Sorn
-from poise.sweeps import Job, Results, run_jobs, write_table
+from poise.sweeps import Job, Results, run_jobs
 
 Value = TypeVar("Value")
 SIZES = ("quick", "default", "full")
@@ -27,6 +29,8 @@ class Study:
         if size not in SIZES:
             raise unknown_name("size", size, SIZES)
         self.folder, self.size, self._where = Path(out), size, where
+        self._outputs = Outputs(out, "experiment")
+        self._outputs.check(*REPORT_FILES)
         self._failures: list[str] = []
         self._tables: dict[str, pd.DataFrame] = {}
 
@@ -49,6 +53,8 @@ class Study:
             for point in points
             for seed in range(seeds(point) if callable(seeds) else seeds)
         ]
+        file = f"{function.__name__}.csv"
+        self._outputs.check(file)
         Sorn(2).advance(0)  # compile once here, not once in each worker
         jobs = [Job(function, own | fixed, own) for own in labels]
         results = run_jobs(jobs, self.folder, **self._where)
@@ -56,7 +62,7 @@ class Study:
         if (earlier := self._tables.get(function.__name__)) is not None:
             table = pd.concat([earlier, table])
         self._tables[function.__name__] = table
-        write_table(table, self.folder / f"{function.__name__}.csv")
+        self._outputs.write({file: frame_as_csv(table)})
         self._failures += results.failures
         if len(results.failures) == len(jobs):
             raise InputError(f"Every job failed. {results.failures[0]}")
@@ -74,7 +80,10 @@ class Study:
         opening = [*failure_notices(self._failures), *warnings, Bullets(story.findings)]
         sections = [Section("Findings", opening), *story.sections]
         command = " ".join(["poise experiment", name, *flags])
-        return Report(write_report(self.folder, story.title, sections, summary, command), summary)
+        path = write_report(
+            self.folder, story.title, sections, summary, command, owner="experiment"
+        )
+        return Report(path, summary)
 
 
 def pooled(results: Results, rows: Any, name: str) -> NDArray[Any]:

@@ -25,13 +25,12 @@ _WRITTEN = 300
 
 def _written(net: Sorn, stimulus: stimuli.Symbols, weights: Any, state: Any) -> str:
     """Feed the network its own choices, drawn in proportion to the squared positive outputs."""
-    rng, pools = np.random.default_rng(net.seed), stimulus.pools(net.n_inputs, net.seed)
-    characters = []
+    rng, characters = np.random.default_rng(net.seed), []
     for _ in range(_WRITTEN):
         chances = np.maximum(state @ weights, 1e-6) ** 2
         chosen = rng.choice(chances.size, p=chances / chances.sum())
         drive = np.zeros((1, net.n_inputs))
-        drive[0, pools[chosen]] = stimulus.gain
+        drive[0, net.pools[stimulus.alphabet[chosen]]] = stimulus.gain
         state = readout.states(net, 1, drive)[0]
         characters.append(stimulus.alphabet[chosen])
     return "".join(characters)
@@ -39,7 +38,7 @@ def _written(net: Sorn, stimulus: stimuli.Symbols, weights: Any, state: Any) -> 
 
 def prediction(seed: int, text: str, n_exc: int) -> list[dict[str, Any]]:
     """The first four fifths shape the network and train the readout; the rest is the test."""
-    stimulus, split = stimuli.Symbols(sequence=text), 4 * len(text) // 5
+    stimulus, split = stimuli.Symbols(sequence=text, blank=""), 4 * len(text) // 5
     symbols, n_symbols = stimulus.symbols(0, len(text), seed), len(stimulus.alphabet)
     pairs, true = tasks.pair_counts(symbols[:split], n_symbols), symbols[split:]
     commonest = pairs.sum(axis=0).argmax()
@@ -59,7 +58,7 @@ def prediction(seed: int, text: str, n_exc: int) -> list[dict[str, Any]]:
 
 
 def signatures(driven: bool, seed: int, text: str, transient: int, steps: int) -> dict[str, Any]:
-    stimulus, net = stimuli.Symbols(sequence=text) if driven else None, Sorn(seed=seed)
+    stimulus, net = stimuli.Symbols(sequence=text, blank="") if driven else None, Sorn(seed=seed)
     activity = run(net, transient + steps, stimulus=stimulus).activity[transient:]
     flips = perturb(net, flips=10, spacing=100, horizon=50, stimulus=stimulus)
     row = {"input": "text" if driven else "none", "branching": flips.branching}

@@ -2,13 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from poise.errors import InputError
+from poise.guards import unmasked
 from poise.hopfield.fields import Spins
 from poise.parameters import whole_number
 
@@ -30,6 +31,7 @@ def checked_shape(size: int | Sequence[int]) -> Shape:
 
 def numbers(name: str, values: ArrayLike) -> NDArray[Any]:
     """The values as an array of real numbers or booleans."""
+    unmasked(name, values)
     try:
         array = np.asarray(values)
     except ValueError:
@@ -107,18 +109,19 @@ def known_cells(known: ArrayLike, shape: Shape, count: int) -> NDArray[np.bool_]
     return np.broadcast_to(masks, (count, masks.shape[1]))
 
 
-def checked_names(names: str | Sequence[str] | None, count: int, taken: Sequence[str]) -> list[str]:
+def checked_names(
+    names: str | Sequence[str] | None, count: int, taken: Collection[str]
+) -> list[str]:
     """A distinct name for each of `count` new memories; by default, numbers that count on."""
     if names is None:
-        used = set(taken)
-        candidates = map(str, range(len(taken), 2 * len(taken) + count))
-        return [name for name in candidates if name not in used][:count]
+        candidates = map(str, itertools.count(len(taken)))
+        return list(itertools.islice((name for name in candidates if name not in taken), count))
     new = [names] if isinstance(names, str) and count == 1 else [str(name) for name in names]
     if len(new) != count:
         raise InputError(f"names holds {len(new)} names for {count} patterns. Give: one for each.")
-    seen = set(taken)
+    seen: set[str] = set()
     for name in new:
-        if name in seen:
+        if name in seen or name in taken:
             raise InputError(f"The name {name!r} would belong to two memories. Give: another.")
         seen.add(name)
     return new

@@ -1,6 +1,7 @@
 """What the binary and the continuous memory share: named patterns of one shape, and their file."""
 
 import copy
+import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ import numpy as np
 
 from poise.errors import InputError, unknown_name
 from poise.files import StrPath
+from poise.guards import refuse_new_attribute
 from poise.hopfield import storage
 from poise.hopfield.coding import Shape, checked_names, checked_shape
 from poise.hopfield.fields import Numbers
@@ -23,6 +25,8 @@ class Collection(ABC):
 
     _kinds: ClassVar[dict[str, type["Collection"]]] = {}
     _kind: ClassVar[str]
+    _derived: ClassVar[tuple[str, ...]] = ("_rows", "_names")
+    _batches: list[Numbers]
 
     def __init_subclass__(cls, kind: str | None = None) -> None:
         if kind:
@@ -30,8 +34,22 @@ class Collection(ABC):
 
     def __init__(self, size: int | Sequence[int], dtype: type) -> None:
         self._shape = checked_shape(size)
-        self._rows: Numbers = np.empty((0, self.n), dtype)
-        self._names: tuple[str, ...] = ()
+        self._hold(np.empty((0, self.n), dtype), ())
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        refuse_new_attribute(self, name)
+        super().__setattr__(name, value)
+
+    @functools.cached_property
+    def _rows(self) -> Numbers:
+        """Batches are joined on first use, so that learning one at a time takes linear time."""
+        if len(self._batches) > 1:
+            self._batches = [np.concatenate(self._batches)]
+        return self._batches[0]
+
+    @functools.cached_property
+    def _names(self) -> tuple[str, ...]:
+        return tuple(self._places)
 
     @property
     def shape(self) -> Shape:
@@ -48,23 +66,26 @@ class Collection(ABC):
         return self._names
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._places)
 
     def index(self, memory: int | str) -> int:
         """The place of a memory that is given by its place or its name."""
-        if not self._names:
+        if not self._places:
             raise InputError(f"There is no memory {memory!r}: nothing has been learnt.")
         if not isinstance(memory, str):
             return whole_number("memory", memory, -len(self), len(self) - 1) % len(self)
-        if memory not in self._names:
+        if memory not in self._places:
             raise unknown_name("memory", memory, self._names)
-        return self._names.index(memory)
+        return self._places[memory]
 
     def _add(self, rows: Numbers, item: Shape, names: str | Sequence[str] | None) -> None:
         if len(rows) == 0:
             raise InputError("patterns is empty. Give: at least one pattern.")
-        new_names = checked_names(names, len(rows), self._names)
-        self._hold(np.concatenate([self._rows, rows]), (*self._names, *new_names))
+        new_names = checked_names(names, len(rows), self._places)
+        self._batches = self._batches if self._places else []
+        self._batches.append(rows)
+        self._places |= {name: place for place, name in enumerate(new_names, len(self))}
+        self._changed()
         self._shape = max(self._shape, item, key=len)
 
     def forget(self, memory: int | str) -> Self:
@@ -74,7 +95,19 @@ class Collection(ABC):
         return self
 
     def _hold(self, rows: Numbers, names: tuple[str, ...]) -> None:
-        self._rows, self._names = rows, names
+        self._batches = [rows]
+        self._places = {name: place for place, name in enumerate(names)}
+        self._changed()
+
+    def _changed(self) -> None:
+        """Drop all that was worked out from the patterns."""
+        for name in self._derived:
+            vars(self).pop(name, None)
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _batches=[*self._batches], _places={**self._places})
+        return twin
 
     def copy(self) -> Self:
         """An independent memory with the same content."""

@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from poise import draws
 from poise.errors import InputError, require_memory, unknown_name
+from poise.guards import read_only
 from poise.hopfield import cues as distortion
 from poise.hopfield import rules
 from poise.hopfield.coding import Coding, checked_names, encode, known_cells
 from poise.hopfield.collection import Collection
 from poise.hopfield.descent import ORDERS, Descent
-from poise.hopfield.fields import POLYNOMIAL, Network, Numbers, Spins, fields_and_energies
+from poise.hopfield.fields import POLYNOMIAL, Network, Numbers, fields_and_energies
 from poise.hopfield.recall import Recall, Stability
 from poise.hopfield.rules import DEFAULT_DEGREE, DEFAULT_RULE, RULES, Factors
 from poise.hopfield.thermal import ThermalHopfield
@@ -40,6 +41,9 @@ class Hopfield(Collection, kind="binary"):
     memory left
     """
 
+    _derived = (*Collection._derived, "_result")
+    _result: _Trained | None = None
+
     def __init__(
         self, size: int | Sequence[int], rule: str = DEFAULT_RULE, *, degree: int | None = None
     ) -> None:
@@ -52,7 +56,6 @@ class Hopfield(Collection, kind="binary"):
         self._degree = DEFAULT_DEGREE if degree is None else whole_number("degree", degree, 2, 40)
         self._dtype: np.dtype[Any] = np.dtype(np.int8)
         self._off = -1
-        self._result: _Trained | None = None
 
     @property
     def rule(self) -> str:
@@ -75,7 +78,7 @@ class Hopfield(Collection, kind="binary"):
         grown._dtype, grown._off = coding.dtype, coding.off
         if not coding.single:
             grown._trained()
-        vars(self).update(vars(grown))
+        self.__dict__ = vars(grown)
         return self
 
     def with_rule(self, rule: str, *, degree: int | None = None) -> "Hopfield":
@@ -84,10 +87,6 @@ class Hopfield(Collection, kind="binary"):
         other._hold(self._rows, self._names)
         other._dtype, other._off = self._dtype, self._off
         return other
-
-    def _hold(self, rows: Spins, names: tuple[str, ...]) -> None:
-        super()._hold(rows, names)
-        self._result = None
 
     def _trained(self) -> _Trained:
         return self._result or self._adopt(rules.train(self._rule, self._rows))
@@ -153,20 +152,21 @@ class Hopfield(Collection, kind="binary"):
 
     @property
     def weights(self) -> Numbers:
-        """The symmetric n×n matrix with a zero diagonal, for states of ±1. Hebb's is integer."""
+        """Read-only and symmetric, with a zero diagonal, for states of ±1. Hebb's are integers."""
         factors, network = self._trained()
         if network.form >= POLYNOMIAL:
             raise InputError(f"The {self._rule} rule couples many units at once: it has no matrix.")
         require_memory(24 * self.n**2, "The weight matrix", "Recall works without it.")
         if factors is not None:
-            return factors.matrix()
+            return read_only(factors.matrix())
         spins = self._rows.astype(np.float64)
-        return (spins.T @ spins).astype(np.int64) - len(self) * np.eye(self.n, dtype=np.int64)
+        products = (spins.T @ spins).astype(np.int64)
+        return read_only(products - len(self) * np.eye(self.n, dtype=np.int64))
 
     @property
     def bias(self) -> NDArray[np.float64]:
         """The constant in each unit's field. Only minimum probability flow learns one."""
-        return self._trained().network.bias.astype(np.float64)
+        return read_only(self._trained().network.bias.astype(np.float64))
 
     @property
     def stable(self) -> NDArray[np.bool_]:

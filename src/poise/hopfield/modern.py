@@ -1,5 +1,6 @@
 """The continuous modern Hopfield memory (Ramsauer et al. 2021), for greyscale images."""
 
+import functools
 import math
 import numbers as abstract
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.errors import InputError, unknown_name
+from poise.errors import InputError, require_memory, unknown_name
 from poise.hopfield.coding import Shape, item_shape, known_cells, numbers
 from poise.hopfield.collection import Collection
 from poise.hopfield.outcome import Outcome
@@ -19,6 +20,20 @@ from poise.model import Arrays
 
 SIMILARITIES = ("distance", "dot")
 _MOST_STEPS = 10_000
+_SEPARATION = 40
+_MOST_COMPARED_IN_PAIRS = 1000
+
+
+def _least_squared_distance(rows: Floats) -> float:
+    """Between two different rows. For many rows it is a lower bound, which takes linear time."""
+    if len(rows) <= _MOST_COMPARED_IN_PAIRS:
+        from scipy.spatial.distance import pdist
+
+        gaps = pdist(rows, "sqeuclidean")
+    else:  # two points are at least as far apart as their shadows on any line
+        direction = np.random.default_rng(0).standard_normal(rows.shape[1:])
+        gaps = np.diff(np.sort(rows @ direction)) ** 2 / (direction @ direction)
+    return float(gaps[gaps > 0].min()) if gaps.any() else _SEPARATION
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,8 +57,11 @@ class ModernHopfield(Collection, kind="continuous"):
 
     The similarity "distance" is −½|ξ − x|². The textbook's "dot", ξ·x, favours the brightest
     picture whatever the cue. By default β is 40 over the least squared distance between two
-    memories, which keeps every pair apart on any scale; a smaller `beta` blends them.
+    memories (beyond 1,000 memories, over a lower bound of it), which keeps every pair apart on
+    any scale; a smaller `beta` blends them.
     """
+
+    _derived = (*Collection._derived, "_separating_beta", "_centred")
 
     def __init__(
         self, size: int | Sequence[int], *, beta: float | None = None, similarity: str = "distance"
@@ -54,7 +72,6 @@ class ModernHopfield(Collection, kind="continuous"):
         if beta is not None and not (isinstance(beta, abstract.Real) and 0 < beta < math.inf):
             raise InputError(f"beta = {beta!r:.80} is not allowed. Give: a finite number > 0.")
         self._beta, self._similarity = None if beta is None else float(beta), similarity
-        self._separating_beta: float | None = None
 
     @property
     def patterns(self) -> Floats:
@@ -62,16 +79,19 @@ class ModernHopfield(Collection, kind="continuous"):
 
     @property
     def beta(self) -> float:
-        if self._beta is None and self._separating_beta is None:
-            from scipy.spatial.distance import pdist
+        return self._beta or self._separating_beta
 
-            gaps = pdist(self._rows, "sqeuclidean")
-            self._separating_beta = 40 / float(gaps[gaps > 0].min()) if gaps.any() else 1.0
-        return self._beta or self._separating_beta or 1.0
+    @functools.cached_property
+    def _separating_beta(self) -> float:
+        return _SEPARATION / _least_squared_distance(self._rows)
 
-    def _hold(self, rows: Floats, names: tuple[str, ...]) -> None:
-        super()._hold(rows, names)
-        self._separating_beta = None
+    @functools.cached_property
+    def _centred(self) -> tuple[Floats | float, Floats]:
+        """An origin, and the memories less that. Without it, distances are lost to rounding."""
+        if self._similarity == "dot":
+            return 0.0, self._rows
+        origin = self._rows.mean(axis=0)
+        return origin, self._rows - origin
 
     def _as_rows(self, name: str, values: ArrayLike) -> tuple[Floats, Shape, Shape]:
         array = numbers(name, values)
@@ -86,22 +106,28 @@ class ModernHopfield(Collection, kind="continuous"):
         self._add(rows, item, names)
         return self
 
-    def _attend(self, states: Floats, seen: Any) -> tuple[Floats, Floats]:
-        """softmax(β · similarity) over the cells seen, and E = ½|x|² − log Σ_μ exp(β z_μ) / β.
+    def _half_norms(self, seen: Any) -> Floats | float:
+        """What "distance" takes off each score: ½|ξ^μ|² over the cells seen."""
+        rows = self._centred[1]
+        return seen @ (rows**2).T / 2 if self._similarity == "distance" else 0.0
 
-        z_μ is ξ^μ·x, less ½|ξ^μ|² for "distance".
+    def _attend(
+        self, states: Floats, seen: Any, half_norms: Floats | float
+    ) -> tuple[Floats, Floats]:
+        """softmax(β z) over the cells seen, and E = ½|x|² − log Σ_μ exp(β z_μ) / β.
+
+        z_μ is ξ^μ·x, less `half_norms`.
         """
-        # Distances ignore a common offset, and without it they are not lost to rounding.
-        origin = self._rows.mean(axis=0) if self._similarity == "distance" else 0.0
-        rows, states = self._rows - origin, (states - origin) * seen
-        scores = states @ rows.T
-        if self._similarity == "distance":
-            scores -= seen @ (rows**2).T / 2
-        best = scores.max(axis=1, keepdims=True)
-        shares = np.exp(self.beta * (scores - best))
-        total = shares.sum(axis=1, keepdims=True)
-        energies = (states**2).sum(axis=1) / 2 - (best + np.log(total) / self.beta)[:, 0]
-        return shares / total, energies
+        origin, rows = self._centred
+        states = (states - origin) * seen
+        shares = states @ rows.T  # it is cues × memories, so all that follows is in place
+        shares -= half_norms
+        best = shares.max(axis=1, keepdims=True)
+        shares -= best
+        shares *= self.beta
+        total = np.exp(shares, out=shares).sum(axis=1, keepdims=True)
+        shares /= total
+        return shares, (states**2).sum(axis=1) / 2 - (best + np.log(total) / self.beta)[:, 0]
 
     def _outcome(self, shares: Floats) -> Outcome:
         leader = int(shares.argmax())
@@ -123,13 +149,23 @@ class ModernHopfield(Collection, kind="continuous"):
         if clamp and known is None:
             raise InputError("clamp holds the known cells fixed. Give: known=mask, clamp=True.")
         starts, item, shape = self._as_rows("cues", cues)
+        require_memory(
+            8 * len(self) * (5 * len(starts) + 2 * self.n),
+            f"Recalling {len(starts):,} cues among {len(self):,} memories",
+            "Give fewer cues at a time.",
+        )
         everything = np.ones(self.n, bool)
         seen = everything if known is None else known_cells(known, self._shape, len(starts))
-        shares = self._attend(starts, seen)[0]
-        energies = [self._attend(np.where(seen, starts, shares @ self._rows), everything)[1]]
+        whole = (everything, self._half_norms(everything))
+        shares, energy = self._attend(
+            starts, seen, whole[1] if known is None else self._half_norms(seen)
+        )
+        if known is not None:
+            energy = self._attend(np.where(seen, starts, shares @ self._rows), *whole)[1]
+        energies = [energy]
         for _ in range(_MOST_STEPS):
             states = np.where(seen & clamp, starts, shares @ self._rows)
-            previous, (shares, energy) = shares, self._attend(states, everything)
+            previous, (shares, energy) = shares, self._attend(states, *whole)
             energies.append(energy)
             if np.abs(shares - previous).max(initial=0) < 1e-9:
                 break

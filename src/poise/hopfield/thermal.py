@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from poise import draws
 from poise._jit import jit
+from poise.guards import read_only
 from poise.hopfield import fields, rules
 from poise.hopfield.fields import Network, Spins, Units, fill_overlaps, flip, flip_cost
 from poise.hopfield.rules import DEFAULT_DEGREE, DEFAULT_RULE, Factors
@@ -91,7 +92,7 @@ class ThermalHopfield(Model[ThermalParameters]):
     @property
     def spins(self) -> Spins:
         """The present state, as ±1."""
-        return self._units.state.copy()
+        return read_only(self._units.state.copy())
 
     @property
     def n_inputs(self) -> int:

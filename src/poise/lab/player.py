@@ -102,6 +102,10 @@ class Player:
             self.worker.ask(lambda: self.worker.simulation.advance(500))
         count, marked, speed = 0, (time.monotonic(), 0), 0.0
         while not client.is_deleted:
+            if failure := self.worker.failure:
+                self.worker.failure = None
+                self.set_running(False)
+                self.page.problem.text = f"The simulation stopped: {failure}. Reset starts it anew."
             began, moving = time.monotonic(), self.worker.running or self.worker.hurry_to
             if moving or self.fresh:
                 slow, self.fresh = count % _SLOW_EVERY == 0 or not moving, bool(moving)

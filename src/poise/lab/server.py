@@ -9,7 +9,7 @@ from nicegui import app, ui
 
 from poise.errors import InputError
 from poise.lab import analyse, memory, rewiring, sorn
-from poise.lab.guard import LocalOnly
+from poise.lab.guard import OwnerOnly, new_token
 from poise.live import Simulation
 from poise.parameters import whole_number
 
@@ -38,16 +38,17 @@ def serve(port: int, browser: bool) -> None:
     for kind in ("sorn", "rewiring"):
         Simulation(kind, 0).advance(1)
     app.add_static_files("/static", Path(__file__).with_name("static"))
-    app.add_middleware(LocalOnly, port=port)
-    app.on_startup(
-        lambda: print(f"The lab is at http://{HOST}:{port} (Ctrl-C stops it)", flush=True)
-    )
+    # Other users can read a browser's command line, so what is passed there works only once.
+    token, ticket = new_token(), new_token()
+    app.add_middleware(OwnerOnly, port=port, token=token, ticket=ticket)
+    address = f"http://{HOST}:{port}/?token={token}"
+    app.on_startup(lambda: print(f"The lab is at {address} (Ctrl-C stops it)", flush=True))
     ui.run(
         host=HOST,
         port=port,
         title="poise lab",
         favicon="⚖",
-        show=browser,
+        show=browser and f"/?token={ticket}",
         reload=False,
         show_welcome_message=False,
         gzip_middleware_factory=None,

@@ -1,5 +1,6 @@
 """The thread that owns a live simulation."""
 
+import logging
 import math
 import queue
 import threading
@@ -18,19 +19,27 @@ class Worker:
     """While `running`, advances a simulation in short turns; between them, does as asked.
 
     `speed` is in steps a second and may be infinite. Up to step `hurry_to`, it runs flat out.
+    If a turn fails, it pauses and keeps the error as `failure`.
     """
 
     def __init__(self, make: Callable[[], Simulation], speed: float) -> None:
         self.speed, self.running, self.hurry_to = speed, False, 0
         self.simulation: Simulation
+        self.failure: Exception | None = None
+        self._stopped = False
         self._requests: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._make, self._pace = make, 100
-        self.ask(self.restart)
+        self.ask(self.restart).add_done_callback(lambda made: self._fail(made.exception()))
         self.thread = threading.Thread(target=self._work, name="poise live", daemon=True)
         self.thread.start()
 
     def restart(self) -> None:
         self.simulation, self.hurry_to = self._make(), 0
+
+    def _fail(self, error: Any) -> None:
+        if error is not None:
+            logging.getLogger("poise").error("The live simulation failed.", exc_info=error)
+            self.running, self.hurry_to, self.failure = False, 0, error
 
     def ask(self, task: Callable[[], Result]) -> Future[Result]:
         """Have the thread call a function. All access to `simulation` must go through here."""
@@ -40,13 +49,17 @@ class Worker:
             if future.set_running_or_notify_cancel():
                 try:
                     future.set_result(task())
-                except Exception as error:  # it is raised again where the answer is awaited
+                except BaseException as error:  # it is raised again where the answer is awaited
                     future.set_exception(error)
 
-        self._requests.put(answer)
+        if self._stopped:
+            future.set_exception(RuntimeError("The simulation has been stopped."))
+        else:
+            self._requests.put(answer)
         return future
 
     def stop(self) -> None:
+        self._stopped = True
         self._requests.put(None)
 
     def _work(self) -> None:
@@ -58,7 +71,10 @@ class Worker:
                     timeout=max(0, due - time.monotonic()) if active else None
                 )
             except queue.Empty:
-                due = self._take_turn(due)
+                try:
+                    due = self._take_turn(due)
+                except Exception as error:
+                    self._fail(error)
             else:
                 if request is None:
                     return

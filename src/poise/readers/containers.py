@@ -1,5 +1,6 @@
 """The named arrays in NumPy, MATLAB and HDF5 files. Nothing is ever unpickled."""
 
+import contextlib
 import math
 from collections.abc import Iterator
 from typing import IO, Any
@@ -15,18 +16,38 @@ Variables = dict[str, Any]
 _HDF5_IN_MATLAB = b"MATLAB 7.3"
 
 
+@contextlib.contextmanager
+def decoding() -> Iterator[None]:
+    """Around a library's reading of a file, and nothing else: they raise all kinds on damage."""
+    try:
+        yield
+    except (InputError, ImportError, MemoryError, PermissionError):
+        raise
+    except Exception as error:
+        if "allow_pickle" in str(error):
+            raise InputError(
+                "It is no plain NumPy file. Python objects in it would have to be unpickled, which "
+                "can run code. Save plain arrays, as in np.savez(file, times_s=..., units=...)."
+            ) from None
+        raise InputError(
+            "It is damaged, cut short, or not what its suffix says "
+            f"({type(error).__name__}: {error!s:.200})."
+        ) from error
+
+
 def loaded(value: Any) -> Array:
     """An array or an HDF5 dataset in memory, without its axes of length 1."""
     if not isinstance(value, np.ndarray):
         require_memory(
             3 * math.prod(value.shape) * value.dtype.itemsize, "It", "Save a part of it."
         )
-        value = value.asstr(errors="replace")[()] if value.dtype.kind == "O" else value[()]
+        with decoding():
+            value = value.asstr(errors="replace")[()] if value.dtype.kind == "O" else value[()]
     return np.atleast_1d(np.squeeze(value))
 
 
 def numpy_variables(file: IO[bytes]) -> Variables:
-    try:
+    with decoding():
         content = np.load(file, allow_pickle=False)
         if isinstance(content, np.ndarray):
             return {"": content}
@@ -39,13 +60,6 @@ def numpy_variables(file: IO[bytes]) -> Variables:
             file.seek(0)
             return {"": load_npz(file)}
         return {name: np.asarray(array) for name, array in content.items()}
-    except ValueError as error:
-        if "allow_pickle" not in str(error):
-            raise
-        raise InputError(
-            "It is no plain NumPy file. Python objects in it would have to be unpickled, which can "
-            "run code. Save plain arrays, as in np.savez(file, times_s=..., units=...)."
-        ) from None
 
 
 def hdf5_variables(group: Any) -> Variables:
@@ -60,7 +74,8 @@ def hdf5_variables(group: Any) -> Variables:
             if vectors or not h5py.check_ref_dtype(item.dtype):
                 found[name] = list(item[()]) if vectors else item
 
-    group.visititems(visit)
+    with decoding():
+        group.visititems(visit)
     return found
 
 
@@ -106,20 +121,24 @@ def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
             yield name, np.ravel(cells) if single else [np.ravel(cell) for cell in cells]
     elif hasattr(value, "tocsc"):
         matrix = value.tocsc()
-        matrix.check_format()
+        with decoding():
+            matrix.check_format()
         yield name, matrix
     elif np.asarray(value).dtype.kind in "biufU":
         yield name, np.asarray(value)
 
 
 def matlab_variables(file: IO[bytes]) -> Variables:
-    is_hdf5 = file.read(len(_HDF5_IN_MATLAB)) == _HDF5_IN_MATLAB
-    file.seek(0)
-    if is_hdf5:
-        import h5py
+    with decoding():
+        is_hdf5 = file.read(len(_HDF5_IN_MATLAB)) == _HDF5_IN_MATLAB
+        file.seek(0)
+        if is_hdf5:
+            import h5py
 
-        with h5py.File(file, "r") as root:
-            return dict(_flattened("", _from_matlab_73(root)))
-    from scipy.io import loadmat
+            with h5py.File(file, "r") as root:
+                content = _from_matlab_73(root)
+        else:
+            from scipy.io import loadmat
 
-    return dict(_flattened("", loadmat(file, simplify_cells=True)))
+            content = loadmat(file, simplify_cells=True)
+    return dict(_flattened("", content))

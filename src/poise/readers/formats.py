@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, cast
 
-from poise.errors import InputError, MissingExtraError
+from poise.errors import InputError
 from poise.files import StrPath
 from poise.readers import arrays, containers, meaning, sorted_units
 from poise.readers.data import Array, Counts, Hints, Spikes, TableHints
@@ -30,20 +30,13 @@ def is_recording(path: Path) -> bool:
 
 @contextlib.contextmanager
 def _reading(path: Path) -> Iterator[None]:
-    """Put the file's name to every failure. The libraries raise all kinds on a damaged file."""
+    """Put the file's name to every refusal."""
     if not path.exists():
         raise InputError(f"{path}: There is no such file or folder.")
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except (MissingExtraError, PermissionError):
-        raise
-    except Exception as error:
-        raise InputError(
-            f"{path}: It is damaged, cut short, or not what its suffix says "
-            f"({type(error).__name__}: {error!s:.200})."
-        ) from error
+        raise InputError(f"{path}: {error}") from error.__cause__
 
 
 @contextlib.contextmanager
@@ -64,7 +57,9 @@ def _opened(
         elif suffix in _HDF5:
             import h5py
 
-            with h5py.File(file if zipped else path, "r") as root:
+            with containers.decoding():
+                root = h5py.File(file if zipped else path, "r")
+            with root:
                 yield containers.hdf5_variables(root)
         else:
             from poise.readers import text

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from poise.errors import InputError, require_extra
+from poise.readers.containers import decoding
 from poise.readers.data import Array, Hints, Spikes, distinct, make_spikes, trains_to_spikes
 from poise.readers.table import is_whole
 
@@ -34,18 +35,27 @@ def _noise_clusters(folder: Path) -> Array:
 
     for name in ("cluster_group.tsv", "cluster_groups.csv", "cluster_info.tsv"):
         if (folder / name).is_file():
-            groups = pd.read_csv(folder / name, sep=r"[\t,]", engine="python").rename(
-                columns=str.lower
-            )
+            with decoding():
+                groups = pd.read_csv(folder / name, sep=r"[\t,]", engine="python")
+            groups = groups.rename(columns=str.lower)
             if "group" in groups:
                 noise = groups["group"].astype(str).str.strip().str.lower() == "noise"
-                return groups.iloc[:, 0][noise].to_numpy(int)
+                with decoding():
+                    return groups.iloc[:, 0][noise].to_numpy(int)
     return np.empty(0, int)
+
+
+def _numbers(path: Path) -> Array:
+    with decoding():
+        values = np.load(path, allow_pickle=False).ravel()
+    if values.dtype.kind not in "iuf":
+        raise InputError(f"Its {path.name} holds {values.dtype.name} values, and not numbers.")
+    return np.asarray(values)
 
 
 def read_phy(folder: Path, hints: Hints) -> Spikes:
     """All clusters but those labelled noise. Multi-unit activity is part of an avalanche."""
-    samples = np.load(folder / "spike_times.npy", allow_pickle=False).ravel()
+    samples = _numbers(folder / "spike_times.npy")
     if not is_whole(samples) or hints.time_unit:
         raise InputError(
             "A Phy folder's spike_times.npy must hold sample numbers, with no --time-unit."
@@ -56,7 +66,7 @@ def read_phy(folder: Path, hints: Hints) -> Spikes:
     source = next((path for path in paths if path.is_file()), None)
     if source is None:
         raise InputError("It has neither spike_clusters.npy nor spike_templates.npy.")
-    clusters = np.load(source, allow_pickle=False).ravel()
+    clusters = _numbers(source)
     if clusters.size != samples.size:
         raise InputError(
             f"It has {samples.size:,} spike times, and {source.name} has {clusters.size:,}."
@@ -74,7 +84,7 @@ def read_nwb(path: Path) -> Spikes:
     require_extra("pynwb", "nwb")
     from pynwb import NWBHDF5IO
 
-    with NWBHDF5IO(path, "r") as file:
+    with decoding(), NWBHDF5IO(path, "r") as file:
         units = file.read().units
         if units is None or "spike_times" not in units.colnames:
             raise InputError("It has no units table with spike times. Sort its spikes first.")

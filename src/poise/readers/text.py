@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from poise.errors import InputError, require_memory
+from poise.readers.containers import decoding
 from poise.readers.data import TableHints
 from poise.readers.table import TIME_UNITS, Column, Table, role, unclear_axis
 
@@ -42,7 +43,8 @@ def _split(line: str, separator: str) -> list[str]:
     if separator == " ":  # a unit in brackets belongs to the name before it
         cells = re.findall(r'"[^"]*"|\S+(?: [(\[][^\s]*[)\]])?', line)
     else:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        with decoding():
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     cells = [cell.strip().strip('"') for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
@@ -313,8 +315,10 @@ def _frame(
 
 
 def read_text(file: IO[bytes]) -> bytes:
-    content = b"".join(itertools.islice(iter(lambda: file.read(10**7), b""), MOST_BYTES // 10**7))
-    if file.read(1):
+    with decoding():
+        pieces = iter(lambda: file.read(10**7), b"")
+        content, more = b"".join(itertools.islice(pieces, MOST_BYTES // 10**7)), file.read(1)
+    if more:
         raise InputError(
             f"It has more than {MOST_BYTES / 1e9:g} GB of text. Save it as NPY or HDF5."
         )
@@ -324,9 +328,10 @@ def read_text(file: IO[bytes]) -> bytes:
 
 def read_sheet(file: IO[bytes], hints: TableHints) -> bytes:
     """A workbook's sheet as text, so that one parser finds the table in both."""
-    book = pd.read_excel(
-        file, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl"
-    )
+    with decoding():
+        book = pd.read_excel(
+            file, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+        )
     texts = {
         str(name): sheet.to_csv(sep="\t", header=False, index=False) for name, sheet in book.items()
     }

@@ -10,12 +10,12 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from poise.analysis import Avalanches
-from poise.errors import InputError
-from poise.files import TABLE_NAME, StrPath
+from poise.files import StrPath
+from poise.outputs import TABLE_NAME
 from poise.plots import style
 from poise.plots.distributions import distribution
 from poise.report.page import Block, Bullets, Panels, Section, Table, write_report
-from poise.report.spreadsheet import write_csv
+from poise.report.spreadsheet import as_csv
 
 # Each column: its name in the CSV file, its heading on the page, and its place in a summary.
 _COLUMNS = (
@@ -103,9 +103,6 @@ def summary(entries: Sequence[Entry]) -> dict[str, Any]:
 
 def write_comparison(folder: StrPath, title: str, entries: Sequence[Entry]) -> Path:
     """Write the page, its numbers as JSON and its table as CSV, and return the page's path."""
-    table = Path(folder, TABLE_NAME)
-    if table.exists() and b'"name","verdict"' not in table.read_bytes()[:20]:
-        raise InputError(f"{table} would be overwritten. Give another folder as --out.")
     numbers, summaries = summary(entries), [entry.summary for entry in entries]
     tally = ", ".join(f"{count} {verdict}" for verdict, count in numbers["verdicts"].items())
     reasons = [[each["name"], each["verdict"], " ".join(each["reasons"])] for each in summaries]
@@ -122,7 +119,6 @@ def write_comparison(folder: StrPath, title: str, entries: Sequence[Entry]) -> P
         ],
     }
     sections = [Section(heading, blocks) for heading, blocks in parts.items() if blocks]
-    report = write_report(folder, title, sections, numbers)
     rows = [[_value(each, place) for _, _, place in _COLUMNS] for each in summaries]
-    write_csv(table, [name for name, _, _ in _COLUMNS], rows)
-    return report
+    table = as_csv([name for name, _, _ in _COLUMNS], rows)
+    return write_report(folder, title, sections, numbers, table=table)

@@ -156,11 +156,12 @@ def _activity(assessment: Assessment) -> list[Block]:
     if counts.size < 2:
         return []
     trace = partial(dynamics.activity, threshold=assessment.avalanches.threshold, bin_width=width)
-    draw: list[Draw] = [partial(trace, counts)]
+    draw: list[Draw] = [partial(trace, counts, first_step=assessment.start)]
     captions = ["Activity throughout (mean and range)"]
     if counts.size > 4 * _EXCERPT_STEPS:
         first = max(int(counts.argmax()) - _EXCERPT_STEPS // 2, 0)
-        draw.append(partial(trace, counts[first : first + _EXCERPT_STEPS], first_step=first))
+        excerpt = counts[first : first + _EXCERPT_STEPS]
+        draw.append(partial(trace, excerpt, first_step=assessment.start + first))
         captions.append(f"{_EXCERPT_STEPS} steps around its peak")
     if assessment.propagation:
         draw.append(partial(dynamics.propagation, assessment.propagation))

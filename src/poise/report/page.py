@@ -19,7 +19,8 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import TightLayoutEngine
 
 from poise._version import __version__
-from poise.files import PAGE_NAME, SUMMARY_NAME, StrPath, write_whole
+from poise.files import StrPath
+from poise.outputs import PAGE_NAME, SUMMARY_NAME, TABLE_NAME, Outputs, Owner
 from poise.plots import style
 
 _PANEL_INCHES = 3.5
@@ -159,9 +160,21 @@ def to_json(summary: Any) -> str:
 
 
 def write_report(
-    folder: StrPath, title: str, sections: Sequence[Section], summary: Any, subtitle: str = ""
+    folder: StrPath,
+    title: str,
+    sections: Sequence[Section],
+    summary: Any,
+    subtitle: str = "",
+    *,
+    owner: Owner = "analysis",
+    table: bytes | None = None,
 ) -> Path:
-    """Write `summary.json` and `report.html` into a folder, and return the report's path."""
-    page = render(title, sections, subtitle)
-    write_whole(Path(folder, SUMMARY_NAME), to_json(summary).encode())
-    return write_whole(Path(folder, PAGE_NAME), page.encode(errors="replace"))
+    """Write `summary.json`, `report.html` and any `table.csv`, and return the report's path."""
+    outputs, page = Outputs(folder, owner), render(title, sections, subtitle)
+    files = {SUMMARY_NAME: to_json(summary).encode(), PAGE_NAME: page.encode(errors="replace")}
+    if table is None:
+        outputs.write(files)
+        outputs.discard(TABLE_NAME)  # it went with the report before
+    else:
+        outputs.write({TABLE_NAME: table} | files)
+    return Path(folder, PAGE_NAME)

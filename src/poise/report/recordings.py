@@ -6,12 +6,13 @@ from typing import Any
 
 from poise.analysis import Assessment, assess, assess_spikes
 from poise.errors import InputError
-from poise.protocols import assess_run, transient
+from poise.protocols import assess_run
 from poise.readers import Counts, Spikes, read_recording
 from poise.readers.data import Hints
 from poise.report import criticality
 from poise.report.page import Bullets, Section
 from poise.runfile import is_run, load
+from poise.stretches import stretches
 
 SUBTITLE = "Is it critical?"
 Source = Spikes | Counts | Path
@@ -56,9 +57,17 @@ def analyse(
         if bin_width:
             raise InputError("--bin-width does not apply to a run, whose bins are its steps.")
         recording = load(source)
-        first = recording.start + transient(recording)
-        note = f"Steps {first:,} to {recording.stop:,} of the run; the transient is left out."
-        return Analysed(name, assess_run(recording, threshold=threshold), {"reading": [note]})
+        found, (*earlier, last) = assess_run(recording, threshold=threshold), stretches(recording)
+        notes = [
+            f"Steps {found.start:,} to {recording.stop:,} of the run, with {last.conditions}; the "
+            "transient is left out."
+        ]
+        if earlier:
+            notes.append(
+                f"Conditions were different before step {last.start:,}. poise report sets the "
+                "stretches side by side."
+            )
+        return Analysed(name, found, {"reading": notes})
     if isinstance(source, Counts):
         counts = source if bin_width is None else source.rebinned(bin_width)
         found = assess(counts.activity, threshold=threshold, bin_width=counts.bin_width)

@@ -4,6 +4,7 @@ import itertools
 from functools import partial
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from poise.analysis import Assessment
@@ -13,20 +14,23 @@ from poise.recording import Recording
 from poise.report.page import Block, Notice, Panels, Section
 from poise.report.story import Story, exponents_in_words
 from poise.rewiring.settling import settling
+from poise.stretches import stretches
 
 _MOST_SNAPSHOTS = 6
 
 
 def story(recording: Recording, assessment: Assessment, model: Any) -> Story:
     title = f"Rewiring network of {model.params.n:,} nodes"
-    if recording.sample_steps.size < 4:
+    last = stretches(recording)[-1]
+    if np.count_nonzero(recording.sample_steps >= last.start) < 4:
         text = "It has fewer than four samples of its degrees. Run longer, or lower every."
         warning = Notice("This run is too short to tell whether it has settled.", text)
         return Story(title, warnings=[warning], numbers={"settled": False})
-    state = settling(recording, model.params)
+    state = settling(recording, model.params, last.start)
+    span = "run" if last.start == recording.start else "last stretch"
     findings = [
-        f"Over the last quarter of the run, a node had {state.degree_exc:.2f} excitatory (K+) and "
-        f"{state.degree_inh:.2f} inhibitory (K−) inputs, and flipping one node changed "
+        f"Over the last quarter of the {span}, a node had {state.degree_exc:.2f} excitatory (K+) "
+        f"and {state.degree_inh:.2f} inhibitory (K−) inputs, and flipping one node changed "
         f"{state.branching:.2f} others in the next step (the branching)."
     ]
     warnings = []

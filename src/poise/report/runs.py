@@ -1,15 +1,20 @@
 """The report of a run: the parts that every model shares."""
 
+from pathlib import Path
 from typing import Any
 
 from poise.errors import InputError
 from poise.files import StrPath
 from poise.models import model_class
-from poise.protocols import assess_run, final_model, transient
+from poise.outputs import REPORT_FILES, Outputs, Owner
+from poise.protocols import assess_run, assess_stretch, final_model
 from poise.recording import Recording
 from poise.report import criticality, rewiring, sorn
+from poise.report import stretches as side_by_side
 from poise.report.page import Block, Bullets, Notice, Report, Section, Table, write_report
 from poise.report.story import Story
+from poise.runfile import first_info, is_run
+from poise.stretches import stretches
 
 _STORIES = {"sorn": sorn.story, "rewiring": rewiring.story}
 
@@ -22,7 +27,11 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
     folder, info = to or recording.folder, recording.info
     if folder is None:
         raise InputError("This recording is in memory. Give: to=, a folder for its report.")
+    owner: Owner = "run" if _holds(folder, recording) else "analysis"
+    Outputs(folder, owner).check(*REPORT_FILES)
+    *earlier, last = stretches(recording)
     assessment = assess_run(recording, **user_code)
+    assessed = [*((each, assess_stretch(recording, each)) for each in earlier), (last, assessment)]
     told = Story(model_class(info["kind"]).__name__)
     if story := _STORIES.get(info["kind"]):
         told = story(recording, assessment, final_model(recording, **user_code))
@@ -31,14 +40,15 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
         text = f"It has reached step {recording.stop:,} of {info['until']:,}; poise resume goes on."
         warnings.insert(0, Notice("This run is not finished.", text))
     verdict = f"Verdict: {assessment.verdict}. " + " ".join(assessment.reasons)
-    findings = [*told.findings, verdict]
+    findings = [*side_by_side.findings(assessed), *told.findings, verdict]
     summary = {
         "model": info["kind"],
         "seed": info["seed"],
         "start": recording.start,
         "stop": recording.stop,
         "finished": recording.finished,
-        "transient": transient(recording),
+        "transient": assessment.start - recording.start,
+        "stretches": [side_by_side.numbers(*each) for each in assessed],
         **told.numbers,
         **criticality.summary(assessment),
         "findings": [f"{notice.headline} {notice.text}" for notice in warnings] + findings,
@@ -46,12 +56,19 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
     }
     sections = [
         Section("Findings", [*warnings, Bullets(findings)]),
+        *side_by_side.sections(assessed),
         *told.sections,
         *criticality.sections(assessment),
         Section("Settings", _settings(recording)),
     ]
     subtitle = f"Steps {recording.start:,} to {recording.stop:,}, seed {info['seed']}"
-    return Report(write_report(folder, told.title, sections, summary, subtitle), summary)
+    path = write_report(folder, told.title, sections, summary, subtitle, owner=owner)
+    return Report(path, summary)
+
+
+def _holds(folder: StrPath, recording: Recording) -> bool:
+    """Whether a folder is that of this very run, so that its report belongs to the run."""
+    return is_run(folder) and first_info(Path(folder))["run_id"] == recording.info["run_id"]
 
 
 def _in_words(values: dict[str, Any] | None) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from poise.analysis import Assessment
 from poise.plots import runs as plots
-from poise.protocols import SORN_TRANSIENT, transient
+from poise.protocols import SORN_TRANSIENT
 from poise.recording import Recording
 from poise.report.page import Block, Notice, Panels, Section
 from poise.report.story import Story, exponents_in_words
@@ -14,7 +14,7 @@ _MATRICES = ("ee", "ei", "ie")
 
 
 def story(recording: Recording, assessment: Assessment, model: Any) -> Story:
-    skip, widths = transient(recording), recording.info["raster_widths"]
+    skip, widths = assessment.start - recording.start, recording.info["raster_widths"]
     left_transient = recording.start + skip >= SORN_TRANSIENT
     warnings = []
     if not left_transient:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 
-from poise.files import TABLE_NAME
+from poise.outputs import TABLE_NAME
 from poise.plots import style, sweeps
 from poise.report.page import Block, Bullets, Notice, Panels, Report, Section, Table, write_report
+from poise.report.spreadsheet import frame_as_csv
 from poise.seedwise import over_seeds
 
 if TYPE_CHECKING:
@@ -69,4 +70,5 @@ def report_sweep(
         "failed": len(failures),
         "rows": table.to_dict("records"),
     }
-    return Report(write_report(folder, title, sections, summary), summary)
+    path = write_report(folder, title, sections, summary, owner="sweep", table=frame_as_csv(table))
+    return Report(path, summary)

@@ -10,7 +10,8 @@ from scipy import sparse
 from poise.draws import stream_key
 from poise.errors import InputError, require_memory
 from poise.files import StrPath, write_whole
-from poise.model import Arrays, Model, binary_state, read_only
+from poise.guards import read_only, read_only_sparse, unmasked
+from poise.model import Arrays, Model, binary_state
 from poise.parameters import whole_number
 from poise.rewiring import links, state
 from poise.rewiring.dynamics import simulate
@@ -24,6 +25,7 @@ _RASTER_BYTES = 1_000_000
 
 
 def _fixed_point(weights: Any, n: int) -> Any:
+    unmasked("weights", weights)
     try:
         matrix = sparse.csc_array(
             weights if sparse.issparse(weights) else np.asarray(weights, float)
@@ -118,8 +120,8 @@ class Rewiring(Model[RewiringParams]):
 
     @property
     def weights(self) -> Any:
-        """A copy of the weights as a SciPy sparse array [post, pre]. Assign one to change them."""
-        return (links.to_sparse(self._links) / ONE).tocsr()
+        """A read-only SciPy sparse array [post, pre]. Assign a whole matrix to change them."""
+        return read_only_sparse((links.to_sparse(self._links) / ONE).tocsr())
 
     @weights.setter
     def weights(self, matrix: Any) -> None:
@@ -158,7 +160,7 @@ class Rewiring(Model[RewiringParams]):
 
     def remove_links(self, count: int) -> None:
         """Delete `count` random links, or all if there are fewer."""
-        weights = self.weights
+        weights = self.weights.copy()
         doomed = self._intervention_rng().permutation(weights.nnz)[: whole_number("count", count)]
         weights.data[doomed] = 0
         self.weights = weights
@@ -184,8 +186,7 @@ class Rewiring(Model[RewiringParams]):
         ]
         write_whole(path, "\n".join(lines).encode())
 
-    def change(self, **changes: Any) -> None:
-        super().change(**changes)
+    def _adapt(self, before: RewiringParams) -> None:
         self._adopt(links.to_sparse(self._links), self._nodes.on)
 
     def frozen(self) -> Self:

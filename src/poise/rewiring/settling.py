@@ -26,14 +26,15 @@ class Settling:
     """Like the degrees, the mean over the last quarter of the run."""
 
 
-def settling(recording: Recording, params: RewiringParams) -> Settling:
-    """Compare the mean degrees in the last quarter of a run with those in the quarter before."""
-    channels = (recording.degree_exc, recording.degree_inh, recording.branching)
-    third, last = (part.mean(axis=1) for part in np.array_split(np.array(channels), 4, axis=1)[2:])
+def settling(recording: Recording, params: RewiringParams, since: int = 0) -> Settling:
+    """Compare the mean degrees in the last two quarters of a run, counted from step `since`."""
+    channels = np.array([recording.degree_exc, recording.degree_inh, recording.branching])
+    channels = channels[:, recording.sample_steps >= since]
+    third, last = (part.mean(axis=1) for part in np.array_split(channels, 4, axis=1)[2:])
     drift, allowed = np.abs(last - third)[:2].max(), _DRIFT / np.sqrt(params.n)
     rewirings = max(0, recording.stop - params.wait) / params.interval / params.n
     reason = (
-        f"The mean degrees moved by up to {drift:.3f} between the last two quarters of the run; "
+        f"The mean degrees moved by up to {drift:.3f} between the last two quarters; "
         f"chance explains up to {allowed:.3f}."
     )
     if not params.rewiring:

@@ -12,6 +12,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import cloudpickle
 import numba
 import numpy as np
 from numba import types
@@ -22,6 +23,7 @@ from poise.draws import quick_log
 from poise.errors import InputError
 from poise.identity import describe_function
 from poise.sorn.dynamics import simulate
+from poise.sorn.freezing import frozen
 from poise.sorn.state import Net
 from poise.sorn.weights import Weights, put_raw, weight
 
@@ -57,18 +59,24 @@ def active(spikes: Any) -> Any:
 
 
 class UserFunction:
-    """A user's function, with a description that tells a resumed run whether it is the same."""
+    """A user's function with its constants as they are now, and a description of both."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = getattr(function, "py_func", function)
-        if not inspect.isfunction(self.function):
+        given = getattr(function, "py_func", function)
+        if not inspect.isfunction(given):
             raise InputError(
                 f"{function!r} is not allowed as a rule or activation. Give: a function."
             )
-        self._description = describe_function(self.function)
+        self.py_func, self._description = frozen(given), describe_function(given)
 
     def __repr__(self) -> str:
         return self._description
+
+    def __getstate__(self) -> bytes:
+        return bytes(cloudpickle.dumps(vars(self)))  # pickle could only name the original
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(cloudpickle.loads(state))
 
 
 def user_function(function: Callable[..., Any] | UserFunction) -> UserFunction:
@@ -80,12 +88,12 @@ def _compiled(user: UserFunction, signature: Any) -> Any:
     """Counting references makes a rule several times slower, so only one that allocates does it."""
     options = {"boundscheck": True, "error_model": "numpy"}
     with contextlib.suppress(Exception):  # a real mistake comes up again below
-        return numba.njit(signature, _nrt=False, **options)(user.function)
+        return numba.njit(signature, _nrt=False, **options)(user.py_func)
     try:
-        return numba.njit(signature, _nrt=True, **options)(user.function)
+        return numba.njit(signature, _nrt=True, **options)(user.py_func)
     except (numba.NumbaError, TypeError) as error:
         raise InputError(
-            f"numba cannot compile {user.function.__name__}. Give: rule(net, step), which returns "
+            f"numba cannot compile {user.py_func.__name__}. Give: rule(net, step), which returns "
             f"nothing, or activation(drive), which returns a probability.\n{error}"
         ) from None
 

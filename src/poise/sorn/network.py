@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from poise.bitsets import unpack
 from poise.errors import InputError, require_memory
-from poise.model import Arrays, Model, Synapse, binary_state, read_only
+from poise.guards import read_only, unmasked
+from poise.model import Arrays, Model, Synapse, binary_state
 from poise.sorn import state, weights
 from poise.sorn.custom import simulator, user_function
 from poise.sorn.dynamics import Log
@@ -34,7 +35,7 @@ class _Matrix:
 
     def __set__(self, net: "Sorn", matrix: ArrayLike) -> None:
         held = getattr(net._net, self.name[2:])
-        raw, given = weights.unpadded(held), np.asarray(matrix, np.float64)
+        raw, given = weights.unpadded(held), np.asarray(unmasked(self.name, matrix), np.float64)
         if given.shape != raw.T.shape:
             raise InputError(f"{self.name} has shape {given.shape}. Give: {raw.T.shape}.")
         if not (np.isfinite(given) & (given >= 0)).all():
@@ -74,7 +75,7 @@ class Sorn(Model[SornParams]):
 
     def _allocate(self, params: SornParams, seed: int | None, rules: Any, activation: Any) -> None:
         super().__init__(params, seed)
-        self.n_exc, self.n_inh = params.n_exc, int(params.resolved()["n_inh"])
+        self._n_inh = int(params.resolved()["n_inh"])
         require_memory(
             state.bytes_needed(self.n_exc, self.n_inh),
             f"A network of n_exc = {self.n_exc:,} and n_inh = {self.n_inh:,}",
@@ -87,6 +88,14 @@ class Sorn(Model[SornParams]):
 
     def __repr__(self) -> str:
         return f"<Sorn: {self.n_exc} + {self.n_inh} units, seed {self.seed}, step {self.step:,}>"
+
+    @property
+    def n_exc(self) -> int:
+        return self.params.n_exc
+
+    @property
+    def n_inh(self) -> int:
+        return self._n_inh
 
     @property
     def rules(self) -> Sequence[Any]:
@@ -135,7 +144,8 @@ class Sorn(Model[SornParams]):
 
     @thresholds.setter
     def thresholds(self, values: ArrayLike) -> None:
-        given, shape = np.asarray(values, np.float64), (self.n_exc + self.n_inh,)
+        given = np.asarray(unmasked("thresholds", values), np.float64)
+        shape = (self.n_exc + self.n_inh,)
         if given.shape != shape or not np.isfinite(given).all():
             raise InputError(f"thresholds has shape {given.shape}. Give: {shape}, all finite.")
         self._net.exc.threshold[:], self._net.inh.threshold[:] = np.split(given, [self.n_exc])
@@ -145,10 +155,9 @@ class Sorn(Model[SornParams]):
         """The target rates h of all units, in the order of `spikes`."""
         return read_only(np.concatenate([self._net.exc.target, self._net.inh.target]))
 
-    def change(self, **changes: Any) -> None:
-        super().change(**changes)
+    def _adapt(self, before: SornParams) -> None:
         self._constants = state.constants(self.params)
-        state.set_targets(self._net, self.params, self.seed)
+        state.set_targets(self._net, self.params, self.seed, before)
 
     def frozen(self) -> Self:
         """A twin that does not learn."""

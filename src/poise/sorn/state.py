@@ -112,10 +112,14 @@ def initialise(net: Net, params: SornParams, seed: int) -> None:
     set_targets(net, params, seed)
 
 
-def set_targets(net: Net, params: SornParams, seed: int) -> None:
-    """Target rates are normal about their mean, clipped to [0, 1]; a unit keeps its rank."""
+def set_targets(net: Net, params: SornParams, seed: int, before: SornParams | None = None) -> None:
+    """Target rates are normal about their mean, clipped to [0, 1]; a unit keeps its rank.
+
+    A population whose mean and spread are as `before` keeps its targets, which a rule may have set.
+    """
     rng = np.random.default_rng(stream_key(seed, "targets"))
-    values = params.resolved()
+    values, earlier = params.resolved(), before.resolved() if before else {}
     for population, mean in ((net.exc, "target_rate"), (net.inh, "target_rate_inh")):
         spread = params.target_rate_sd * rng.standard_normal(population.target.size)
-        population.target[:] = np.clip(values[mean] + spread, 0, 1)
+        if any(values[name] != earlier.get(name) for name in (mean, "target_rate_sd")):
+            population.target[:] = np.clip(values[mean] + spread, 0, 1)

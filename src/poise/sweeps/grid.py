@@ -1,7 +1,6 @@
 """A sweep of one model over a grid of parameters and seeds."""
 
 import dataclasses
-import inspect
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -12,46 +11,20 @@ import numpy as np
 
 from poise import config
 from poise.errors import InputError
-from poise.files import TABLE_NAME, StrPath
+from poise.files import StrPath
 from poise.model import Model
 from poise.models import build, parameter_class
+from poise.outputs import REPORT_FILES, TABLE_NAME, Outputs
 from poise.parameters import whole_number
 from poise.phases import Phase, checked_phases
-from poise.protocols import assess_run, exponents, transient
+from poise.progress import Progress
 from poise.recording import Record, Recording
 from poise.report.sweep import report_sweep
-from poise.running import run
-from poise.sweeps.jobs import Job, Results, run_jobs, write_table
+from poise.sweeps.jobs import Job, Results, run_jobs
+from poise.sweeps.plans import Plan, standard_measures
 
 MAX_JOBS = 100_000
 Measure = Callable[[Recording], Mapping[str, Any]]
-
-
-def standard_measures(recording: Recording) -> dict[str, Any]:
-    """Activity, slow quantities and exponents after the transient; flips; and the verdict."""
-    found = assess_run(recording)
-    values = {"mean_activity": found.activity.mean(), "activity_sd": found.activity.std()}
-    late = recording.sample_steps > recording.start + transient(recording)
-    for name in ("connection_fraction", "degree_exc", "degree_inh"):
-        if name in recording.channels and late.any():
-            values[name] = getattr(recording, name)[late].mean()
-    scaling, flips = found.scaling, found.perturbation
-    values |= exponents(scaling)
-    if flips is not None:
-        values |= {"branching": flips.branching, "unhealed": flips.unhealed}
-    return values | {"avalanches": scaling.count, "verdict": found.verdict}
-
-
-def _simulate(
-    kind: str,
-    params: dict[str, Any],
-    seed: int,
-    phases: list[Phase],
-    record: dict[str, Any],
-    measure: Measure | None,
-) -> dict[str, Any]:
-    recording = run(build(kind, seed, params), phases, record=record)
-    return {**(measure or standard_measures)(recording), "run": recording}
 
 
 def _axes(grid: Any) -> dict[str, list[Any]]:
@@ -128,11 +101,9 @@ def _jobs(
         own_phases = checked_phases(example, own_phases)
         if not sum(phase.steps for phase in own_phases):
             raise InputError("steps = 0 is not allowed in a sweep. Give: a whole number ≥ 1.")
-        shared = {"kind": kind, "params": params, "phases": own_phases, "record": dict(record)}
-        jobs += [
-            Job(_simulate, {**shared, "seed": seed, "measure": measure}, {**labels, "seed": seed})
-            for seed in seeds
-        ]
+        for seed in seeds:
+            plan = Plan(kind, example.revision, params, seed, own_phases, record)
+            jobs.append(Job(measure or standard_measures, {}, {**labels, "seed": seed}, plan))
     assert example is not None, "every axis has a value"
     example.advance(0)  # compile once here, not once in each worker
     return jobs, list(axes)
@@ -141,12 +112,12 @@ def _jobs(
 def _sweep(
     settings: dict[str, Any], folder: StrPath, out: StrPath, measure: Measure | None, **where: Any
 ) -> Results:
-    if measure is not None and not inspect.isfunction(measure):
-        raise InputError(f"measure = {measure!r:.60} is not allowed. Give: a plain function.")
+    if measure is not None and not callable(measure):
+        raise InputError(f"measure = {measure!r:.60} is not allowed. Give: a function.")
     title = f"Sweep of {settings.get('model')}"
     jobs, axes = _jobs(settings, folder, measure)
+    Outputs(out, "sweep").check(*REPORT_FILES, TABLE_NAME)
     results = run_jobs(jobs, out, **where)
-    write_table(results.table, results.folder / TABLE_NAME)
     report = report_sweep(results.table, axes, results.failures, title, results.folder)
     return dataclasses.replace(results, report=report)
 
@@ -160,7 +131,7 @@ def sweep(
     measure: Measure | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Progress = None,
     **settings: Any,
 ) -> Results:
     """Run "sorn" or "rewiring" at every point of a grid with every seed.

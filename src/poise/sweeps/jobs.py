@@ -1,14 +1,14 @@
 """Jobs, and the folder that keeps each one's result so that a rerun skips it."""
 
+import contextlib
 import functools
-import hashlib
-import inspect
 import io
 import json
 import logging
+import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,27 +19,22 @@ from numpy.typing import NDArray
 from poise import runfile
 from poise._version import __version__
 from poise.errors import InputError
-from poise.files import REPORT_FILES, TABLE_NAME, StrPath, exclusive, write_whole
-from poise.identity import describe_function
+from poise.files import StrPath, exclusive, unused_path, write_whole
+from poise.identity import Fingerprints, NoFingerprintError
 from poise.parameters import whole_number
+from poise.progress import Progress, following
 from poise.recording import Recording
 from poise.report.page import Report
-from poise.report.spreadsheet import write_csv
+from poise.sources import package_checksum
 from poise.sweeps import workers as pools
+from poise.sweeps.plans import Plan, StoredRuns, standard_measures
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _VALUES = "values.json"
-
-
-def _identifiable(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return [value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
-    if isinstance(value, np.generic):
-        return value.item()
-    return describe_function(value) if inspect.isfunction(value) else value.spec()
+_log = logging.getLogger("poise")
 
 
 @dataclass(frozen=True)
@@ -48,48 +43,77 @@ class Job:
 
     The function returns a dict, or a list of dicts for several rows. Its numbers and text become
     columns beside the `labels`, its arrays are kept, and a `Recording` becomes a run folder.
+    With a `plan`, the function first gets the recording of that simulation.
     """
 
     function: Callable[..., Any]
     arguments: Mapping[str, Any]
     labels: Mapping[str, Any]
-
-    @functools.cached_property
-    def name(self) -> str:
-        function = self.function
-        own = function.__module__.startswith("poise.")
-        called = f"{function.__module__}.{function.__name__}" if own else function
-        text = json.dumps([called, dict(self.arguments)], sort_keys=True, default=_identifiable)
-        return hashlib.sha256(text.encode()).hexdigest()[:16]
+    plan: Plan | None = None
 
 
-def _perform(function: Callable[..., Any], arguments: Mapping[str, Any]) -> tuple[bytes, bytes]:
-    """A job's result file, and its run if it has one, as bytes: a worker needs no shared disk."""
-    result = function(**arguments)
+def _names(jobs: Sequence[Job], fingerprints: Fingerprints) -> list[str]:
+    """Jobs share a name if they share their result. One that cannot be told gets a new name."""
+    names, reasons, of_function = [], set(), {}
+    for job in jobs:
+        if job.plan and job.function is standard_measures:
+            names.append(job.plan.name)
+            continue
+        try:
+            if id(job.function) not in of_function:
+                of_function[id(job.function)] = fingerprints.of(job.function)
+            call = (of_function[id(job.function)], sorted(job.arguments.items()))
+            names.append(fingerprints.of((call, job.plan and job.plan.name))[:16])
+        except NoFingerprintError as unreadable:
+            names.append(uuid.uuid4().hex[:16])
+            reasons.add(str(unreadable))
+    for reason in sorted(reasons):
+        _log.warning("No stored result is reused for jobs that use %s, as it may differ.", reason)
+    return names
+
+
+def _perform(job: Job, stored_run: bytes | None) -> tuple[list[dict[str, Any]], bytes, bytes]:
+    """A job's rows, and the bytes of its arrays and any new run: a worker needs no shared disk."""
+    run, recordings = b"", []
+    if stored_run:
+        recordings = [runfile.from_one_part(stored_run)]
+    elif job.plan:
+        recordings = [job.plan.simulate()]
+        run = runfile.as_one_part(recordings[0])  # before the function can write to its arrays
+    result = job.function(*recordings, **job.arguments)
     rows: list[dict[str, Any]] = []
     arrays: dict[str, Any] = {}
-    run = b""
     for index, row in enumerate([result] if isinstance(result, Mapping) else result):
         rows.append({})
         for name, value in row.items():
             if isinstance(value, Recording):
-                run = runfile.as_one_part(value)
+                run = run if job.plan else runfile.as_one_part(value)
             elif np.ndim(value):
                 arrays[f"{index}.{name}"] = np.asarray(value)
             else:
                 rows[-1][name] = np.asarray(value).item()
-    provenance = {"format_version": FORMAT_VERSION, "poise": __version__}
-    text = json.dumps({**provenance, "rows": rows, "run": bool(run)})
     file = io.BytesIO()
     np.savez_compressed(file, allow_pickle=False, **arrays)
+    return json.loads(json.dumps(rows)), file.getvalue(), run
+
+
+def _provenance() -> dict[str, Any]:
+    source = package_checksum("poise")
+    return {"format_version": FORMAT_VERSION, "poise": __version__, "source": source}
+
+
+def _store(
+    path: Path, rows: list[dict[str, Any]], arrays: bytes, run: str | None
+) -> dict[str, Any]:
+    values, file = {**_provenance(), "rows": rows, "run": run}, io.BytesIO(arrays)
     with zipfile.ZipFile(file, "a") as archive:
-        archive.writestr(_VALUES, text)
-    return file.getvalue(), run
+        archive.writestr(_VALUES, json.dumps(values))
+    write_whole(path, file.getbuffer())
+    return values
 
 
-def _stored(folder: Path, job: Job) -> list[dict[str, Any]] | None:
-    """The rows of a finished job. A damaged one is named, and counts as not finished."""
-    path, run = folder / "jobs" / f"{job.name}.npz", Path("runs", job.name)
+def _stored(path: Path) -> dict[str, Any] | None:
+    """The values of a finished job. A damaged one is named, and counts as not finished."""
     if not path.exists():
         return None
     try:
@@ -98,11 +122,15 @@ def _stored(folder: Path, job: Job) -> list[dict[str, Any]] | None:
                 raise zipfile.BadZipFile
             values = json.loads(archive.read(_VALUES))
     except (zipfile.BadZipFile, zlib.error, KeyError, OSError, RuntimeError, EOFError, ValueError):
-        logging.getLogger("poise").warning("%s is damaged, so its job is run again.", path)
+        _log.warning("%s is damaged, so its job is done again.", path)
         return None
     if values["format_version"] > FORMAT_VERSION:
         raise InputError(f"{path} has format {values['format_version']}. Upgrade poise to read it.")
-    return [row | {"run": run.as_posix()} if values["run"] else row for row in values["rows"]]
+    return dict(values)
+
+
+def _result_path(folder: Path, name: str) -> Path:
+    return folder / "jobs" / f"{name}.npz"
 
 
 @dataclass(frozen=True)
@@ -112,19 +140,56 @@ class Results:
     folder: Path
     failures: list[str]
     skipped: int
-    """Jobs that an earlier call had finished."""
+    """Jobs that an earlier call had finished, and that were not simulated again."""
+    remeasured: int
+    """Jobs that were measured from a stored run."""
     _places: list[tuple[str, int]] = field(repr=False)
     report: Report | None = None
 
     def array(self, row: Any, name: str) -> NDArray[Any]:
         """An array that was returned with the row of this index."""
         job, index = self._places[row]
-        with np.load(self.folder / "jobs" / f"{job}.npz") as file:
+        with np.load(_result_path(self.folder, job)) as file:
             return np.asarray(file[f"{index}.{name}"])
 
 
-def write_table(table: "pd.DataFrame", path: StrPath) -> Path:
-    return write_csv(path, list(table.columns), table.astype(object).to_numpy().tolist())
+class _Batch:
+    """Some jobs by name, and what a folder that this process holds has of them."""
+
+    def __init__(self, jobs: dict[str, Job], folder: Path) -> None:
+        self.jobs, self.folder = jobs, folder
+        stored = {name: _stored(_result_path(folder, name)) for name in jobs}
+        self.earlier = {name for name, values in stored.items() if values}
+        current = _provenance().items()
+        self.values = {name: own for name, own in stored.items() if own and current <= own.items()}
+        self.skipped = len(self.values)
+        self.reused: dict[str, Path] = {}
+        self.errors: dict[str, str] = {}
+
+    def due(self) -> Iterator[tuple[str, pools.Call]]:
+        plans = {job.plan.name for job in self.jobs.values() if job.plan}
+        runs = StoredRuns(self.folder / "runs", plans)
+        for name in [name for name in self.jobs if name not in self.values]:
+            job, content = self.jobs[name], None
+            if found := job.plan and runs.find(job.plan):
+                self.reused[name], content = found, runfile.part_path(found, 0).read_bytes()
+                self.skipped += name in self.earlier
+            yield name, functools.partial(_perform, job, content)
+
+    def keep(self, name: str, rows: list[dict[str, Any]], arrays: bytes, new_run: bytes) -> None:
+        plan, run = self.jobs[name].plan, self.reused.get(name)
+        if new_run:  # the run first: a result file means that the job is finished
+            run = self.folder / "runs" / (plan.name if plan else name)
+            run = unused_path(run) if runfile.is_run(run) else run
+            write_whole(runfile.part_path(run, 0), new_run)
+        place = run.relative_to(self.folder).as_posix() if run else None
+        self.values[name] = _store(_result_path(self.folder, name), rows, arrays, place)
+
+    def rows(self, name: str) -> list[dict[str, Any]]:
+        if name in self.errors:
+            return [{"error": self.errors[name]}]
+        values = self.values[name]
+        return [row | {"run": values["run"]} if values["run"] else row for row in values["rows"]]
 
 
 def run_jobs(
@@ -133,47 +198,41 @@ def run_jobs(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Progress = None,
 ) -> Results:
     """Run the jobs that `out` does not hold yet, on all cores or at a Dask scheduler.
 
-    Each result is stored as it arrives. `progress` is called with the jobs done and their number.
+    Each result is stored as it arrives. `progress` is True for a bar, or a function that is called
+    with the jobs done and their number.
     """
     import pandas as pd
 
     workers = None if workers is None else whole_number("workers", workers, 1)
-    reports = [Path(out, name) for name in (*REPORT_FILES, TABLE_NAME)]
-    if not Path(out, "jobs").is_dir() and any(path.exists() for path in reports):
-        raise InputError(f"{out} holds a report or table of something else. Choose another folder.")
+    fingerprints = Fingerprints()
+    names = _names(jobs, fingerprints)
     with exclusive(out) as folder:
-        (folder / "jobs").mkdir(exist_ok=True)
-        rows = {job.name: _stored(folder, job) for job in jobs}
-        due = list({job.name: job for job in jobs if rows[job.name] is None}.values())
-        calls = [functools.partial(_perform, job.function, job.arguments) for job in due]
-        errors: dict[str, str] = {}
-        skipped = len(rows) - len(due)
-        if progress:
-            progress(skipped, len(rows))
-        outcomes = (
-            pools.on_cluster(calls, scheduler) if scheduler else pools.locally(calls, workers)
-        )
-        for done, (place, result, error) in enumerate(outcomes, skipped + 1):
-            job = due[place]
-            if error is not None:
-                errors[job.name] = error
-            else:
-                if result[1]:  # the run first: a result file means that the job is finished
-                    write_whole(runfile.part_path(folder / "runs" / job.name, 0), result[1])
-                write_whole(folder / "jobs" / f"{job.name}.npz", result[0])
-                rows[job.name] = _stored(folder, job)
-            if progress:
-                progress(done, len(rows))
+        batch = _Batch(dict(zip(names, jobs, strict=True)), folder)
+        done, total = len(batch.values), len(batch.jobs)
+        if scheduler:
+            outcomes = pools.on_cluster(batch.due(), fingerprints.modules, scheduler)
+        else:
+            outcomes = pools.locally(batch.due(), fingerprints.modules, workers)
+        with contextlib.closing(outcomes), following(progress, "jobs", total, done) as reached:
+            reached(done, total)
+            for name, result, error in outcomes:
+                if error is None:
+                    batch.keep(name, *result)
+                else:
+                    batch.errors[name] = error
+                reached(done := done + 1, total)
+    if batch.reused:
+        _log.info("%s of the jobs were measured from their stored runs.", f"{len(batch.reused):,}")
     table, places, failures = [], [], []
-    for job in jobs:
-        if job.name in errors:
-            labels = ", ".join(f"{name} = {value}" for name, value in job.labels.items())
-            failures.append(f"The job with {labels} failed. {errors[job.name]}")
-        for index, row in enumerate(rows[job.name] or [{"error": errors.get(job.name)}]):
+    for name, job in zip(names, jobs, strict=True):
+        if name in batch.errors:
+            labels = ", ".join(f"{label} = {value}" for label, value in job.labels.items())
+            failures.append(f"The job with {labels} failed. {batch.errors[name]}")
+        for index, row in enumerate(batch.rows(name)):
             table.append({**job.labels, **row, **job.labels})
-            places.append((job.name, index))
-    return Results(pd.DataFrame(table), folder, failures, skipped, places)
+            places.append((name, index))
+    return Results(pd.DataFrame(table), folder, failures, batch.skipped, len(batch.reused), places)

@@ -1,57 +1,137 @@
 """Carrying out calls on this computer's cores or on a Dask cluster, whatever becomes of each."""
 
-from collections.abc import Callable, Iterator, Sequence
+import contextlib
+import hashlib
+import logging
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent import futures
+from pathlib import Path
 from typing import Any
+
+import cloudpickle
+from joblib import cpu_count
+from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 
 from poise._version import __version__
 from poise.errors import InputError, require_extra
+from poise.sources import is_library
 
 Call = Callable[[], Any]
-Outcome = tuple[int, Any, str | None]
-"""The place of a call, and either its result or why there is none."""
+Outcome = tuple[str, Any, str | None]
+"""The name of a call, and either its result or why there is none."""
 
 _DIED = "Its worker process died, perhaps for lack of memory."
+_UNSENDABLE = "A job holds something that cannot be sent to a worker."
+_IDLE_SECONDS = 300
+_MOST_BYTES_SENT_AHEAD = 500_000_000
+_THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
-def _attempt(place: int, call: Call, version: str) -> Outcome:
+def _attempt(name: str, call: Call | bytes, version: str = __version__) -> Outcome:
     from threadpoolctl import threadpool_limits
 
     if version != __version__:
-        return place, None, f"Its worker has poise {__version__}, and the sweep has {version}."
+        return name, None, f"Its worker has poise {__version__}, and the sweep has {version}."
     try:
+        function = cloudpickle.loads(call) if isinstance(call, bytes) else call
         with threadpool_limits(1):  # sums in BLAS depend on the number of threads
-            return place, call(), None
-    except Exception as error:  # a job may be a user's code, and must not stop the others
-        return place, None, f"{type(error).__name__}: {error}"
+            return name, function(), None
+    except (Exception, SystemExit) as error:  # a user's code must not stop the other jobs
+        return name, None, f"{type(error).__name__}: {error}"
 
 
-def _in_pool(calls: dict[int, Call], workers: int) -> Iterator[Outcome]:
-    from joblib import Parallel, delayed
+def _packed(call: Call, modules: Iterable[str]) -> bytes | None:
+    """A call with the user's `modules` as they are in this process, which their files need not be.
 
-    pool = Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-    yield from pool(delayed(_attempt)(place, call, __version__) for place, call in calls.items())
+    None if it holds something that cannot leave this process.
+    """
+    own = [sys.modules[name] for name in {*modules} - cloudpickle.list_registry_pickle_by_value()]
+    with contextlib.ExitStack() as registered, contextlib.suppress(Exception):
+        for module in own:
+            cloudpickle.register_pickle_by_value(module)
+            registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        return bytes(cloudpickle.dumps(call))
+    return None
 
 
-def locally(calls: Sequence[Call], workers: int | None) -> Iterator[Outcome]:
-    from joblib import cpu_count
-    from joblib.externals.loky.process_executor import TerminatedWorkerError
+def _surroundings() -> str:
+    """What a worker takes in when it starts. Workers are kept for as long as this is the same."""
+    own = (module for name, module in list(sys.modules.items()) if not is_library(name))
+    files = [Path(str(getattr(module, "__file__", ""))) for module in own]
+    edited = sorted((str(file), file.stat().st_mtime_ns) for file in files if file.is_file())
+    return hashlib.sha256(ascii((Path.cwd(), sys.path, edited)).encode()).hexdigest()
 
-    left, workers = dict(enumerate(calls)), workers or cpu_count()
-    while left:
+
+class _Pool:
+    """Worker processes. Even one is a process, so that a job cannot take the sweep with it."""
+
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
+        self._executor: Any = None
+        self._environment = dict.fromkeys(_THREAD_SETTINGS, "1")
+        self._environment["POISE_SURROUNDINGS"] = _surroundings()
+        self.running: dict[Any, tuple[str, bytes]] = {}
+
+    def submit(self, name: str, packed: bytes) -> Any:
+        executor = get_reusable_executor(
+            self._workers, timeout=_IDLE_SECONDS, env=self._environment
+        )
+        self._executor = executor
         try:
-            for outcome in _in_pool(dict(left), workers):
-                del left[outcome[0]]
-                yield outcome
-        except TerminatedWorkerError:
-            # The pool does not say whose worker died, so each job that had begun is tried alone.
-            for place in list(left)[:workers]:
-                try:
-                    yield from _in_pool({place: left.pop(place)}, workers)
-                except TerminatedWorkerError:
-                    yield place, None, _DIED
+            future = executor.submit(_attempt, name, packed)
+        except BrokenProcessPool:  # it broke just now, and will be replaced
+            return self.submit(name, packed)
+        self.running[future] = name, packed
+        return future
+
+    def collect(self) -> Iterator[Outcome]:
+        """Wait for one outcome or more."""
+        first = next(futures.as_completed(self.running))
+        if not _died(first):
+            del self.running[first]
+            yield first.result()
+            return
+        # The pool does not say whose worker died, so each unfinished job is tried alone.
+        futures.wait(self.running)
+        for future in list(self.running):
+            if _died(future):
+                future = self.submit(*self.running.pop(future))
+            outcome = (self.running[future][0], None, _DIED) if _died(future) else future.result()
+            del self.running[future]
+            yield outcome
+
+    def close(self) -> None:
+        if self.running and self._executor:
+            self._executor.shutdown(kill_workers=True)
 
 
-def on_cluster(calls: Sequence[Call], scheduler: str) -> Iterator[Outcome]:
+def _died(future: Any) -> bool:
+    return isinstance(future.exception(), BrokenProcessPool)
+
+
+def locally(
+    calls: Iterable[tuple[str, Call]], modules: Iterable[str], workers: int | None
+) -> Generator[Outcome, None, None]:
+    workers, warned = workers or cpu_count(), False
+    with contextlib.closing(_Pool(workers)) as pool:
+        for name, call in calls:
+            if packed := _packed(call, modules):
+                pool.submit(name, packed)
+            else:
+                if not warned:
+                    logging.getLogger("poise").warning(f"{_UNSENDABLE} It runs in this process.")
+                warned = True
+                yield _attempt(name, call)
+            if len(pool.running) >= 2 * workers:
+                yield from pool.collect()
+        while pool.running:
+            yield from pool.collect()
+
+
+def on_cluster(
+    calls: Iterable[tuple[str, Call]], modules: Iterable[str], scheduler: str
+) -> Generator[Outcome, None, None]:
     """Dask itself gives the jobs of a lost worker to another."""
     require_extra("distributed", "cluster")
     from distributed import Client, KilledWorker, as_completed
@@ -60,14 +140,40 @@ def on_cluster(calls: Sequence[Call], scheduler: str) -> Iterator[Outcome]:
         client = Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from None
+    finished, n_bytes = as_completed(loop=client.loop), 0
+    sent: dict[Any, tuple[str, int]] = {}
+
+    def next_outcome() -> Outcome:
+        nonlocal n_bytes
+        future = next(finished)
+        name, size = sent.pop(future)  # with its last reference goes the worker's copy
+        n_bytes -= size
+        try:
+            outcome: Outcome = future.result()
+        except KilledWorker:
+            return name, None, _DIED
+        return outcome
+
     with client:
-        places = {
-            client.submit(_attempt, place, call, __version__, pure=False): place
-            for place, call in enumerate(calls)
-        }
-        for future in as_completed(places, loop=client.loop):
-            place = places.pop(future)  # with its last reference goes the worker's copy
-            try:
-                yield future.result()
-            except KilledWorker:
-                yield place, None, _DIED
+        try:
+            for name, call in calls:
+                if (packed := _packed(call, modules)) is None:
+                    yield name, None, _UNSENDABLE
+                    continue
+                finished.add(
+                    future := client.submit(_attempt, name, packed, __version__, pure=False)
+                )
+                sent[future], n_bytes = (name, len(packed)), n_bytes + len(packed)
+                while n_bytes > _MOST_BYTES_SENT_AHEAD:
+                    yield next_outcome()
+            while sent:
+                yield next_outcome()
+        except Exception as error:
+            if client.status == "running" and not isinstance(
+                error, futures.CancelledError | OSError
+            ):
+                raise
+            raise ConnectionError(
+                f"The Dask scheduler at {scheduler} was lost. The finished jobs are stored: start "
+                "it again, and repeat the command."
+            ) from None

@@ -1,0 +1,49 @@
+"""Standard streams that cannot stop a command's work."""
+
+import contextlib
+import errno
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+
+class _Forgiving:
+    """Escapes what the encoding lacks, and falls silent once the reader of a pipe has left."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    @contextlib.contextmanager
+    def _unless_unread(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows's
+                raise
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+
+    def write(self, text: str) -> int:
+        encoding = self._stream.encoding or "utf-8"
+        with self._unless_unread():
+            self._stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        return len(text)
+
+    def flush(self) -> None:
+        with self._unless_unread():
+            self._stream.flush()
+
+
+@contextlib.contextmanager
+def forgiving_streams() -> Iterator[None]:
+    out: Any = sys.stdout and _Forgiving(sys.stdout)
+    err: Any = sys.stderr and _Forgiving(sys.stderr)
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            yield
+        finally:
+            if out:
+                out.flush()

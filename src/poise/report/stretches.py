@@ -1,0 +1,104 @@
+"""The stretches of a run under different conditions, side by side."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from poise.analysis import Assessment
+from poise.plots import style
+from poise.plots.distributions import distribution
+from poise.protocols import exponents
+from poise.report.page import Block, Panels, Section, Table
+from poise.stretches import Stretch
+
+Assessed = Sequence[tuple[Stretch, Assessment]]
+_MOST_IN_WORDS = 4
+_MOST_ROWS = 200
+_HEADINGS = {
+    "mean_activity": "Mean activity",
+    "activity_sd": "SD",
+    "threshold": "Threshold",
+    "avalanches": "Avalanches",
+    "size_exponent": "τ",
+    "duration_exponent": "α",
+    "size_against_duration": "γ",
+}
+
+
+def numbers(stretch: Stretch, found: Assessment) -> dict[str, Any]:
+    counts = found.activity
+    return {
+        "start": stretch.start,
+        "stop": stretch.stop,
+        "conditions": stretch.conditions,
+        "analysed_from": found.start,
+        "mean_activity": counts.mean() if counts.size else None,
+        "activity_sd": counts.std() if counts.size else None,
+        "threshold": found.avalanches.threshold,
+        "avalanches": found.scaling.count,
+        **exponents(found.scaling),
+    }
+
+
+def _span(stretch: Stretch) -> str:
+    return f"{stretch.start:,} to {stretch.stop:,}"
+
+
+def findings(assessed: Assessed) -> list[str]:
+    """The conditions of a run; and if they changed, what each stretch showed."""
+    last = assessed[-1][0]
+    if len(assessed) == 1:
+        return (
+            [f"The run had {last.conditions} throughout."] if last.stimulus or last.changes else []
+        )
+    said = [
+        f"The input or the parameters changed during the run, so its {len(assessed):,} stretches "
+        f"are analysed apart. The verdict and the other findings are for the last: steps "
+        f"{_span(last)}, with {last.conditions}."
+    ]
+    for stretch, found in assessed if len(assessed) <= _MOST_IN_WORDS else ():
+        text = (
+            f"Steps {_span(stretch)}, with {stretch.conditions}: mean activity "
+            f"{found.activity.mean():.2f}, and {found.scaling.count:,} avalanches"
+        )
+        if found.size_fit and found.duration_fit:
+            text += (
+                f", with exponents of {found.size_fit.exponent:.2f} for size and "
+                f"{found.duration_fit.exponent:.2f} for duration"
+            )
+        said.append(f"{text}.")
+    return said
+
+
+def sections(assessed: Assessed) -> list[Section]:
+    if len(assessed) == 1:
+        return []
+    rows = []
+    for stretch, found in assessed[-_MOST_ROWS:]:
+        own = numbers(stretch, found)
+        rows.append([_span(stretch), own["conditions"], found.start, *map(own.get, _HEADINGS)])
+    caption = (
+        "Each stretch is analysed as a run of its own would be, without its own transient. τ and α "
+        "are the exponents of size and duration, and γ that of mean size against duration."
+    )
+    if len(rows) < len(assessed):
+        caption += f" These are the last {_MOST_ROWS}; summary.json has all."
+    header = ("Steps", "Conditions", "Analysed from", *_HEADINGS.values())
+    blocks: list[Block] = [Table(header, rows, caption)]
+    rich = [each for each in assessed if each[1].size_fit][-len(style.CYCLE) :]
+
+    def draw(quantity: str, label: str, ax: Axes) -> None:
+        for (stretch, found), colour in zip(rich, style.CYCLE, strict=False):
+            values = getattr(found.avalanches, quantity)
+            distribution(values, label=f"steps {_span(stretch)}", color=colour, ax=ax)
+        ax.set_xlabel(label)
+
+    if len(rich) > 1:
+        panels = [
+            functools.partial(draw, "size", "Size"),
+            functools.partial(draw, "duration", "Duration (steps)"),
+        ]
+        blocks.append(Panels("Avalanches, stretch by stretch.", panels, height=3.4))
+    return [Section("Before and after each change", blocks)]
