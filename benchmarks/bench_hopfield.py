@@ -10,7 +10,7 @@ import yardstick
 from PIL import Image
 
 import poise
-from poise.board import Board
+from poise.board.state import Board
 from poise.hopfield import LETTERS, RULES, ModernHopfield, glyphs
 
 CUES = 400

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from poise import stimuli
-from poise.recording import Record
 from poise.rewiring import RewiringParams
+from poise.running.recording import Record
 from poise.sorn import SornParams
 
 PAGE = Path(__file__).with_name("parameters.md")

@@ -43,3 +43,15 @@ def cli(capsys):
         return (1, out, err + code) if isinstance(code, str) else (code, out, err)
 
     return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Put text or bytes into a file, and return its path."""
+
+    def to_file(content, name="recording.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return to_file

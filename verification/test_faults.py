@@ -17,12 +17,12 @@ import poise
 KILLS = 100
 # Commits follow each other without pause, so that many kills land inside one.
 RUN = """
-import sys, poise.running, poise.runfile
-poise.running.CHUNK_SECONDS, poise.running._HELD_BYTES = 0.002, 0
+import sys, poise.running.loop, poise.running.folders
+poise.running.loop.CHUNK_SECONDS, poise.running.loop._HELD_BYTES = 0.002, 0
 net = poise.Sorn(50, seed=1)
 net.advance(0)
 print(flush=True)
-if poise.runfile.is_run(sys.argv[1]):
+if poise.running.folders.is_run(sys.argv[1]):
     poise.resume(sys.argv[1])
 poise.run(net, 10**9, to=sys.argv[1])
 """

@@ -4,7 +4,7 @@ import pytest
 
 import poise
 from poise.analysis import assess
-from poise.perturbation import perturb
+from poise.running.perturbation import perturb
 
 MODELS = {
     "SORN": (poise.Sorn, 2_000_000, 3_000_000),

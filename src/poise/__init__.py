@@ -20,20 +20,20 @@ if TYPE_CHECKING:
     from poise import rewiring as rewiring
     from poise import sorn as sorn
     from poise import stimuli as stimuli
-    from poise.errors import InputError as InputError
+    from poise.core.errors import InputError as InputError
     from poise.hopfield import Hopfield as Hopfield
-    from poise.perturbation import perturb as perturb
-    from poise.phases import Phase as Phase
     from poise.readers import read_spikes as read_spikes
-    from poise.recording import Record as Record
-    from poise.recording import Recording as Recording
     from poise.report.runs import report_run as report_run
     from poise.rewiring import Rewiring as Rewiring
-    from poise.runfile import load as load
-    from poise.runfile import save as save
-    from poise.running import resume as resume
-    from poise.running import run as run
-    from poise.running import stream as stream
+    from poise.running.folders import load as load
+    from poise.running.folders import save as save
+    from poise.running.loop import resume as resume
+    from poise.running.loop import run as run
+    from poise.running.loop import stream as stream
+    from poise.running.perturbation import perturb as perturb
+    from poise.running.phases import Phase as Phase
+    from poise.running.recording import Record as Record
+    from poise.running.recording import Recording as Recording
     from poise.sorn import Sorn as Sorn
     from poise.sweeps import sweep as sweep
 
@@ -52,20 +52,20 @@ _SUBMODULES = (
 )
 _HOME_OF = {
     "Hopfield": "hopfield",
-    "InputError": "errors",
-    "Phase": "phases",
-    "Record": "recording",
-    "Recording": "recording",
+    "InputError": "core.errors",
+    "Phase": "running.phases",
+    "Record": "running.recording",
+    "Recording": "running.recording",
     "Rewiring": "rewiring",
     "Sorn": "sorn",
-    "load": "runfile",
-    "perturb": "perturbation",
+    "load": "running.folders",
+    "perturb": "running.perturbation",
     "read_spikes": "readers",
     "report_run": "report.runs",
-    "resume": "running",
-    "run": "running",
-    "save": "runfile",
-    "stream": "running",
+    "resume": "running.loop",
+    "run": "running.loop",
+    "save": "running.folders",
+    "stream": "running.loop",
     "sweep": "sweeps",
 }
 

@@ -11,7 +11,7 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from poise._jit import inline, kernel
+from poise.core._jit import inline, kernel
 
 f4, u8 = np.float32, np.uint64
 

@@ -10,9 +10,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from poise.errors import InputError, require_extra, require_memory
-from poise.model import checked_seed
-from poise.parameters import whole_number
+from poise.core.errors import InputError, require_extra, require_memory
+from poise.core.model import checked_seed
+from poise.core.parameters import whole_number
 from poise.rewiring import Rewiring, RewiringParams
 
 require_extra("keras", "keras")

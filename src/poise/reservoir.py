@@ -5,9 +5,10 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from poise import readout, stimuli
-from poise.errors import require_extra
-from poise.parameters import Parameters, parameter
+from poise import stimuli
+from poise.core.errors import require_extra
+from poise.core.parameters import Parameters, parameter
+from poise.running import readout
 from poise.sorn import Sorn
 
 require_extra("sklearn", "sklearn")

@@ -6,7 +6,7 @@ from PIL import Image
 
 import poise
 from poise.hopfield import glyphs
-from poise.readers.images import read_pictures
+from poise.hopfield.pictures import read_pictures
 
 F = glyphs("F", (24, 32))[0]
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import poise
-from poise.live import Simulation, Worker
-from poise.perturbation import follow_flip
+from poise.lab.live import Simulation, Worker
+from poise.running.perturbation import follow_flip
 
 
 def test_avalanches_that_span_turns_are_those_of_the_whole_run():

@@ -2,18 +2,6 @@ import numpy as np
 import pytest
 
 
-@pytest.fixture
-def write(tmp_path):
-    """Put text or bytes into a file, and return its path."""
-
-    def to_file(content, name="recording.csv"):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return to_file
-
-
 @pytest.fixture(scope="session")
 def spikes():
     """Times in seconds on a 10 kHz clock, in order, and units from 1 to 5."""

@@ -8,7 +8,7 @@ import pytest
 from scipy import io, sparse
 
 from poise import read_spikes
-from poise.errors import InputError
+from poise.core.errors import InputError
 from poise.readers import read_column, read_recording
 
 

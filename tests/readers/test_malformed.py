@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy.io import savemat
 
-from poise.errors import InputError
+from poise.core.errors import InputError
 from poise.readers import Spikes, read_column, read_recording
 
 CELLS = st.sampled_from(
@@ -108,6 +108,6 @@ def test_a_file_that_is_cut_short_is_refused(write, name):
 
 @pytest.mark.parametrize("name", ["a.csv.gz", "a.npz", "a.mat"])
 def test_a_bug_in_a_reader_is_not_put_down_to_the_file(write, monkeypatch, name):
-    monkeypatch.setattr("poise.readers.table.Column.numbers", lambda column: 1 / 0)
+    monkeypatch.setattr("poise.readers.containers.table.Column.numbers", lambda column: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         read_recording(write(FILES[name], name))

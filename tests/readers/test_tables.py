@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from poise import read_spikes
-from poise.errors import InputError
+from poise.core.errors import InputError
 from poise.readers import read_column, read_recording
 
 

@@ -12,12 +12,12 @@ import pytest
 from recordings import assert_same_run
 
 import poise
-from poise import runfile, running
+from poise.running import folders, loop
 
 ENDLESS = """
-import sys, poise.running
-poise.running.COMMIT_SECONDS = 0
-poise.running._HELD_BYTES = 50_000
+import sys, poise.running.loop
+poise.running.loop.COMMIT_SECONDS = 0
+poise.running.loop._HELD_BYTES = 50_000
 poise.run(poise.Sorn(40, seed=1), 10**9, to=sys.argv[1])
 """
 
@@ -90,7 +90,7 @@ def test_a_full_disk_loses_nothing_that_was_committed(tmp_path, monkeypatch):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space") as caught:
-        patch.setattr(running, "_HELD_BYTES", 0)
+        patch.setattr(loop, "_HELD_BYTES", 0)
         patch.setattr(os, "fsync", fsync)
         poise.run(network(), 5000, to=tmp_path)
     assert "safe up to step" in caught.value.__notes__[0]
@@ -131,7 +131,7 @@ def test_a_missing_or_foreign_part_is_named(folder, tmp_path_factory):
 
 
 def test_a_later_format_is_refused(folder, monkeypatch):
-    monkeypatch.setattr(runfile, "FORMAT_VERSION", 0)
+    monkeypatch.setattr(folders, "FORMAT_VERSION", 0)
     with pytest.raises(ValueError, match="Upgrade poise"):
         poise.load(folder)
 

@@ -5,7 +5,8 @@ import pytest
 from recordings import assert_same_run
 
 import poise
-from poise import Phase, Record, running, stimuli
+from poise import Phase, Record, stimuli
+from poise.running import loop
 
 EVERYTHING = Record(spikes=True, every=70, weights_every=450, synapses=[("ei", 3, 1), ("ie", 0, 2)])
 PHASES = [
@@ -70,7 +71,7 @@ def test_a_folder_holds_the_same_as_memory(tmp_path):
 
 
 def test_a_run_resumed_from_any_part_equals_an_unbroken_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(running, "_HELD_BYTES", 0)
+    monkeypatch.setattr(loop, "_HELD_BYTES", 0)
     unbroken = poise.run(network(), PHASES, record=EVERYTHING)
     poise.run(network(), PHASES, record=EVERYTHING, to=tmp_path)
     parts = sorted(tmp_path.glob("*.h5"))
@@ -93,7 +94,7 @@ def test_a_run_made_longer_equals_one_that_was_planned_so(tmp_path):
 
 
 def test_memory_does_not_grow_with_a_run_on_disk(tmp_path, monkeypatch):
-    monkeypatch.setattr(running, "_HELD_BYTES", 100_000)
+    monkeypatch.setattr(loop, "_HELD_BYTES", 100_000)
     poise.run(network(), 10, to=tmp_path / "warm")
     tracemalloc.start()
     recording = poise.run(network(), 1_000_000, record={"spikes": True}, to=tmp_path / "long")

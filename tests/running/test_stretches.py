@@ -3,9 +3,9 @@ from matplotlib.figure import Figure
 
 import poise
 from poise import Phase, stimuli
-from poise.protocols import assess_run
 from poise.report import criticality
-from poise.stretches import stretches
+from poise.running.assessing import assess_run
+from poise.running.stretches import stretches
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from poise.errors import InputError
-from poise.guards import unmasked
+from poise.core.errors import InputError
+from poise.core.guards import unmasked
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]

@@ -27,7 +27,7 @@ from poise.analysis.offspring import Propagation, propagation
 from poise.analysis.scaling import Scaling, avalanche_scaling, kappa
 from poise.analysis.sensitivity import SweepPoint, sweep_avalanches
 from poise.analysis.surrogates import shift_units, unit_numbers
-from poise.errors import InputError, require_memory
+from poise.core.errors import InputError, require_memory
 
 Result = TypeVar("Result")
 

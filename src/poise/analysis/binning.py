@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis._arrays import Floats, Integers, finite, number
-from poise.errors import InputError
+from poise.core.errors import InputError
 
 MOST_BINS = 200_000_000
 # Binning must not move a spike that lies on an edge but for rounding error.

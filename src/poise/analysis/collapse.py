@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from poise.analysis import _bootstrap
 from poise.analysis._arrays import Floats, Integers, Range, bounds, non_negative, positive
 from poise.analysis.avalanche import avalanches
-from poise.errors import InputError
+from poise.core.errors import InputError
 
 _SHORTEST_SHAPE = 4
 _LEAST_PER_SHAPE = 20

@@ -10,11 +10,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise._jit import jit
 from poise.analysis._arrays import Floats, Integers, non_negative, number
 from poise.analysis.fitting import sample_power_law
-from poise.errors import InputError, require_memory, unknown_name
-from poise.parameters import whole_number
+from poise.core._jit import jit
+from poise.core.errors import InputError, require_memory, unknown_name
+from poise.core.parameters import whole_number
 
 _MOST_RATE = 1e12
 

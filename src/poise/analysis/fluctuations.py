@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis._arrays import Floats, Integers, Range, bounds, finite, number
-from poise.errors import InputError
+from poise.core.errors import InputError
 
 _LEAST_STEPS = 512
 _POINTS_PER_DECADE = 6

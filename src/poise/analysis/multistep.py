@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
 from poise.analysis._arrays import Floats, Integers, Range, non_negative, number
-from poise.parameters import whole_number
+from poise.core.parameters import whole_number
 
 _LEAST_STEPS = 256
 _FEWEST_BLOCKS = 8

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from poise.analysis import _bootstrap
 from poise.analysis._arrays import Floats, Integers, Numbers, Range, non_negative
 from poise.analysis.fitting.tally import runs
-from poise.errors import InputError
+from poise.core.errors import InputError
 
 _PAST_WINDOWS = (1, 8, 64)
 _CLASSES = 14

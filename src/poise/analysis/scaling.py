@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from poise.analysis import _bootstrap
 from poise.analysis._arrays import Floats, Integers, Numbers, Range, bounds, positive
 from poise.analysis.fitting import PowerLawFit, fit_power_law
-from poise.errors import InputError
+from poise.core.errors import InputError
 
 _FULL_WEIGHT = 10
 _LEAST_AVALANCHES = 50

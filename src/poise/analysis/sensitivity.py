@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from poise.analysis._arrays import Numbers, non_negative, number
 from poise.analysis.avalanche import avalanches, default_threshold
 from poise.analysis.scaling import Scaling, avalanche_scaling
-from poise.parameters import whole_number
+from poise.core.parameters import whole_number
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis._arrays import Floats, Integers, finite, number
-from poise.errors import InputError
-from poise.guards import unmasked
-from poise.parameters import whole_number
+from poise.core.errors import InputError
+from poise.core.guards import unmasked
+from poise.core.parameters import whole_number
 
 
 def shift_units(times: ArrayLike, units: ArrayLike, *, seed: int = 0) -> Floats:

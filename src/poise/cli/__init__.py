@@ -10,7 +10,7 @@ from cyclopts import App, Parameter
 
 from poise._version import __version__
 from poise.cli.streams import forgiving_streams
-from poise.errors import InputError, MissingExtraError
+from poise.core.errors import InputError, MissingExtraError
 
 _COMMANDS = {
     "run": ("run:app", "Simulate a network, and write its run folder and report."),

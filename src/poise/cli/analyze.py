@@ -13,11 +13,11 @@ from cyclopts import Parameter
 
 from poise.cli.flags import Switch
 from poise.cli.results import plain_name, printable, report_folder, show_bullets, show_table
-from poise.errors import InputError, MissingExtraError
-from poise.outputs import TABLE_NAME, Outputs
+from poise.core.errors import InputError, MissingExtraError
+from poise.core.outputs import TABLE_NAME, Outputs
 from poise.readers import is_recording
 from poise.readers.data import PER_SECOND, Hints
-from poise.runfile import is_run
+from poise.running.folders import is_run
 
 if TYPE_CHECKING:
     from poise.report.comparison import Entry

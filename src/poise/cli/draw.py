@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from poise.errors import MissingExtraError
+from poise.core.errors import MissingExtraError
 
 
 def draw(file: Path | None = None, /, *, size: int = 8, rule: str = "mpf") -> None:
@@ -17,13 +17,13 @@ def draw(file: Path | None = None, /, *, size: int = 8, rule: str = "mpf") -> No
     rule
         hebb, storkey, projection, mpf, polynomial or exponential.
     """
-    from poise.board import Board
+    from poise.board.state import Board
 
     board = Board(size, rule.lower())
     if file:
         board.open(file)
     try:
-        from poise.desktop import open_window
+        from poise.board.window import open_window
     except ImportError as error:
         raise MissingExtraError(
             f"The window needs Tk, which this Python lacks ({error}). Install it: on Debian or "

@@ -8,8 +8,8 @@ from cyclopts import Parameter
 
 from poise.cli.flags import Switch, Whole
 from poise.cli.results import plain_name, report_folder, show_table
-from poise.errors import InputError
-from poise.parameters import whole_number
+from poise.core.errors import InputError
+from poise.core.parameters import whole_number
 from poise.readers.data import TableHints
 
 _DEFAULT_WORK = 10**8

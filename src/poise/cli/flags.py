@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter, Token
 
-from poise.parameters import Parameters
+from poise.core.parameters import Parameters
 
 Switch = Annotated[bool, Parameter(negative=())]
 

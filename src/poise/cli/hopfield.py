@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from cyclopts import App, Parameter
 
 from poise.cli.flags import Switch
-from poise.errors import InputError, unknown_name
-from poise.files import write_whole
+from poise.core.errors import InputError, unknown_name
+from poise.core.files import write_whole
 
 if TYPE_CHECKING:
-    from poise.readers.images import Picture
+    from poise.hopfield.pictures import Picture
 
 app = App(name="hopfield", help="Learn and recall images, and measure capacity.")
 
@@ -91,7 +91,7 @@ def learn(
     """
     from poise.hopfield import RULES, Hopfield, ModernHopfield, load_memory
     from poise.hopfield.coding import free_names
-    from poise.readers.images import read_pictures
+    from poise.hopfield.pictures import read_pictures
 
     if add and (rule or size):
         raise InputError("--add keeps the file's rule and size. Give: no --rule and no --size.")
@@ -222,8 +222,8 @@ def recall(
     from poise.hopfield import Hopfield, load_memory
     from poise.hopfield.coding import free_names
     from poise.hopfield.cues import shift_in_words
+    from poise.hopfield.pictures import read_pictures
     from poise.plots.hopfield import before_and_after
-    from poise.readers.images import read_pictures
     from poise.report.page import to_json
 
     network = load_memory(memory)

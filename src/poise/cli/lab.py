@@ -1,6 +1,6 @@
 """`poise lab`."""
 
-from poise.errors import require_extra
+from poise.core.errors import require_extra
 
 
 def lab(*, port: int = 8080, browser: bool = True) -> None:

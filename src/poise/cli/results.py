@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from poise.files import unused_path
-from poise.outputs import REPORT_FILES, Outputs
+from poise.core.files import unused_path
+from poise.core.outputs import REPORT_FILES, Outputs
 
 if TYPE_CHECKING:
     from poise.report.page import Report, Table

@@ -10,11 +10,11 @@ from cyclopts import App, Parameter
 import poise
 from poise.cli.flags import Switch, Whole, flags_for, given
 from poise.cli.results import show_report
-from poise.errors import InputError
-from poise.files import unused_path
-from poise.outputs import REPORT_FILES, Outputs
-from poise.recording import Record
+from poise.core.errors import InputError
+from poise.core.files import unused_path
+from poise.core.outputs import REPORT_FILES, Outputs
 from poise.rewiring.params import RewiringParams
+from poise.running.recording import Record
 from poise.sorn.params import SornParams
 
 if TYPE_CHECKING:
@@ -83,9 +83,9 @@ def _stimulus(options: Options, configured: Any) -> Any:
 
 
 def _run(kind: str, options: Options, network: dict[str, Any], record: dict[str, Any]) -> None:
-    from poise import config
-    from poise.models import build
-    from poise.phases import checked_phases
+    from poise.core.models import build
+    from poise.running import config
+    from poise.running.phases import checked_phases
 
     settings = config.read_settings(options.config) if options.config else {}
     if (named := str(settings.pop("model", kind)).lower()) != kind:
@@ -126,7 +126,7 @@ def resume(folder: Path, /, *, until: Whole = None, json: Switch = False) -> Non
     json
         Print the summary as JSON, and nothing else.
     """
-    from poise.runfile import is_run
+    from poise.running.folders import is_run
 
     if is_run(folder):
         Outputs(folder, "run").check(*REPORT_FILES)

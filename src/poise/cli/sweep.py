@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from poise.cli.flags import Switch, Whole
 from poise.cli.results import show_report
-from poise.errors import InputError
+from poise.core.errors import InputError
 
 
 @Parameter(name="*")

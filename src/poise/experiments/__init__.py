@@ -4,9 +4,9 @@ import inspect
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from poise.errors import InputError, unknown_name
-from poise.files import StrPath
-from poise.progress import Progress
+from poise.core.errors import InputError, unknown_name
+from poise.core.files import StrPath
+from poise.core.progress import Progress
 
 if TYPE_CHECKING:
     from poise.report.page import Report

@@ -5,17 +5,17 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from poise.core.seedwise import plus_minus
 from poise.experiments import ensemble
 from poise.experiments.ensemble import Pool
 from poise.experiments.study import Study
 from poise.plots import avalanches as plots
 from poise.plots import style
 from poise.plots.distributions import distribution
-from poise.protocols import EXPONENTS, SORN_RANGES, half_mean
 from poise.report.page import Panels, Section, Table
 from poise.report.story import Story, exponents_in_words
-from poise.running import run
-from poise.seedwise import plus_minus
+from poise.running.assessing import EXPONENTS, SORN_RANGES, half_mean
+from poise.running.loop import run
 from poise.sorn import SornParams
 
 _OTHER_THRESHOLDS = (0.25, 0.75, 1.0)

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from poise.core.seedwise import plus_minus
 from poise.experiments.study import Study
 from poise.hopfield import HEBB_CRITICAL_LOAD, RULES, hebb_theory, measure_capacity
 from poise.plots import style
 from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
-from poise.seedwise import plus_minus
 
 _HEBB_PROTOTYPE = {0.1: 0.998, 0.12: 0.992, 0.14: 0.95, 0.16: 0.75, 0.2: 0.37}
 

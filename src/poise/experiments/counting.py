@@ -6,13 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from poise import stimuli
+from poise.core.seedwise import plus_minus
 from poise.experiments import tasks
 from poise.experiments.study import Study
 from poise.plots import style
 from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
-from poise.seedwise import plus_minus
 
 _PROTOTYPE = {
     "plastic": {4: 1.00, 8: 0.98, 14: 0.92, 20: 0.89},

@@ -9,18 +9,19 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from poise import readout, stimuli
+from poise import stimuli
+from poise.core.model import Model
+from poise.core.seedwise import margin, over_seeds, plus_minus
 from poise.experiments import counting
 from poise.experiments.study import Study
-from poise.model import Model
-from poise.perturbation import perturb
 from poise.plots import style
 from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
 from poise.rewiring import Rewiring
-from poise.running import run
-from poise.seedwise import margin, over_seeds, plus_minus
+from poise.running import readout
+from poise.running.loop import run
+from poise.running.perturbation import perturb
 from poise.sorn import Sorn
 
 _DELAYS = 20

@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from poise.analysis import avalanche_scaling, avalanches
+from poise.core.seedwise import plus_minus
 from poise.experiments.study import pooled
 from poise.plots.distributions import distribution
-from poise.protocols import EXPONENTS, SORN_RANGES, exponents, half_mean
 from poise.report.page import Panels, Table
-from poise.running import run
-from poise.seedwise import plus_minus
+from poise.running.assessing import EXPONENTS, SORN_RANGES, exponents, half_mean
+from poise.running.loop import run
 from poise.sorn import Sorn
 from poise.sweeps import Results
 

@@ -6,7 +6,7 @@ from poise.experiments import ensemble
 from poise.experiments.study import Study
 from poise.report.page import Section
 from poise.report.story import Story
-from poise.running import run
+from poise.running.loop import run
 from poise.sorn import RULES, Sorn
 
 _BRANCHES = {

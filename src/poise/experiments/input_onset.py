@@ -12,7 +12,7 @@ from poise.experiments.study import Study
 from poise.plots import style
 from poise.report.page import Panels, Section
 from poise.report.story import Story
-from poise.running import run
+from poise.running.loop import run
 from poise.sorn import Sorn
 
 _FIRST_STEPS = 20

@@ -4,14 +4,14 @@ import math
 from typing import Any
 
 from poise import stimuli
+from poise.core.seedwise import margin, plus_minus
 from poise.experiments import ensemble
 from poise.experiments.study import Study
-from poise.perturbation import perturb
 from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
-from poise.running import run
-from poise.seedwise import margin, plus_minus
+from poise.running.loop import run
+from poise.running.perturbation import perturb
 
 _MEAN, _SD = 0.05, math.sqrt(0.05 * 0.95)
 _THRESHOLD = 10

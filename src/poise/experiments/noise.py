@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from poise.core.seedwise import plus_minus
 from poise.experiments import ensemble
 from poise.experiments.study import Study
 from poise.plots import style
 from poise.report.page import Panels, Section
 from poise.report.story import Story
-from poise.running import run
-from poise.seedwise import plus_minus
+from poise.running.loop import run
 
 _SD_PROTOTYPE = {0.005: 13.5, 0.05: 6.7, 5.0: 4.4}
 """The standard deviation of activity in one network of a separate prototype."""

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from poise import stimuli
+from poise.core.seedwise import plus_minus
 from poise.experiments import tasks
 from poise.experiments.study import Study
 from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
-from poise.seedwise import plus_minus
 
 _PROTOTYPE = {10: 0.97, 20: 0.95, 50: 0.95, 100: 0.84}
 _BASELINE = "best guess from the current symbol"

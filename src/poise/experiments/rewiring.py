@@ -7,18 +7,18 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from poise.analysis import avalanche_scaling, finite_size_scaling
+from poise.core.seedwise import plus_minus
 from poise.experiments.study import Study, pooled
-from poise.perturbation import perturb
 from poise.plots import avalanches as plots
 from poise.plots import style
 from poise.plots.distributions import distribution
-from poise.protocols import EXPONENTS, exponents, rewiring_ranges
 from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
 from poise.rewiring import Rewiring
-from poise.running import run
-from poise.seedwise import plus_minus
+from poise.running.assessing import EXPONENTS, exponents, rewiring_ranges
+from poise.running.loop import run
+from poise.running.perturbation import perturb
 
 _SLOW = {"degree_exc": "K+", "degree_inh": "K−", "branching": "Branching"}
 _PROTOTYPE = (

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from poise.errors import InputError, unknown_name
-from poise.files import StrPath
-from poise.outputs import REPORT_FILES, Outputs
+from poise.core.errors import InputError, unknown_name
+from poise.core.files import StrPath
+from poise.core.outputs import REPORT_FILES, Outputs
 from poise.report.page import Bullets, Notice, Report, Section, write_report
 from poise.report.spreadsheet import frame_as_csv
 from poise.report.story import Story

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from poise import readout
-from poise.running import run
+from poise.running import readout
+from poise.running.loop import run
 from poise.sorn import Sorn
 from poise.stimuli import SymbolStimulus
 

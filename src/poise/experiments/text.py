@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from poise import readout, stimuli
-from poise.errors import InputError
+from poise import stimuli
+from poise.core.errors import InputError
+from poise.core.files import StrPath
+from poise.core.seedwise import plus_minus
 from poise.experiments import ensemble, tasks
 from poise.experiments.study import Study
-from poise.files import StrPath
-from poise.perturbation import perturb
 from poise.report.page import Code, Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
-from poise.running import run
-from poise.seedwise import plus_minus
+from poise.running import readout
+from poise.running.loop import run
+from poise.running.perturbation import perturb
 from poise.sorn import Sorn
 
 _LEAST_CHARACTERS = 1000

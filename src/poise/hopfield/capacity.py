@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from poise.errors import InputError, require_memory
+from poise.core.errors import InputError, require_memory
+from poise.core.model import checked_seed
+from poise.core.parameters import whole_number
 from poise.hopfield.memory import Hopfield
 from poise.hopfield.rules import Floats
-from poise.model import checked_seed
-from poise.parameters import whole_number
 
 HEBB_CRITICAL_LOAD = 0.138
 """Where the retrieval state of `hebb_theory` vanishes at zero temperature."""

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from poise.errors import InputError
-from poise.guards import unmasked
+from poise.core.errors import InputError
+from poise.core.guards import unmasked
+from poise.core.parameters import whole_number
 from poise.hopfield.fields import Spins
-from poise.parameters import whole_number
 
 Shape = tuple[int, ...]
 MOST_UNITS = 2**22

@@ -10,14 +10,14 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from poise.errors import InputError, unknown_name
-from poise.files import StrPath
-from poise.guards import refuse_new_attribute
+from poise.core.errors import InputError, unknown_name
+from poise.core.files import StrPath
+from poise.core.guards import refuse_new_attribute
+from poise.core.model import Arrays
+from poise.core.parameters import whole_number
 from poise.hopfield import storage
 from poise.hopfield.coding import Shape, checked_names, checked_shape
 from poise.hopfield.fields import Numbers
-from poise.model import Arrays
-from poise.parameters import whole_number
 
 
 class Collection(ABC):

@@ -6,10 +6,10 @@ import numbers
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from poise.errors import InputError
+from poise.core.errors import InputError
+from poise.core.model import checked_seed
 from poise.hopfield.coding import Shape, encode
 from poise.hopfield.fields import Numbers, Spins
-from poise.model import checked_seed
 
 
 def with_flips(spins: Spins, flips: int, generator: np.random.Generator) -> Spins:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from poise import draws
-from poise._jit import inline, jit, kernel
-from poise.bitsets import lowest_bit, u8
+from poise.core._jit import inline, jit, kernel
+from poise.core.bitsets import lowest_bit, u8
 from poise.hopfield.fields import (
     MATRIX,
     Network,

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from poise._jit import inline, jit, kernel
-from poise.bitsets import count_bits, pack
+from poise.core._jit import inline, jit, kernel
+from poise.core.bitsets import count_bits, pack
 
 Spins = NDArray[np.int8]
 Numbers = NDArray[Any]

@@ -5,8 +5,8 @@ import string
 import numpy as np
 from numpy.typing import NDArray
 
-from poise.errors import unknown_name
-from poise.parameters import whole_number
+from poise.core.errors import unknown_name
+from poise.core.parameters import whole_number
 
 DIGITS, LETTERS = string.digits, string.ascii_uppercase
 

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from poise import draws
-from poise.errors import InputError, require_memory, unknown_name
-from poise.guards import read_only
+from poise.core.errors import InputError, require_memory, unknown_name
+from poise.core.guards import read_only
+from poise.core.model import Arrays, checked_seed
+from poise.core.parameters import whole_number
 from poise.hopfield import cues as distortion
 from poise.hopfield import rules
 from poise.hopfield.coding import Coding, checked_names, encode, known_cells
@@ -18,8 +20,6 @@ from poise.hopfield.fields import POLYNOMIAL, Network, Numbers, fields_and_energ
 from poise.hopfield.recall import Recall, Stability
 from poise.hopfield.rules import DEFAULT_DEGREE, DEFAULT_RULE, RULES, Factors
 from poise.hopfield.thermal import ThermalHopfield
-from poise.model import Arrays, checked_seed
-from poise.parameters import whole_number
 
 _NOISE_LEVELS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45)
 _UNUSED_KEY = np.uint64(0)

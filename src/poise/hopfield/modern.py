@@ -10,13 +10,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.errors import InputError, require_memory, unknown_name
+from poise.core.errors import InputError, require_memory, unknown_name
+from poise.core.model import Arrays
 from poise.hopfield.coding import Shape, item_shape, known_cells, numbers
 from poise.hopfield.collection import Collection
 from poise.hopfield.outcome import Outcome
 from poise.hopfield.recall import tally
 from poise.hopfield.rules import Floats
-from poise.model import Arrays
 
 SIMILARITIES = ("distance", "dot")
 _MOST_STEPS = 10_000

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from poise.errors import require_memory
+from poise.core.errors import require_memory
 from poise.hopfield.coding import Coding
 from poise.hopfield.descent import Descent, Integers
 from poise.hopfield.fields import Numbers, Spins, fields_and_energies, overlaps_of, packed

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from poise.errors import require_memory
+from poise.core.errors import require_memory
 from poise.hopfield import fields
 from poise.hopfield.fields import Network, Spins
 

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from poise._version import __version__
-from poise.errors import InputError
-from poise.files import StrPath, write_whole
-from poise.model import Arrays
+from poise.core.errors import InputError
+from poise.core.files import StrPath, write_whole
+from poise.core.model import Arrays
 
 FORMAT, VERSION = "poise-hopfield", 1
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, TypeError, ValueError)

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from poise import draws
-from poise._jit import jit
-from poise.guards import read_only
+from poise.core._jit import jit
+from poise.core.guards import read_only
+from poise.core.model import Arrays, Model
+from poise.core.parameters import Parameters, parameter
 from poise.hopfield import fields, rules
 from poise.hopfield.fields import Network, Spins, Units, fill_overlaps, flip, flip_cost
 from poise.hopfield.rules import DEFAULT_DEGREE, DEFAULT_RULE, Factors
-from poise.model import Arrays, Model
-from poise.parameters import Parameters, parameter
 
 
 class ThermalParameters(Parameters):

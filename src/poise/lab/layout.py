@@ -11,7 +11,7 @@ from typing import Any
 from nicegui import events, ui
 
 from poise._version import __version__
-from poise.errors import InputError, MissingExtraError
+from poise.core.errors import InputError, MissingExtraError
 from poise.lab.guard import MAX_UPLOAD_BYTES
 from poise.plots import style
 

@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 
 from nicegui import events, ui
 
+from poise.core.parameters import Parameters
 from poise.lab.drawing import Spec, draw
 from poise.lab.layout import Page, button, group
-from poise.live import Simulation, Worker
-from poise.parameters import Parameters
-from poise.runfile import save
+from poise.lab.live import Simulation, Worker
+from poise.running.folders import save
 
 Result = TypeVar("Result")
 _FRAME_SECONDS = 1 / 25

@@ -7,11 +7,11 @@ from pathlib import Path
 import matplotlib
 from nicegui import app, ui
 
-from poise.errors import InputError
-from poise.lab import analyse, memory, rewiring, sorn
+from poise.core.errors import InputError
+from poise.core.parameters import whole_number
 from poise.lab.guard import OwnerOnly, new_token
-from poise.live import Simulation
-from poise.parameters import whole_number
+from poise.lab.live import Simulation
+from poise.lab.pages import analyse, memory, rewiring, sorn
 
 HOST = "127.0.0.1"
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
-from poise.errors import unknown_name
+from poise.core.errors import unknown_name
 from poise.plots import style
 
 if TYPE_CHECKING:

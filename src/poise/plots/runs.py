@@ -9,7 +9,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from poise.plots import dynamics, style
-from poise.recording import GLIMPSE, Recording
+from poise.running.recording import GLIMPSE, Recording
 
 _MOST_UNITS = 400
 _MOST_LINKS = 20_000

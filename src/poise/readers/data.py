@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from poise.errors import InputError, unknown_name
+from poise.core.errors import InputError, unknown_name
 
 Array = NDArray[Any]
 Floats = NDArray[np.float64]

@@ -10,8 +10,8 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from poise.analysis import Avalanches
-from poise.files import StrPath
-from poise.outputs import TABLE_NAME
+from poise.core.files import StrPath
+from poise.core.outputs import TABLE_NAME
 from poise.plots import style
 from poise.plots.distributions import distribution
 from poise.report.page import Block, Bullets, Panels, Section, Table, write_report

@@ -19,8 +19,8 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import TightLayoutEngine
 
 from poise._version import __version__
-from poise.files import StrPath
-from poise.outputs import PAGE_NAME, SUMMARY_NAME, TABLE_NAME, Outputs, Owner
+from poise.core.files import StrPath
+from poise.core.outputs import PAGE_NAME, SUMMARY_NAME, TABLE_NAME, Outputs, Owner
 from poise.plots import style
 
 _PANEL_INCHES = 3.5

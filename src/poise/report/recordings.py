@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from poise.analysis import Assessment, assess, assess_spikes
-from poise.errors import InputError
-from poise.protocols import assess_run
+from poise.core.errors import InputError
 from poise.readers import Counts, Spikes, read_recording
 from poise.readers.data import Hints
 from poise.report import criticality
 from poise.report.page import Bullets, Section
-from poise.runfile import is_run, load
-from poise.stretches import stretches
+from poise.running.assessing import assess_run
+from poise.running.folders import is_run, load
+from poise.running.stretches import stretches
 
 SUBTITLE = "Is it critical?"
 Source = Spikes | Counts | Path

@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from poise.analysis import Assessment
 from poise.plots import runs as plots
 from poise.plots import style
-from poise.recording import Recording
 from poise.report.page import Block, Notice, Panels, Section
 from poise.report.story import Story, exponents_in_words
 from poise.rewiring.settling import settling
-from poise.stretches import stretches
+from poise.running.recording import Recording
+from poise.running.stretches import stretches
 
 _MOST_SNAPSHOTS = 6
 

@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import Any
 
-from poise.errors import InputError
-from poise.files import StrPath
-from poise.models import model_class
-from poise.outputs import REPORT_FILES, Outputs, Owner
-from poise.protocols import assess_run, assess_stretch, final_model
-from poise.recording import Recording
+from poise.core.errors import InputError
+from poise.core.files import StrPath
+from poise.core.models import model_class
+from poise.core.outputs import REPORT_FILES, Outputs, Owner
 from poise.report import criticality, rewiring, sorn
 from poise.report import stretches as side_by_side
 from poise.report.page import Block, Bullets, Notice, Report, Section, Table, write_report
 from poise.report.story import Story
-from poise.runfile import first_info, is_run
-from poise.stretches import stretches
+from poise.running.assessing import assess_run, assess_stretch, final_model
+from poise.running.folders import first_info, is_run
+from poise.running.recording import Recording
+from poise.running.stretches import stretches
 
 _STORIES = {"sorn": sorn.story, "rewiring": rewiring.story}
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from poise.analysis import Assessment
 from poise.plots import runs as plots
-from poise.protocols import SORN_TRANSIENT
-from poise.recording import Recording
 from poise.report.page import Block, Notice, Panels, Section
 from poise.report.story import Story, exponents_in_words
+from poise.running.assessing import SORN_TRANSIENT
+from poise.running.recording import Recording
 
 _MATRICES = ("ee", "ei", "ie")
 

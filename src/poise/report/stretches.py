@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from poise.analysis import Assessment
 from poise.plots import style
 from poise.plots.distributions import distribution
-from poise.protocols import exponents
 from poise.report.page import Block, Panels, Section, Table
-from poise.stretches import Stretch
+from poise.running.assessing import exponents
+from poise.running.stretches import Stretch
 
 Assessed = Sequence[tuple[Stretch, Assessment]]
 _MOST_IN_WORDS = 4

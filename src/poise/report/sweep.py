@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 
-from poise.outputs import TABLE_NAME
+from poise.core.outputs import TABLE_NAME
+from poise.core.seedwise import over_seeds
 from poise.plots import style, sweeps
 from poise.report.page import Block, Bullets, Notice, Panels, Report, Section, Table, write_report
 from poise.report.spreadsheet import frame_as_csv
-from poise.seedwise import over_seeds
 
 if TYPE_CHECKING:
     import pandas as pd

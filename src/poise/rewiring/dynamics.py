@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from poise._jit import inline, kernel
+from poise.core._jit import inline, kernel
 from poise.draws import bits, fill_logistic, uniform
 from poise.rewiring.links import BLOCK, ONE, Links, copy_block
 from poise.rewiring.rule import rewire, update_average

@@ -11,7 +11,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from poise._jit import inline, kernel
+from poise.core._jit import inline, kernel
 
 ONE = 2**30
 BLOCK = 8

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from poise.core.errors import InputError, require_memory
+from poise.core.files import StrPath, write_whole
+from poise.core.guards import read_only, read_only_sparse, unmasked
+from poise.core.model import Arrays, Model, binary_state
+from poise.core.parameters import whole_number
 from poise.draws import stream_key
-from poise.errors import InputError, require_memory
-from poise.files import StrPath, write_whole
-from poise.guards import read_only, read_only_sparse, unmasked
-from poise.model import Arrays, Model, binary_state
-from poise.parameters import whole_number
 from poise.rewiring import links, state
 from poise.rewiring.dynamics import simulate
 from poise.rewiring.links import BLOCK, ONE

@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 import pydantic
 
-from poise.errors import InputError
-from poise.parameters import Parameters, parameter
+from poise.core.errors import InputError
+from poise.core.parameters import Parameters, parameter
 
 
 class RewiringParams(Parameters):

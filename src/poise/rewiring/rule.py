@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from poise._jit import inline, kernel
+from poise.core._jit import inline, kernel
 from poise.draws import bits, uniform
 from poise.rewiring.links import ONE, Links, find_inputs, set_link, source_of
 from poise.rewiring.state import Constants, History, Nodes

@@ -1,10 +1,11 @@
 """Whether a rewiring run has reached a steady state, and if it cannot organise, why."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from poise.recording import Recording
 from poise.rewiring.params import RewiringParams
 from poise.rewiring.state import constants
 
@@ -12,6 +13,14 @@ LEAST_REWIRINGS = 6
 """Per node: what an empty network needs."""
 _DRIFT = 3.0
 """Over √n: about three standard deviations of a settled network's mean degree."""
+
+
+class Recording(Protocol):
+    """A recording, whose channels are its attributes."""
+
+    stop: int
+
+    def __getattr__(self, channel: str) -> NDArray[np.number]: ...
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from poise._jit import jit, kernel
+from poise.core._jit import jit, kernel
 from poise.rewiring.links import Links
 from poise.rewiring.state import Nodes
 

@@ -18,10 +18,10 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from poise._jit import inline
+from poise.core._jit import inline
+from poise.core.errors import InputError
+from poise.core.identity import describe_function
 from poise.draws import quick_log
-from poise.errors import InputError
-from poise.identity import describe_function
 from poise.sorn.dynamics import simulate
 from poise.sorn.freezing import frozen
 from poise.sorn.state import Net

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from poise._jit import inline, kernel
+from poise.core._jit import inline, kernel
 from poise.draws import bits, fill_logistic, fill_normal
 from poise.sorn import rules
 from poise.sorn.spikes import Spikes, index_spikes

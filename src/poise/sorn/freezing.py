@@ -7,8 +7,8 @@ from typing import Any
 import numba
 import numpy as np
 
-from poise import sources
-from poise.identity import outer_values
+from poise.core import sources
+from poise.core.identity import outer_values
 
 
 def frozen(function: FunctionType) -> FunctionType:

@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from poise.bitsets import unpack
-from poise.errors import InputError, require_memory
-from poise.guards import read_only, unmasked
-from poise.model import Arrays, Model, Synapse, binary_state
+from poise.core.bitsets import unpack
+from poise.core.errors import InputError, require_memory
+from poise.core.guards import read_only, unmasked
+from poise.core.model import Arrays, Model, Synapse, binary_state
 from poise.sorn import state, weights
 from poise.sorn.custom import simulator, user_function
 from poise.sorn.dynamics import Log

@@ -4,8 +4,8 @@ from typing import Any, Literal, Self
 
 import pydantic
 
-from poise.errors import InputError
-from poise.parameters import Parameters, parameter
+from poise.core.errors import InputError
+from poise.core.parameters import Parameters, parameter
 
 RULES = ("intrinsic_plasticity", "stdp", "structural_plasticity", "istdp", "normalisation")
 

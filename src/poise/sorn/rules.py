@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from poise._jit import inline
+from poise.core._jit import inline
 from poise.draws import bits, uniform
 from poise.sorn.state import Net, Population
 from poise.sorn.weights import (

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from poise._jit import inline
-from poise.bitsets import list_members, words_for
+from poise.core._jit import inline
+from poise.core.bitsets import list_members, words_for
 
 u8 = np.uint64
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from poise._jit import kernel
+from poise.core._jit import kernel
 from poise.draws import stream_key
 from poise.sorn.params import SornParams
 from poise.sorn.spikes import Spikes, index_spikes, silence

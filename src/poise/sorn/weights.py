@@ -10,8 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from poise._jit import inline, kernel
-from poise.bitsets import bit_of, count_bits, lowest_bit, pack, unpack, without_lowest, words_for
+from poise.core._jit import inline, kernel
+from poise.core.bitsets import (
+    bit_of,
+    count_bits,
+    lowest_bit,
+    pack,
+    unpack,
+    without_lowest,
+    words_for,
+)
 from poise.draws import uniform
 from poise.sorn.spikes import Spikes
 

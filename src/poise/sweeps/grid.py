@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from poise import config
-from poise.errors import InputError
-from poise.files import StrPath
-from poise.model import Model
-from poise.models import build, parameter_class
-from poise.outputs import REPORT_FILES, TABLE_NAME, Outputs
-from poise.parameters import whole_number
-from poise.phases import Phase, checked_phases
-from poise.progress import Progress
-from poise.recording import Record, Recording
+from poise.core.errors import InputError
+from poise.core.files import StrPath
+from poise.core.model import Model
+from poise.core.models import build, parameter_class
+from poise.core.outputs import REPORT_FILES, TABLE_NAME, Outputs
+from poise.core.parameters import whole_number
+from poise.core.progress import Progress
 from poise.report.sweep import report_sweep
+from poise.running import config
+from poise.running.phases import Phase, checked_phases
+from poise.running.recording import Record, Recording
 from poise.sweeps.jobs import Job, Results, run_jobs
 from poise.sweeps.plans import Plan, standard_measures
 

@@ -16,16 +16,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from poise import runfile
 from poise._version import __version__
-from poise.errors import InputError
-from poise.files import StrPath, exclusive, unused_path, write_whole
-from poise.identity import Fingerprints, NoFingerprintError
-from poise.parameters import whole_number
-from poise.progress import Progress, following
-from poise.recording import Recording
+from poise.core.errors import InputError
+from poise.core.files import StrPath, exclusive, unused_path, write_whole
+from poise.core.identity import Fingerprints, NoFingerprintError
+from poise.core.parameters import whole_number
+from poise.core.progress import Progress, following
+from poise.core.sources import package_checksum
 from poise.report.page import Report
-from poise.sources import package_checksum
+from poise.running import folders
+from poise.running.recording import Recording
 from poise.sweeps import workers as pools
 from poise.sweeps.plans import Plan, StoredRuns, standard_measures
 
@@ -76,10 +76,10 @@ def _perform(job: Job, stored_run: bytes | None) -> tuple[list[dict[str, Any]], 
     """A job's rows, and the bytes of its arrays and any new run: a worker needs no shared disk."""
     run, recordings = b"", []
     if stored_run:
-        recordings = [runfile.from_one_part(stored_run)]
+        recordings = [folders.from_one_part(stored_run)]
     elif job.plan:
         recordings = [job.plan.simulate()]
-        run = runfile.as_one_part(recordings[0])  # before the function can write to its arrays
+        run = folders.as_one_part(recordings[0])  # before the function can write to its arrays
     result = job.function(*recordings, **job.arguments)
     rows: list[dict[str, Any]] = []
     arrays: dict[str, Any] = {}
@@ -87,7 +87,7 @@ def _perform(job: Job, stored_run: bytes | None) -> tuple[list[dict[str, Any]], 
         rows.append({})
         for name, value in row.items():
             if isinstance(value, Recording):
-                run = run if job.plan else runfile.as_one_part(value)
+                run = run if job.plan else folders.as_one_part(value)
             elif np.ndim(value):
                 arrays[f"{index}.{name}"] = np.asarray(value)
             else:
@@ -172,7 +172,7 @@ class _Batch:
         for name in [name for name in self.jobs if name not in self.values]:
             job, content = self.jobs[name], None
             if found := job.plan and runs.find(job.plan):
-                self.reused[name], content = found, runfile.part_path(found, 0).read_bytes()
+                self.reused[name], content = found, folders.part_path(found, 0).read_bytes()
                 self.skipped += name in self.earlier
             yield name, functools.partial(_perform, job, content)
 
@@ -180,8 +180,8 @@ class _Batch:
         plan, run = self.jobs[name].plan, self.reused.get(name)
         if new_run:  # the run first: a result file means that the job is finished
             run = self.folder / "runs" / (plan.name if plan else name)
-            run = unused_path(run) if runfile.is_run(run) else run
-            write_whole(runfile.part_path(run, 0), new_run)
+            run = unused_path(run) if folders.is_run(run) else run
+            write_whole(folders.part_path(run, 0), new_run)
         place = run.relative_to(self.folder).as_posix() if run else None
         self.values[name] = _store(_result_path(self.folder, name), rows, arrays, place)
 

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from poise import runfile
-from poise.errors import InputError
-from poise.models import build, parameter_class
-from poise.phases import Phase
-from poise.protocols import assess_run, exponents
-from poise.recording import Record, Recording
-from poise.running import run
+from poise.core.errors import InputError
+from poise.core.models import build, parameter_class
+from poise.running import folders
+from poise.running.assessing import assess_run, exponents
+from poise.running.loop import run
+from poise.running.phases import Phase
+from poise.running.recording import Record, Recording
 
 _NAME_PREFIX = "poise.sweeps.grid._simulate"
 """Only a label, but part of every stored job's name."""
@@ -61,7 +61,7 @@ class Plan:
 
     @classmethod
     def of_stored(cls, folder: Path) -> "Plan":
-        info = runfile.first_info(folder)
+        info = folders.first_info(folder)
         params = dict(parameter_class(info["kind"])(**info["start_params"]))
         phases, record = list(map(Phase.from_spec, info["phases"])), Record(**info["record"])
         return cls(info["kind"], info["revision"], params, info["seed"], phases, record)
@@ -92,7 +92,7 @@ class StoredRuns:
             paths += [path for path, synapses in alike if synapses == wanted]
         for path in paths:
             with contextlib.suppress(InputError, FileNotFoundError):
-                runfile.verify(runfile.part_path(path, 0))
+                folders.verify(folders.part_path(path, 0))
                 return path
         return None
 

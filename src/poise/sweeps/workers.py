@@ -14,8 +14,8 @@ from joblib import cpu_count
 from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 
 from poise._version import __version__
-from poise.errors import InputError, require_extra
-from poise.sources import is_library
+from poise.core.errors import InputError, require_extra
+from poise.core.sources import is_library
 
 Call = Callable[[], Any]
 Outcome = tuple[str, Any, str | None]

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from poise.analysis.fitting.law import LIKELIHOOD_DROP, Floats, Law, log_density
-from poise.errors import InputError, unknown_name
+from poise.core.errors import InputError, unknown_name
 
 SIGNIFICANCE = 0.1
 """The p below which the sign of a ratio is trusted, as in Clauset et al."""

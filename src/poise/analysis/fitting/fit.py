@@ -12,8 +12,8 @@ from poise.analysis.fitting.law import Floats, fill_survival, likelihood_bound, 
 from poise.analysis.fitting.sampling import checked_bounds
 from poise.analysis.fitting.search import Found, Request, find
 from poise.analysis.fitting.tally import Tally, tally_sample
-from poise.errors import InputError
-from poise.parameters import whole_number
+from poise.core.errors import InputError
+from poise.core.parameters import whole_number
 
 MOST_RESAMPLES = 1_000_000
 SEARCH_WIDENING = 1.2

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from poise._jit import inline, kernel
+from poise.core._jit import inline, kernel
 
 Floats = NDArray[np.float64]
 

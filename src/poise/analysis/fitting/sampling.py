@@ -7,8 +7,8 @@ import numpy as np
 
 from poise.analysis.fitting.law import Floats, Law, likeliest
 from poise.analysis.fitting.tally import LARGEST, SMALLEST
-from poise.errors import InputError, require_memory
-from poise.parameters import whole_number
+from poise.core.errors import InputError, require_memory
+from poise.core.parameters import whole_number
 
 
 def checked_bounds(xmin: object, xmax: object, discrete: bool) -> tuple[float | None, float]:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from poise._jit import kernel
 from poise.analysis.fitting.law import Floats
-from poise.errors import InputError
+from poise.core._jit import kernel
+from poise.core.errors import InputError
 
 SMALLEST, LARGEST = 1e-150, 1e150
 """Between these, the ratio of any two values is a finite number."""

@@ -1,0 +1,298 @@
+"""The drawing grid and its memory, without a toolkit. A window or a web page is a view of it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from poise.core.errors import InputError, unknown_name
+from poise.core.files import StrPath
+from poise.core.guards import read_only
+from poise.core.model import checked_seed
+from poise.core.parameters import whole_number
+from poise.hopfield import DIGITS, LETTERS, ORDERS, RULES, Hopfield, Outcome, Recall, glyphs
+from poise.hopfield.coding import free_names
+from poise.hopfield.cues import shift_in_words, shifted
+from poise.hopfield.pictures import read_pictures
+from poise.hopfield.rules import DEFAULT_RULE
+
+Cells = NDArray[np.bool_]
+
+LARGEST_SIDE = 256
+SETS = {"digits": DIGITS, "letters": LETTERS}
+_UNDO_DEPTH = 200
+_MOST_FRAMES = 200
+
+
+class UnsavedMemoriesError(InputError):
+    """The step would drop memories that are in no file. Ask, then repeat it with discard=True."""
+
+
+@dataclass(frozen=True, eq=False)
+class Thumbnail:
+    name: str
+    cells: Cells
+    stable: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Playback:
+    """A recall to show: the cue, the aligned cue if it moved, and the states that follow.
+
+    A long recall is thinned to 200 frames.
+    """
+
+    frames: Cells
+    energies: NDArray[np.float64]
+    outcome: Outcome
+    message: str
+
+
+class _Scene(NamedTuple):
+    cells: Cells
+    memory: Hopfield
+
+
+class Board:
+    """Every change can be undone, and `message` says what the last one did.
+
+    Cells and memory are replaced and never changed, so a view can tell by identity what is new.
+    """
+
+    def __init__(
+        self, size: int | tuple[int, int] = 8, rule: str = DEFAULT_RULE, *, seed: int | None = None
+    ) -> None:
+        self._scene = self._blank(size, rule)
+        self._history: list[_Scene] = []
+        self._generator = np.random.default_rng(checked_seed(seed))
+        self._pen: tuple[int, int, bool] | None = None
+        self._on_disk: set[bytes] = set()
+        self._built_in: set[bytes] = set()
+        self.order = "greedy"
+        self.align = True
+        self.message = "Draw a pattern and learn it, or load the digits or letters."
+
+    @staticmethod
+    def _blank(size: int | tuple[int, int], rule: str) -> _Scene:
+        sides = size if isinstance(size, tuple) else (size, size)
+        shape = tuple(whole_number("size", side, 2, LARGEST_SIDE) for side in sides)
+        return _Scene(read_only(np.zeros(shape, bool)), Hopfield(shape, rule))
+
+    @property
+    def cells(self) -> Cells:
+        """True where there is ink."""
+        return self._scene.cells
+
+    @property
+    def memory(self) -> Hopfield:
+        """For looking, as at `memory.weights`. Change it only through the board."""
+        return self._scene.memory
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.cells.shape[0], self.cells.shape[1]
+
+    @property
+    def energy(self) -> float:
+        return float(self.memory.energy(self.cells)) if len(self.memory) else 0.0
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._history)
+
+    @property
+    def unsaved(self) -> list[str]:
+        """The names of the memories that are neither in a file nor built in."""
+        safe = self._on_disk | self._built_in
+        pairs = zip(self.memory.names, self._patterns(), strict=True)
+        return [name for name, cells in pairs if cells.tobytes() not in safe]
+
+    def thumbnails(self) -> list[Thumbnail]:
+        stable = self.memory.stable.tolist() if len(self.memory) else []
+        return list(map(Thumbnail, self.memory.names, self._patterns(), stable))
+
+    def _patterns(self) -> Cells:
+        return self.memory.patterns > 0
+
+    def _change(
+        self, message: str, cells: Cells | None = None, memory: Hopfield | None = None
+    ) -> None:
+        self._history = [*self._history[1 - _UNDO_DEPTH :], self._scene]
+        self._scene = _Scene(
+            self.cells if cells is None else read_only(cells.copy()),
+            self.memory if memory is None else memory,
+        )
+        self._pen, self.message = None, message
+
+    def _change_memory(self, message: str, memory: Hopfield, cells: Cells | None = None) -> None:
+        if lost := np.count_nonzero(~memory.stable):
+            message += f" Unstable: {lost} of {len(memory)}."
+        self._change(message, cells, memory)
+
+    def undo(self) -> None:
+        self.message = "Undone." if self._history else "Nothing to undo."
+        self._scene, self._pen = self._history.pop() if self._history else self._scene, None
+
+    def toggle(self, row: int, column: int) -> None:
+        """Flip one cell, and begin a stroke in its new colour."""
+        row = whole_number("row", row, most=self.shape[0] - 1)
+        column = whole_number("column", column, most=self.shape[1] - 1)
+        cells = self.cells.copy()
+        cells[row, column] ^= True
+        self._change("", cells)
+        self._pen = row, column, bool(cells[row, column])
+
+    def drag(self, row: int, column: int) -> None:
+        """Continue the stroke in a line to a cell, which may be off the grid."""
+        if self._pen is None:
+            return
+        from_row, from_column, ink = self._pen
+        length = max(abs(row - from_row), abs(column - from_column))
+        line = np.rint(np.linspace((from_row, from_column), (row, column), length + 1)).astype(int)
+        inside = line[((line >= 0) & (line < self.shape)).all(axis=1)]
+        cells = self.cells.copy()
+        cells[inside[:, 0], inside[:, 1]] = ink
+        self._scene, self._pen = _Scene(read_only(cells), self.memory), (row, column, ink)
+
+    def lift_pen(self) -> None:
+        self._pen = None
+
+    def clear(self) -> None:
+        self._change("Cleared the grid. The memories stay.", np.zeros(self.shape, bool))
+
+    def add_noise(self, share: float = 0.1) -> None:
+        share = max(share, 1 / self.cells.size) if share > 0 else share
+        cells = self.memory.add_noise(self.cells, share, seed=int(self._generator.integers(2**62)))
+        self._change(f"Flipped {np.count_nonzero(cells != self.cells)} of the cells.", cells)
+
+    def move(self, down: int, right: int) -> None:
+        message = f"Moved {shift_in_words((down, right))}."
+        self._change(message, shifted(self.cells, down, right, fill=False))
+
+    def show(self, memory: int | str) -> None:
+        """Put a memory on the grid."""
+        place = self.memory.index(memory)
+        self._change(f"This is memory {self.memory.names[place]}.", self._patterns()[place])
+
+    def import_image(self, path: StrPath) -> None:
+        """Put a file's first picture on the grid, scaled to fit."""
+        picture = read_pictures([path], self.shape)[0]
+        self._change(f"Imported {picture.name}.", picture.ink())
+
+    def _place_of(self, cells: Cells) -> int | None:
+        same = np.flatnonzero((self._patterns() == cells).all(axis=(1, 2)))
+        return int(same[0]) if same.size else None
+
+    def learn(self, name: str | None = None) -> None:
+        if (place := self._place_of(self.cells)) is not None:
+            self.message = f"This is already memory {self.memory.names[place]}."
+            return
+        memory = self.memory.copy()
+        memory.learn(self.cells, name or free_names([f"#{len(memory) + 1}"], memory.names))
+        self._change_memory(f"Learnt memory {memory.names[-1]}.", memory)
+
+    def learn_set(self, name: str) -> None:
+        """Add the built-in "digits" or "letters"."""
+        if name not in SETS:
+            raise unknown_name("set", name, SETS)
+        if min(self.shape) < 8:
+            raise InputError(f"The {name} need a grid of 8×8 or more.")
+        memory, drawings = self.memory.copy(), glyphs(SETS[name], self.shape)
+        for character, cells in zip(SETS[name], drawings, strict=True):
+            self._built_in.add(cells.tobytes())
+            if self._place_of(cells) is None:
+                memory.learn(cells, free_names([character], memory.names))
+        self._change_memory(f"Learnt the {name}. Pick one, add noise and recall.", memory)
+
+    def forget(self, memory: int | str | None = None) -> None:
+        """Forget a memory; by default the one on the grid."""
+        memory = self._place_of(self.cells) if memory is None else memory
+        if memory is None:
+            raise InputError("The grid shows no memory. Pick the one to forget first.")
+        name = self.memory.names[self.memory.index(memory)]
+        self._change_memory(f"Forgot {name}. Undo brings it back.", self.memory.copy().forget(name))
+
+    def set_rule(self, rule: str) -> None:
+        memory = self.memory.with_rule(rule)
+        self._change_memory(f"Rule: {RULES[rule]}.", memory)
+
+    def set_order(self, order: str) -> None:
+        if order not in ORDERS:
+            raise unknown_name("order", order, ORDERS)
+        self.order, self.message = order, f"Update order: {order}."
+
+    @property
+    def _reach(self) -> int:
+        return max(2, min(self.shape) // 16) if self.align else 0
+
+    def _recall_with(self, memory: Hopfield, seed: int) -> Playback:
+        if not len(memory):
+            raise InputError("Nothing has been learnt yet. Learn a drawing, or load a set.")
+        recall: Recall = memory.recall(self.cells, self.order, align=self._reach, seed=seed)
+        steps = len(recall.energies)
+        shown = np.linspace(0, steps - 1, min(steps, _MOST_FRAMES)).round().astype(int)
+        frames, energies = recall.states_at(shown), recall.energies[shown]
+        message = f"Outcome: {recall.outcome}."
+        if move := shift_in_words(recall.shift):
+            message += f" The drawing was first moved {move}, to match a memory best."
+            frames = np.concatenate([[self.cells], frames])
+            energies = np.append(memory.energy(self.cells), energies)
+        return Playback(frames, energies, recall.outcome, message)
+
+    def recall(self) -> Playback:
+        """Let the grid settle. It holds the final state at once; the playback shows the way."""
+        playback = self._recall_with(self.memory, int(self._generator.integers(2**62)))
+        self._change(playback.message, playback.frames[-1])
+        return playback
+
+    def compare_rules(self) -> dict[str, Playback]:
+        """What each rule makes of the grid as it is, which stays unchanged."""
+        seed = int(self._generator.integers(2**62))
+        return {rule: self._recall_with(self.memory.with_rule(rule), seed) for rule in RULES}
+
+    def script(self) -> str:
+        """Python that builds this memory and grid, and recalls."""
+
+        def drawn(cells: Cells) -> str:
+            return repr(" ".join("".join(row) for row in np.where(cells, "#", ".")))
+
+        memories = zip(self.memory.names, self._patterns(), strict=True)
+        reach = f"{self.order!r}, align={self._reach}"
+        lines = [
+            "import poise\n\n\ndef cells(rows):",
+            '    return [[mark == "#" for mark in row] for row in rows.split()]\n\n',
+            f"memory = poise.Hopfield({self.shape}, rule={self.memory.rule!r})",
+            *(f"memory.learn(cells({drawn(cells)}), {name!r})" for name, cells in memories),
+            f"grid = cells({drawn(self.cells)})",
+            *[f"print(memory.recall(grid, {reach}).outcome)"] * bool(len(self.memory)),
+        ]
+        return "\n".join(lines) + "\n"
+
+    def _require_saved(self, discard: bool) -> None:
+        if not discard and (unsaved := self.unsaved):
+            raise UnsavedMemoriesError(f"These memories are not saved: {', '.join(unsaved)}.")
+
+    def resize(self, size: int | tuple[int, int], *, discard: bool = False) -> None:
+        """Start again on an empty grid, with no memories."""
+        cells, memory = self._blank(size, self.memory.rule)
+        self._require_saved(discard)
+        self._change(f"A new grid of {len(cells)}×{cells.shape[1]} cells.", cells, memory)
+
+    def save(self, path: StrPath, *, overwrite: bool = False) -> None:
+        self.memory.save(path, overwrite=overwrite)
+        self._on_disk = {cells.tobytes() for cells in self._patterns()}
+        self.message = f"Saved {Path(path).name}."
+
+    def open(self, path: StrPath, *, discard: bool = False) -> None:
+        """Replace the memories by those of a file; the grid takes their size."""
+        memory = Hopfield.load(path)
+        if len(memory.shape) != 2 or not all(2 <= side <= LARGEST_SIDE for side in memory.shape):
+            raise InputError(
+                f"{path} holds patterns of shape {memory.shape}. "
+                f"The grid shows images with sides of 2 to {LARGEST_SIDE} cells."
+            )
+        self._require_saved(discard)
+        self._change_memory(f"Opened {Path(path).name}.", memory, np.zeros(memory.shape, bool))
+        self._on_disk = {cells.tobytes() for cells in self._patterns()}

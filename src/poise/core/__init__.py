@@ -1,0 +1,1 @@
+"""What every package stands on: models, parameters, errors, files and compiling."""

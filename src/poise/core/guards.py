@@ -1,0 +1,49 @@
+"""Turning mistakes that Python and NumPy would swallow into errors."""
+
+import difflib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from poise.core.errors import InputError
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """For a copy that is handed out: writing to it would change nothing, so it should fail."""
+    array.flags.writeable = False
+    return array
+
+
+def _refuse_write(*_: Any, **__: Any) -> None:
+    raise ValueError("assignment destination is read-only")
+
+
+def read_only_sparse(matrix: Any) -> Any:
+    """`read_only` for a SciPy CSR array."""
+    matrix.sum_duplicates()  # SciPy would otherwise sort it in place, when it is first read
+    for array in (matrix.data, matrix.indices, matrix.indptr):
+        read_only(array)
+    matrix.setdiag = _refuse_write  # it replaces those arrays, and does not write to them
+    return matrix
+
+
+def unmasked(name: str, values: Any) -> Any:
+    """The values, unless they have masked entries, which conversion to an array would reveal."""
+    is_rows = isinstance(values, list | tuple) and values and isinstance(values[0], np.ndarray)
+    if any(map(np.ma.is_masked, values if is_rows else [values])):
+        raise InputError(
+            f"{name} has masked entries, and the values under the mask would be used. Give: an "
+            "unmasked stretch, or the array with its gaps filled, as by .filled(0)."
+        )
+    return values
+
+
+def refuse_new_attribute(owner: object, name: str) -> None:
+    """One of poise's own objects would keep a new public attribute, and never read it."""
+    cls = type(owner)
+    if name.startswith("_") or hasattr(cls, name) or not cls.__module__.startswith("poise."):
+        return
+    close = difflib.get_close_matches(name, [each for each in dir(cls) if each[0] != "_"], n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    raise AttributeError(f"A {cls.__name__} has no attribute {name!r} to set.{hint}")

@@ -1,6 +1,0 @@
-"""A network that runs while someone watches and changes it. No toolkit: a page is a view of it."""
-
-from poise.live.simulation import Simulation
-from poise.live.worker import Worker
-
-__all__ = ["Simulation", "Worker"]

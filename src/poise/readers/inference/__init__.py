@@ -1,0 +1,1 @@
+"""The last step: inferring what a table or an array holds."""

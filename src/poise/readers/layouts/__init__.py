@@ -1,0 +1,1 @@
+"""The second step: layouts that have a name."""

@@ -1,0 +1,1 @@
+"""Running a model: the loop, its plan, its record, its folder, and flips."""

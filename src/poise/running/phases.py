@@ -1,0 +1,74 @@
+"""The plan of a run: phases, each with its steps, stimulus and parameter changes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from poise import stimuli
+from poise.core.errors import InputError
+from poise.core.model import Model
+from poise.core.parameters import whole_number
+
+MAX_STEP = 10**13
+"""Keeps every random stream's counter within 64 bits."""
+
+
+@dataclass(frozen=True)
+class Phase:
+    """Some steps under one stimulus. Its `changes` to the parameters hold from its first step on.
+
+    >>> poise.run(net, [Phase(20_000), Phase(5000, changes={"stdp": False})])
+    """
+
+    steps: int
+    stimulus: Any = None
+    """A `poise.stimuli.Stimulus`, or a (steps, units) array that starts with the phase."""
+    changes: Mapping[str, Any] = field(default_factory=dict)
+
+    def spec(self) -> dict[str, Any]:
+        stimulus = self.stimulus and self.stimulus.spec()
+        return {"steps": self.steps, "stimulus": stimulus, "changes": dict(self.changes)}
+
+    @classmethod
+    def from_spec(cls, spec: Mapping[str, Any]) -> "Phase":
+        stimulus = spec["stimulus"] and stimuli.from_spec(spec["stimulus"])
+        return cls(spec["steps"], stimulus, spec["changes"])
+
+
+def _as_stimulus(given: Any, start: int) -> stimuli.Stimulus | None:
+    if given is None or isinstance(given, stimuli.Stimulus):
+        return given
+    if isinstance(given, np.ndarray | list | tuple):
+        return stimuli.Array(values=given, onset=start)
+    raise InputError(
+        f"stimulus = {given!r:.60} is not allowed. Give: one of poise.stimuli, such as "
+        "Gaussian(sd=0.1), or an array of shape (steps, units)."
+    )
+
+
+def checked_phases(
+    model: Model[Any], steps: int | Sequence[Phase], stimulus: Any = None, start: int | None = None
+) -> list[Phase]:
+    """The phases of a run from step `start`, all checked against the model before any is begun."""
+    if not isinstance(model, Model):
+        raise InputError(
+            f"{model!r:.60} cannot be run. Give: a Sorn, a Rewiring, or a memory's thermal(T)."
+        )
+    if not isinstance(steps, list | tuple):
+        steps = [Phase(steps, stimulus)]  # type: ignore[arg-type]
+    elif stimulus is not None or not steps or not all(isinstance(one, Phase) for one in steps):
+        raise InputError("Give: a number of steps, or a list of Phase that hold their own stimuli.")
+    checked, params, step = [], model.params, model.step if start is None else start
+    pools = model.pools
+    for phase in steps:
+        own = _as_stimulus(phase.stimulus, step)
+        count = whole_number("steps", phase.steps, most=MAX_STEP - step)
+        step += count
+        if own is not None:
+            own.check(model.n_inputs, step)
+            pools = own.for_network(pools, model.n_inputs, model.seed)[1]
+        params = params.changed(**phase.changes)
+        checked.append(Phase(count, own, {name: getattr(params, name) for name in phase.changes}))
+    return checked

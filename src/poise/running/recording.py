@@ -1,0 +1,225 @@
+"""What to record of a run, and the result."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from poise.core.errors import InputError, unknown_name
+from poise.core.model import Arrays, Model, Synapse
+from poise.core.parameters import Parameters, parameter
+
+GLIMPSE = 400
+"""Steps of raster that every recording keeps from the start and from the end of its run."""
+
+_SNAPSHOT_ROW = np.dtype([("step", "i8"), ("post", "i4"), ("pre", "i4"), ("weight", "f8")])
+
+
+class Record(Parameters):
+    """What to keep besides the activity, which is kept at every step."""
+
+    spikes: bool = parameter(False, "Keep the spike raster of every step, one bit for each unit.")
+    every: int = parameter(
+        1000,
+        "Interval between samples of slow quantities, such as mean weights and single synapses. "
+        "`poise run` scales it to the length of the run.",
+        unit="steps",
+        ge=1,
+    )
+    synapses: tuple[tuple[str, int, int], ...] | None = parameter(
+        None, "Synapses to follow, each as (matrix, post, pre). Default: a few of each matrix."
+    )
+    weights_every: int | None = parameter(
+        None, "Interval between snapshots of all weights. Default: none.", unit="steps", ge=1
+    )
+
+    def for_model(self, model: Model[Any]) -> "Record":
+        """These settings with the synapses chosen, and checked against the model."""
+        if self.synapses is None:
+            return self.replace(synapses=model.typical_synapses())
+        for name, post, pre in self.synapses:
+            if name not in model.matrix_shapes:
+                raise unknown_name("weight matrix", name, model.matrix_shapes)
+            n_post, n_pre = model.matrix_shapes[name]
+            if not (0 <= post < n_post and 0 <= pre < n_pre):
+                raise InputError(
+                    f"synapses has {(name, post, pre)}, which is outside the matrix. "
+                    f"Give: post from 0 to {n_post - 1}, and pre from 0 to {n_pre - 1}."
+                )
+        return self
+
+
+class Recorder:
+    """Advances a model and gathers its channels, for a run from step `start` to step `until`."""
+
+    def __init__(self, model: Model[Any], record: Record, start: int, until: int) -> None:
+        self.model, self.record, self.start, self.until = model, record, start, until
+        self._pieces: dict[str, list[NDArray[Any]]] = {}
+        self._samples: dict[str, list[Any]] = {}
+        self.held_bytes = 0
+
+    def next_stop(self) -> int:
+        """The first later step at which something is sampled, or a glimpse begins or ends."""
+        step, intervals = self.model.step, (self.record.every, self.record.weights_every)
+        stops = [step - step % interval + interval for interval in intervals if interval]
+        stops += [self.start + GLIMPSE, self.until - GLIMPSE]
+        return min(stop for stop in stops if stop > step)
+
+    def advance(self, steps: int, drive: NDArray[np.float64] | None) -> None:
+        """Go no further than `next_stop`. Zero steps record the state as it is."""
+        step = self.model.step
+        wanted = {
+            "": self.record.spikes,
+            "early_": step < self.start + GLIMPSE,
+            "late_": step >= self.until - GLIMPSE or not steps,
+        }
+        rows = self.model.advance(steps, drive, spikes=any(wanted.values()))
+        for name in self.model.raster_widths.keys() & rows.keys():
+            raster = rows.pop(name)
+            rows |= {prefix + name: raster for prefix, keep in wanted.items() if keep}
+        self._keep(rows)
+        step += steps
+        if step % self.record.every == 0:
+            self._sample()
+        if self.record.weights_every and step % self.record.weights_every == 0:
+            self._snapshot()
+
+    def _keep(self, rows: Arrays) -> None:
+        for name, array in rows.items():
+            self._pieces.setdefault(name, []).append(array)
+            self.held_bytes += array.nbytes
+
+    def _sample(self) -> None:
+        values: dict[str, Any] = {"sample_steps": self.model.step, **self.model.sample()}
+        if self.record.synapses:
+            values["synapse_weights"] = self.model.synapse_weights(self.record.synapses)
+        for name, value in values.items():
+            self._samples.setdefault(name, []).append(value)
+
+    def _snapshot(self) -> None:
+        from scipy.sparse import coo_array
+
+        self._keep({"snapshot_steps": np.array([self.model.step])})
+        for name, matrix in self.model.matrices().items():
+            links = coo_array(matrix)
+            rows = np.empty(links.nnz, _SNAPSHOT_ROW)
+            rows["step"], rows["weight"] = self.model.step, links.data
+            rows["post"], rows["pre"] = links.coords
+            self._keep({f"snapshot_{name}": rows})
+
+    def declare_channels(self) -> None:
+        """Give every channel of this run its type and shape, with no rows."""
+        self._keep(self.model.advance(0))
+        self._sample()
+        if self.record.weights_every:
+            self._snapshot()
+        self._keep({name: array[:0].copy() for name, array in self.take().items()})
+
+    def take(self) -> Arrays:
+        """Hand over, and forget, all that was gathered."""
+        channels = {name: np.concatenate(pieces) for name, pieces in self._pieces.items()}
+        channels |= {name: np.array(values) for name, values in self._samples.items()}
+        self._pieces = {name: [array[:0].copy()] for name, array in channels.items()}
+        self._samples, self.held_bytes = {}, 0
+        return channels
+
+
+def joined(pieces: Sequence[Arrays]) -> Arrays:
+    """The channels of consecutive stretches of one run, end to end."""
+    names = dict.fromkeys(name for piece in pieces for name in piece)
+    return {name: np.concatenate([part[name] for part in pieces if name in part]) for name in names}
+
+
+class Recording:
+    """A stretch of a run. Each channel is an attribute, such as `activity`; see `channels`.
+
+    Row k of a fast channel is the state after step `start + k`. Slow channels have a row for each
+    of `sample_steps`. A recording on disk reads a channel when it is first used.
+    """
+
+    def __init__(
+        self,
+        info: Mapping[str, Any],
+        channels: Iterable[str],
+        read: Callable[[str], NDArray[Any]],
+        model: Callable[..., Model[Any]] | None = None,
+        folder: Path | None = None,
+    ) -> None:
+        self.info = dict(info)
+        """Kind, parameters, seed, phases and provenance, as a run folder stores them."""
+        self.channels = tuple(sorted(channels))
+        self.folder = folder
+        self.start: int = info["start"]
+        self.stop: int = info["stop"]
+        self._read, self._model = read, model
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        if name not in self.__dict__.get("channels", ()):
+            known = ", ".join(self.__dict__.get("channels", ()))
+            raise AttributeError(
+                f"{name!r} was not recorded. This recording has: {known}. "
+                "For rasters or snapshots, run with record=poise.Record(...)."
+            )
+        array = self._read(name)
+        if name.startswith("late_"):  # a run that was made longer also holds its earlier ends
+            array = array[-GLIMPSE:] if self.finished else array[:0]
+        setattr(self, name, array)
+        return array
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.channels]
+
+    def __repr__(self) -> str:
+        return (
+            f"<Recording of {self.info['kind']}, steps {self.start:,} to {self.stop:,}: "
+            f"{', '.join(self.channels)}>"
+        )
+
+    @property
+    def steps(self) -> int:
+        return self.stop - self.start
+
+    @property
+    def finished(self) -> bool:
+        """Whether the run has reached its planned length."""
+        return bool(self.stop >= self.info["until"])
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """The model's parameters at step `stop`."""
+        return dict(self.info["params"])
+
+    @property
+    def synapses(self) -> list[Synapse]:
+        """The (matrix, post, pre) of each column of `synapse_weights`."""
+        return [tuple(synapse) for synapse in self.info["record"]["synapses"]]
+
+    def model(self, **user_code: Any) -> Model[Any]:
+        """A new model as it stood at step `stop`. Pass again any `rules` or `activation` it had.
+
+        With `insist=True`, functions that seem to differ from those are accepted.
+        """
+        if self._model is None:
+            raise InputError("A piece of a stream keeps no state. Use the model that you streamed.")
+        return self._model(**user_code)
+
+    def raster(self, name: str = "spikes", rows: slice = slice(None)) -> NDArray[np.bool_]:
+        """Some rows of a packed raster, such as "spikes" or "late_spikes", as (steps, units)."""
+        packed = getattr(self, name)[rows]
+        width = self.info["raster_widths"][name.removeprefix("early_").removeprefix("late_")]
+        return np.unpackbits(packed, 1, width, "little").view(np.bool_)
+
+    def weights(self, matrix: str, step: int | None = None) -> Any:
+        """A snapshot, by default the last, as a SciPy sparse array [post, pre]."""
+        from scipy.sparse import csr_array
+
+        shapes, steps = self.info["matrix_shapes"], self.snapshot_steps
+        if matrix not in shapes:
+            raise unknown_name("weight matrix", matrix, shapes)
+        if not steps.size or (step is not None and step not in steps):
+            raise InputError(f"step = {step} has no snapshot. Give one of: {steps}.")
+        rows = getattr(self, f"snapshot_{matrix}")
+        rows = rows[rows["step"] == (steps[-1] if step is None else step)]
+        return csr_array((rows["weight"], (rows["post"], rows["pre"])), tuple(shapes[matrix]))
