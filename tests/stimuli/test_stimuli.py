@@ -149,3 +149,16 @@ def test_pools_that_cannot_be_apart_are_refused_and_leave_no_trace():
 def test_a_text_file_has_no_blank(tmp_path):
     (tmp_path / "code.txt").write_text("_")
     assert stimuli.text_file(tmp_path / "code.txt").drive(0, 1, 30, seed=1).sum() == 10
+
+
+def test_new_letters_get_their_own_units_on_separate_twins_too():
+    net, apart = poise.Sorn(seed=1), functools.partial(stimuli.Symbols, overlap=False, gain=1000)
+    poise.run(net, 0, stimulus=apart("ABCD"))
+    alone = [driven_by(net.frozen(), apart(letter))[0] for letter in "WXYZ"]
+    assert alone == driven_by(net.frozen(), apart("WXYZ"), 4) and len(set(alone)) == 4
+
+
+def test_a_network_keeps_units_that_the_user_chose():
+    net = poise.Sorn(30, seed=1)
+    poise.run(net, 2, stimulus=stimuli.Symbols("AB", units=[[0, 1], [2, 3]]))
+    assert driven_by(net, stimuli.Symbols("B", units_per_symbol=2, gain=1000)) == [{2, 3}]

@@ -114,3 +114,26 @@ def test_jobs_of_any_function_are_told_apart_by_any_argument(tmp_path):
     jobs = [Job(total, {"part": slice(stop)}, {}) for stop in (3, 4)]
     assert list(run_jobs(jobs, tmp_path, workers=1).table["value"]) == [3, 6]
     assert run_jobs(jobs, tmp_path, workers=1).skipped == 2
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [
+        "def measure(r): return {'value': globals()['LEVEL']}",
+        "def measure(r): return {'value': len(pd.DataFrame({'a': [1, 2]}).query('a <= @LEVEL'))}",
+        "@functools.cache\ndef level(): return LEVEL\ndef measure(r): return {'value': level()}",
+    ],
+)
+def test_a_scripts_variable_is_seen_however_it_is_reached(sweep, measure):
+    for level in (1, 2):
+        scope = {"__name__": "__main__", "LEVEL": level}
+        exec(f"import functools, pandas as pd\n{measure}", scope)
+        assert sweep(measure=scope["measure"]).table["value"][0] == level
+
+
+def test_a_value_with_the_name_of_a_grid_axis_is_kept_beside_it(sweep):
+    table = sweep(grid={"gain": [2]}, measure=lambda recording: {"gain": 7, "seed": 0}).table
+    assert table.drop(columns="run").to_dict("records") == [
+        {"gain": 2, "seed": 0, "measured_gain": 7}
+    ]
+    assert "Give: a dict" in sweep(measure=lambda recording: 0.5).failures[0]

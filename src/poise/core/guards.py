@@ -1,6 +1,7 @@
 """Turning mistakes that Python and NumPy would swallow into errors."""
 
 import difflib
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -39,11 +40,11 @@ def unmasked(name: str, values: Any) -> Any:
     return values
 
 
-def refuse_new_attribute(owner: object, name: str) -> None:
+def refuse_new_attribute(owner: object, name: str, also_meant: Iterable[str] = ()) -> None:
     """One of poise's own objects would keep a new public attribute, and never read it."""
     cls = type(owner)
     if name.startswith("_") or hasattr(cls, name) or not cls.__module__.startswith("poise."):
         return
-    close = difflib.get_close_matches(name, [each for each in dir(cls) if each[0] != "_"], n=1)
-    hint = f" Did you mean {close[0]!r}?" if close else ""
+    close = difflib.get_close_matches(name, [*also_meant, *dir(cls)], n=2)
+    hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
     raise AttributeError(f"A {cls.__name__} has no attribute {name!r} to set.{hint}")

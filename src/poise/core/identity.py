@@ -26,14 +26,27 @@ class NoFingerprintError(Exception):
     """A value's content cannot be read: an open file, say, or a generator."""
 
 
+def _globals_read(function: FunctionType) -> set[str]:
+    codes = sources.nested_codes(function.__code__)
+    instructions = (each for code in codes for each in dis.get_instructions(code))
+    return {each.argval for each in instructions if each.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+
+
+def _looks_up_by_text(function: FunctionType) -> bool:
+    """Whether it reaches code or variables through strings, as pandas's `query("@limit")` does."""
+    names, codes = sources.names_used(function), sources.nested_codes(function.__code__)
+    has_at = any("@" in text for code in codes for text in code.co_consts if isinstance(text, str))
+    return bool(
+        _globals_read(function) & {"globals", "eval", "exec", "__import__"}
+        or names & {"import_module", "run_path", "spec_from_file_location"}
+        or (has_at and names & {"query", "eval"})
+    )
+
+
 def outer_values(function: FunctionType) -> dict[str, Any]:
     """The globals, enclosed values and defaults that a function reads."""
     code, scope = function.__code__, function.__globals__
-    instructions = (
-        each for own in sources.nested_codes(code) for each in dis.get_instructions(own)
-    )
-    read = {each.argval for each in instructions if each.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
-    values = {name: scope[name] for name in read & scope.keys()}
+    values = {name: scope[name] for name in _globals_read(function) & scope.keys()}
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
         with contextlib.suppress(ValueError):  # not assigned yet
             values[name] = cell.cell_contents
@@ -153,6 +166,8 @@ class Fingerprints:
         if sources.is_library(function.__globals__.get("__name__")):
             # A library made it from the user's values; its own globals are not the user's.
             outer = {name: own for name, own in outer.items() if name not in function.__globals__}
+        elif _looks_up_by_text(function):
+            raise NoFingerprintError(f"whatever {function.__name__} looks up by name")
         used = [*outer.items(), *((None, module) for module in _imported_inside(function))]
         return [
             sources.function_source(function),

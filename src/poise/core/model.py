@@ -71,7 +71,8 @@ class Model(ABC, Generic[P]):
                 )
             if not np.array_equal(value, getattr(params, name)):
                 raise AttributeError(f"{name} is fixed once the network is built.")
-        refuse_new_attribute(self, name)
+        refuse_new_attribute(self, name, type(params).model_fields if params else ())
+        value = whole_number(name, value) if name == "step" else value
         with self.held():
             return super().__setattr__(name, value)
 

@@ -53,7 +53,8 @@ class Declaration:
         """The valid values in words, such as "a finite number ≥ 0 and ≤ 1"."""
         if typing.get_origin(self.annotation) is Literal:
             return "one of " + ", ".join(map(repr, typing.get_args(self.annotation)))
-        options = (self.annotation, *typing.get_args(self.annotation))
+        is_list = typing.get_origin(self.annotation) is tuple
+        options = () if is_list else (self.annotation, *typing.get_args(self.annotation))
         kinds = [_KINDS[option] for option in options if option in _KINDS]
         kind = " or ".join(kinds) or self.description
         limits = (f"{_BOUNDS[name]} {value:,}" for name, value in self.bounds.items())
@@ -73,6 +74,12 @@ class Parameters(pydantic.BaseModel):
         except pydantic.ValidationError as error:
             messages = dict.fromkeys(self._reword(detail, values) for detail in error.errors())
             raise InputError("\n".join(messages)) from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise InputError(
+            f"{name} cannot be assigned, since settings are frozen. Use .replace({name}=...) for a "
+            "changed copy, or a network's .change(...)."
+        )
 
     @classmethod
     def _reword(cls, detail: Any, values: dict[str, Any]) -> str:

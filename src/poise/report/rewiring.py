@@ -36,6 +36,8 @@ def story(recording: Recording, assessment: Assessment, model: Any) -> Story:
     warnings = []
     if state.settled:
         findings.insert(0, f"The network has settled. {state.reason}")
+    elif not model.params.rewiring:
+        findings.insert(0, "Rewiring was switched off in the steps analysed.")
     else:
         warnings.append(Notice("The network has not settled.", state.reason))
     if state.obstacle:

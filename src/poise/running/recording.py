@@ -182,6 +182,10 @@ class Recording:
         return self.stop - self.start
 
     @property
+    def seed(self) -> int:
+        return int(self.info["seed"])
+
+    @property
     def finished(self) -> bool:
         """Whether the run has reached its planned length."""
         return bool(self.stop >= self.info["until"])

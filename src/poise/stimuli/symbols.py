@@ -26,16 +26,13 @@ def _shared_pool(symbol: str | int, size: int, n_units: int, seed: int) -> NDArr
     return rng.choice(n_units, size, replace=False)
 
 
-def _own_pool(
-    symbol: str | int, size: int, order: NDArray[np.int64], taken: NDArray[np.bool_]
-) -> NDArray[np.int64]:
-    """The free units, from the symbol's own place in a random `order` of all units onward.
+def _from_own_place(symbol: str | int, size: int, free: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The free units, from the symbol's own place among them onward.
 
     Successive letters or numbers have successive places, so they seldom have to give way.
     """
     number = int.from_bytes(symbol.encode(errors="replace")) if isinstance(symbol, str) else symbol
-    onward = np.roll(order, -size * (number % (order.size // size)))
-    return onward[~taken[onward]]
+    return np.roll(free, -size * (number % max(free.size // size, 1)))
 
 
 class SymbolStimulus(Stimulus):
@@ -46,7 +43,8 @@ class SymbolStimulus(Stimulus):
     overlap: bool = parameter(True, "Symbols may share units.")
     blank: str | int = parameter("_", 'The symbol that drives no unit, or "" for none.')
     units: tuple[tuple[int, ...], ...] | None = parameter(
-        None, "The units of each symbol, in sorted order, in place of the network's own pools."
+        None,
+        "The units of each symbol, in sorted order. A network that has no pool for one keeps them.",
     )
 
     @property
@@ -82,9 +80,10 @@ class SymbolStimulus(Stimulus):
         if short:
             order = np.random.default_rng(stream_key(seed, "pools")).permutation(n_units)
             taken = np.isin(np.arange(n_units), list(itertools.chain(*pools.values())))
+            free = order[~taken[order]]
         for symbol in short:
-            free = _own_pool(symbol, size, order, taken)[:size].tolist()
-            grown[symbol] = (*pools.get(symbol, ()), *free)[:size]
+            wanted = _from_own_place(symbol, size, free)
+            grown[symbol] = (*pools.get(symbol, ()), *wanted[~taken[wanted]][:size].tolist())[:size]
             taken[list(grown[symbol])] = True
         if len({unit for each in driving for unit in grown[each][:size]}) < size * len(driving):
             raise InputError(
@@ -96,7 +95,7 @@ class SymbolStimulus(Stimulus):
 
     def for_network(self, pools: Pools, n_units: int, seed: int) -> tuple[Self, Pools]:
         if self.units is not None:
-            return self, pools
+            return self, {**dict(zip(self.alphabet, self.units, strict=True)), **pools}
         pools, size = self._grown(pools, n_units, seed), self.units_per_symbol
         units = tuple(() if each == self.blank else pools[each][:size] for each in self.alphabet)
         return self.model_copy(update={"units": units}), pools

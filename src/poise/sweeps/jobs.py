@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 2
 _VALUES = "values.json"
+_ONCE = "once-"
+"""Starts the name of a job that has no fingerprint. No worker would know what it uses either."""
 _log = logging.getLogger("poise")
 
 
@@ -65,7 +67,7 @@ def _names(jobs: Sequence[Job], fingerprints: Fingerprints) -> list[str]:
             call = (of_function[id(job.function)], sorted(job.arguments.items()))
             names.append(fingerprints.of((call, job.plan and job.plan.name))[:16])
         except NoFingerprintError as unreadable:
-            names.append(uuid.uuid4().hex[:16])
+            names.append(f"{_ONCE}{uuid.uuid4().hex[:16]}")
             reasons.add(str(unreadable))
     for reason in sorted(reasons):
         _log.warning("No stored result is reused for jobs that use %s, as it may differ.", reason)
@@ -83,7 +85,13 @@ def _perform(job: Job, stored_run: bytes | None) -> tuple[list[dict[str, Any]], 
     result = job.function(*recordings, **job.arguments)
     rows: list[dict[str, Any]] = []
     arrays: dict[str, Any] = {}
-    for index, row in enumerate([result] if isinstance(result, Mapping) else result):
+    for index, row in enumerate(
+        result if isinstance(result, Iterator | list | tuple) else [result]
+    ):
+        if not hasattr(row, "items"):
+            raise InputError(
+                f"It returned {row!r:.60}. Give: a dict of columns, or a list of such."
+            )
         rows.append({})
         for name, value in row.items():
             if isinstance(value, Recording):
@@ -192,6 +200,12 @@ class _Batch:
         return [row | {"run": values["run"]} if values["run"] else row for row in values["rows"]]
 
 
+def _labelled(row: dict[str, Any], labels: Mapping[str, Any]) -> dict[str, Any]:
+    """A value that has the name of a label, and is not that label, gets a column of its own."""
+    clashing = {name for name in row.keys() & labels.keys() if row[name] != labels[name]}
+    return {**labels, **{f"measured_{key}" if key in clashing else key: row[key] for key in row}}
+
+
 def run_jobs(
     jobs: Sequence[Job],
     out: StrPath,
@@ -216,7 +230,8 @@ def run_jobs(
         if scheduler:
             outcomes = pools.on_cluster(batch.due(), fingerprints.modules, scheduler)
         else:
-            outcomes = pools.locally(batch.due(), fingerprints.modules, workers)
+            here = {name for name in names if name.startswith(_ONCE)}
+            outcomes = pools.locally(batch.due(), fingerprints.modules, workers, here)
         with contextlib.closing(outcomes), following(progress, "jobs", total, done) as reached:
             reached(done, total)
             for name, result, error in outcomes:
@@ -233,6 +248,6 @@ def run_jobs(
             labels = ", ".join(f"{label} = {value}" for label, value in job.labels.items())
             failures.append(f"The job with {labels} failed. {batch.errors[name]}")
         for index, row in enumerate(batch.rows(name)):
-            table.append({**job.labels, **row, **job.labels})
+            table.append(_labelled(row, job.labels))
             places.append((name, index))
     return Results(pd.DataFrame(table), folder, failures, batch.skipped, len(batch.reused), places)

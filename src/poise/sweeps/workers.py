@@ -1,8 +1,11 @@
 """Carrying out calls on this computer's cores or on a Dask cluster, whatever becomes of each."""
 
 import contextlib
+import functools
 import hashlib
+import io
 import logging
+import signal
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent import futures
@@ -41,6 +44,18 @@ def _attempt(name: str, call: Call | bytes, version: str = __version__) -> Outco
         return name, None, f"{type(error).__name__}: {error}"
 
 
+def _cached(function: Any, options: dict[str, Any]) -> Any:
+    return functools.lru_cache(**options)(function)
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        # A cached function would travel by its name, which a worker cannot find in a script.
+        if isinstance(value, functools._lru_cache_wrapper) and not is_library(value.__module__):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
 def _packed(call: Call, modules: Iterable[str]) -> bytes | None:
     """A call with the user's `modules` as they are in this process, which their files need not be.
 
@@ -51,7 +66,8 @@ def _packed(call: Call, modules: Iterable[str]) -> bytes | None:
         for module in own:
             cloudpickle.register_pickle_by_value(module)
             registered.callback(cloudpickle.unregister_pickle_by_value, module)
-        return bytes(cloudpickle.dumps(call))
+        _Packer(packed := io.BytesIO()).dump(call)
+        return packed.getvalue()
     return None
 
 
@@ -75,7 +91,11 @@ class _Pool:
 
     def submit(self, name: str, packed: bytes) -> Any:
         executor = get_reusable_executor(
-            self._workers, timeout=_IDLE_SECONDS, env=self._environment
+            self._workers,
+            timeout=_IDLE_SECONDS,
+            env=self._environment,
+            initializer=signal.signal,  # Ctrl-C is for this process, which then stops the workers
+            initargs=(signal.SIGINT, signal.SIG_IGN),
         )
         self._executor = executor
         try:
@@ -111,12 +131,13 @@ def _died(future: Any) -> bool:
 
 
 def locally(
-    calls: Iterable[tuple[str, Call]], modules: Iterable[str], workers: int | None
+    calls: Iterable[tuple[str, Call]], modules: Iterable[str], workers: int | None, here: set[str]
 ) -> Generator[Outcome, None, None]:
+    """The calls named in `here`, and any that cannot be sent, are made in this process."""
     workers, warned = workers or cpu_count(), False
     with contextlib.closing(_Pool(workers)) as pool:
         for name, call in calls:
-            if packed := _packed(call, modules):
+            if name not in here and (packed := _packed(call, modules)):
                 pool.submit(name, packed)
             else:
                 if not warned:
