@@ -1,3 +1,4 @@
+import importlib
 import os
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from poise.cli import main
+from poise.core import models
 
 os.environ["MPLBACKEND"] = "Agg"
 os.environ["KERAS_BACKEND"] = "jax"
@@ -55,3 +57,16 @@ def write(tmp_path):
         return path
 
     return to_file
+
+
+@pytest.fixture(autouse=True)
+def doors_closed_again(monkeypatch):
+    """What one test declares, no other sees."""
+    for module in ("poise.analysis.measures.declaring", "poise.readers.layouts.declaring"):
+        declaring = importlib.import_module(module)
+        monkeypatch.setattr(declaring, "_declared", dict(declaring._declared))
+    before = set(models._registered)
+    yield
+    models._registered[:] = [
+        cls for cls in models._registered if cls in before or models.is_built_in(cls)
+    ]

@@ -5,6 +5,8 @@ import importlib
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ from PIL import Image
 import poise
 from poise import analysis, hopfield
 from poise.cli import app
+from poise.readers import layouts
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -80,10 +83,10 @@ def test_snippets_run_and_links_lead_somewhere(page, cli, tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
-def test_examples_run_and_show_something(example, capsys, tmp_path, monkeypatch):
+def test_examples_run_and_show_something(example, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    runpy.run_path(example, run_name="__main__")
-    assert capsys.readouterr().out or list(tmp_path.iterdir())
+    printed = subprocess.check_output([sys.executable, example])
+    assert printed or list(tmp_path.iterdir())
 
 
 def test_the_parameter_page_is_that_of_the_declarations():
@@ -115,3 +118,32 @@ def test_docstring_examples_run(source, tmp_path, monkeypatch):
     for examples in doctest.DocTestFinder().find(module, extraglobs=given):
         runner.run(examples)
     assert runner.tries and not runner.failures
+
+
+def test_every_dotted_name_in_the_manual_works_after_a_bare_import():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    names = sorted(set(re.findall(r"(?<![\w./])poise(?:\.[A-Za-z_]\w*)+", text)))
+    assert {"poise.sweeps.run_jobs", "poise.board.Board", "poise.draws.uniform"} < set(names)
+    # Each in a new process's state: importing one name must not be what provides another.
+    script = (
+        "import os, sys, numba, pandas, matplotlib.figure, scipy.sparse, poise\n"
+        "for name in sys.argv[1:]:\n"
+        "    if not os.fork():\n"
+        "        eval(name), os._exit(0)\n"
+        "    assert os.wait()[1] == 0, name"
+    )
+    by_parent = {name.rpartition(".")[0]: name for name in names}
+    subprocess.run(
+        [sys.executable, "-c", script, *by_parent.values(), "poise.plots.runs"], check=True
+    )
+    for name in names:
+        eval(name)
+
+
+def test_the_manual_lists_every_layout_and_measure():
+    recordings, criticality = (
+        (ROOT / "docs" / name).read_text(encoding="utf-8")
+        for name in ("recordings.md", "parameters.md")
+    )
+    assert all(f"| {each.name} | {each.about} |" in recordings for each in layouts.declared())
+    assert all(f"`{each.name}`" in criticality for each in analysis.measures.declared())

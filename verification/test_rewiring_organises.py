@@ -6,7 +6,7 @@ import pytest
 import poise
 from poise.analysis import avalanche_scaling
 
-# Mean and standard deviation over seeds of a separate prototype, at n = 1000.
+# Mean and standard deviation over seeds of a separate implementation, at n = 1000.
 EXPECTED = {
     "K+": (1.45, 0.03),
     "K−": (0.50, 0.03),

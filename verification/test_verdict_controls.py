@@ -100,7 +100,10 @@ CONTROLS = {
         lambda d: d.branching(d.low_m(), drive=d.between(0.1, 10), seen=0.1),
         mostly("subcritical"),
     ),
-    "m = 1.05–1.5": (lambda d: d.branching(1 + d.between(0.05, 0.5)), NOT_FOOLED),
+    "m = 1.05–1.5": (
+        lambda d: d.branching(1 + d.between(0.05, 0.5)),
+        seldom("critical", "subcritical", share=0.02),
+    ),
     "Poisson, constant rate": (lambda d: d.poisson("constant", (1, 1)), NOT_FOOLED),
     "Poisson, drifting rate": (lambda d: d.poisson("drifting", (0.2, 30)), NOT_FOOLED),
     "Poisson, switching rate": (lambda d: d.poisson("switching", (0.3, 3)), NOT_FOOLED),

@@ -1,6 +1,8 @@
 import json
+import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import poise
@@ -12,6 +14,13 @@ def test_every_experiment_runs_to_a_report_with_figures(cli, tmp_path, name):
     code, out, _ = cli("experiment", name, "--quick", "--workers", 1, "--out", tmp_path, "--json")
     summary = json.loads(out)
     assert code == 0 and summary["failed"] == 0 and len(summary["findings"]) > 2
+    said = " ".join(summary["findings"])
+    assert re.search(r"\d\.\d", said) and not re.search(
+        r"\b(nan|inf|None)\b|[=:(] ?–|is –", said
+    ), said
+    # At this size, structured input leaves the activity above the threshold nearly throughout.
+    unfitted = [each for each in summary["findings"] if re.search("too few|cannot be", each)]
+    assert len(unfitted) <= (name == "inputs")
     assert "<img" in (tmp_path / "report.html").read_text() and list(tmp_path.glob("*.csv"))
     assert name in cli("experiment", "--list")[1]
 
@@ -57,3 +66,47 @@ def test_the_text_experiment_scores_a_users_file_without_seeing_the_test(cli, tm
 def test_an_unknown_experiment_or_option_is_named(cli):
     assert "Did you mean 'noise'" in cli("experiment", "noize")[2]
     assert "no option n_exc" in cli("experiment", "noise", "--n-exc", 50)[2]
+
+
+def test_pooled_exponents_are_those_of_all_networks_avalanches_together(tmp_path):
+    pooled = poise.experiments.run_experiment(
+        "avalanches", tmp_path, size="quick", n_exc=200
+    ).summary["pooled"]
+    runs = [poise.run(poise.Sorn(seed=seed), 30_000).activity[12_000:] for seed in range(2)]
+    found = [poise.analysis.avalanches(activity, threshold=10) for activity in runs]
+    for name, (low, high) in {"size": (10, 1500), "duration": (6, 60)}.items():
+        values = np.concatenate([getattr(each, name) for each in found])
+        expected = poise.analysis.fit_power_law(values, xmin=low, xmax=high).exponent
+        assert pooled[f"{name}_exponent"] == pytest.approx(expected)
+
+
+def curve(spreads, best, noise=0.01):
+    """Scores of 12 seeds that peak at the setting whose spread is `best`."""
+    rng = np.random.default_rng(0)
+    rows = [
+        (seed, setting, (spread == best) + rng.normal(0, noise), spread)
+        for seed in range(12)
+        for setting, spread in enumerate(spreads)
+    ]
+    table = pd.DataFrame(rows, columns=["seed", "setting", "memory", "memory_branching"])
+    return edge_of_learning.peak_of(table, "memory")
+
+
+CROSSING = [0.3, 0.6, 1.0, 1.6, 2.0]
+
+
+@pytest.mark.parametrize(
+    ("curves", "sides", "answer"),
+    [
+        ([(CROSSING, 1.0)], ["at"], "Yes."),
+        ([(CROSSING, 1.0), ([0.2, 0.4, 0.6], 0.4)], ["at", "below"], "Yes."),
+        ([(CROSSING, 1.0), (CROSSING, 1.6)], ["at", "above"], "Not as a rule."),
+        ([(CROSSING, 0.6)], ["below"], "Not as a rule."),
+        ([(CROSSING, 1.0), (CROSSING, 1.0, 100)], ["at", "perhaps at"], "It is open."),
+        ([([0.2, 0.4, 0.6], 0.6)], ["below"], "It is open."),
+    ],
+)
+def test_the_answer_on_the_edge_follows_from_the_curves_that_cross_it(curves, sides, answer):
+    peaks = {(f"knob {k}", "memory"): curve(*each) for k, each in enumerate(curves)}
+    assert [peak["side"] for peak in peaks.values()] == sides
+    assert edge_of_learning.answer(peaks)[0].startswith(answer)

@@ -73,7 +73,7 @@ def test_a_changed_or_cut_file_is_named_or_reads_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("header", "arrays", "message"),
     [
-        ({"version": 2}, {}, "Update poise"),
+        ({"version": 2}, {}, "Upgrade poise"),
         ({"names": ["L"]}, {}, "damaged"),
         ({}, {"bias": np.zeros(3)}, "weights do not fit"),
         ({}, {"patterns": np.array([print], object)}, "damaged"),

@@ -13,9 +13,8 @@ def test_avalanches_that_span_turns_are_those_of_the_whole_run():
     for steps in np.random.default_rng(0).integers(1, 40, 200).tolist():
         simulation.advance(steps)
     whole = poise.run(poise.Sorn(seed=1), simulation.model.step)
-    np.testing.assert_array_equal(
-        simulation.trail.size, poise.analysis.avalanches(whole.activity, 10).size
-    )
+    found, expected = simulation.avalanches(), poise.analysis.avalanches(whole.activity, 10)
+    np.testing.assert_array_equal(found.size, expected.size)
     np.testing.assert_array_equal(simulation.trail.recent["spikes"], whole.late_spikes[-300:])
 
 
@@ -58,3 +57,19 @@ def test_an_error_in_a_turn_pauses_the_worker_and_later_calls_are_answered():
     worker.stop()
     with pytest.raises(RuntimeError, match="stopped"):
         worker.ask(list).result(10)
+
+
+def test_the_labs_threshold_is_the_reports_also_far_from_the_target_rate():
+    params = {
+        "n_exc": 50,
+        "intrinsic_plasticity": False,
+        "istdp": False,
+        "noise_mean": 0.8,
+        "noise_mean_inh": -1,
+    }
+    simulation = Simulation("sorn", 1, **params)
+    for _ in range(3):
+        simulation.advance(700_000)
+    activity = poise.run(poise.Sorn(seed=1, **params), 2_100_000).activity
+    np.testing.assert_array_equal(simulation.trail.activity, activity[-1_000_000:])
+    assert simulation.avalanches().threshold == round(activity[-1_000_000:].mean() / 2) > 5

@@ -153,9 +153,9 @@ def test_the_times_of_bins_give_their_order_and_width(write, raster):
     )
     counts = read_recording(write(frame.to_csv(index_label="Time (ms)")))
     assert (counts.activity.tolist(), counts.bin_width) == (raster.sum(0).tolist(), 0.004)
-    assert counts.rebinned(0.008).activity.tolist() == raster.sum(0).reshape(-1, 2).sum(1).tolist()
+    assert counts.counts(0.008).activity.tolist() == raster.sum(0).reshape(-1, 2).sum(1).tolist()
     with pytest.raises(InputError, match="whole multiple"):
-        counts.rebinned(0.006)
+        counts.counts(0.006)
     with pytest.raises(InputError, match="Every bin needs one row"):
         read_recording(write(frame.drop(40.0).to_csv(index_label="Time (ms)")))
 

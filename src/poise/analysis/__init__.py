@@ -1,4 +1,4 @@
-"""Tests of criticality on plain arrays, for recordings and simulations alike.
+"""Tests of criticality on arrays and data objects, for recordings and simulations alike.
 
 `assess` and `assess_spikes` give a verdict with its reasons. Each statistic behind it is a function
 of its own, and `controls` holds processes of known kind to try them on.
@@ -7,8 +7,7 @@ of its own, and `controls` holds processes of known kind to try them on.
 from poise.analysis import controls
 from poise.analysis.assessment import Assessment, assess, assess_spikes
 from poise.analysis.avalanche import Avalanches, avalanches, default_threshold
-from poise.analysis.binning import bin_spikes, default_bin_width
-from poise.analysis.checks import Check, Perturbation
+from poise.analysis.checks import Check, Flips
 from poise.analysis.collapse import (
     FiniteSizeScaling,
     ShapeCollapse,
@@ -36,6 +35,7 @@ from poise.analysis.scaling import (
 from poise.analysis.sensitivity import SweepPoint, sweep_avalanches
 from poise.analysis.surrogates import jitter, shift_units
 from poise.analysis.verdict import Verdict
+from poise.data.binning import bin_spikes, default_bin_width
 
 __all__ = [
     "ALTERNATIVES",
@@ -46,8 +46,8 @@ __all__ = [
     "Comparison",
     "Crackling",
     "FiniteSizeScaling",
+    "Flips",
     "Fluctuations",
-    "Perturbation",
     "PowerLawFit",
     "Propagation",
     "Scaling",

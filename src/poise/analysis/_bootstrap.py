@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from poise.analysis._arrays import Floats, Integers, Numbers, Range
+from poise.core.arrays import Floats, Integers, Numbers, Range
+from poise.core.intervals import t_margin
 
 BLOCKS = 32
 RESAMPLES = 200
@@ -35,10 +36,8 @@ def standard_error(estimates: Floats, blocks: int = BLOCKS) -> float:
 
 
 def interval(estimates: Floats, blocks: int = BLOCKS) -> Range:
-    """The 95% interval. Student's t allows for an error that is itself known from few blocks."""
-    from scipy.special import stdtrit
-
-    half = float(stdtrit(max(blocks - 1, 1), 0.975)) * standard_error(estimates, blocks)
+    """The 95% interval."""
+    half = float(t_margin(standard_error(estimates, blocks), max(blocks, 2)))
     return float(estimates[0]) - half, float(estimates[0]) + half
 
 

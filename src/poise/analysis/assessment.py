@@ -1,7 +1,7 @@
 """Is it critical? Gather the evidence and pass it to the rules."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
@@ -9,12 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis import verdict as rules
-from poise.analysis._arrays import Floats, Integers, Numbers, Range, non_negative, number
 from poise.analysis.avalanche import Avalanches, avalanches
-from poise.analysis.binning import bin_spikes, clock_tick, default_bin_width, sorted_times
 from poise.analysis.checks import (
     Check,
-    Perturbation,
+    Flips,
     perturbation_checks,
     propagation_checks,
     scaling_checks,
@@ -22,12 +20,16 @@ from poise.analysis.checks import (
 from poise.analysis.collapse import ShapeCollapse, shape_collapse
 from poise.analysis.fitting import PowerLawFit
 from poise.analysis.fluctuations import Fluctuations, Spectrum, dfa, power_spectrum
+from poise.analysis.measures import values_of
 from poise.analysis.multistep import BranchingRatio, branching_ratio
 from poise.analysis.offspring import Propagation, propagation
 from poise.analysis.scaling import Scaling, avalanche_scaling, kappa
 from poise.analysis.sensitivity import SweepPoint, sweep_avalanches
-from poise.analysis.surrogates import shift_units, unit_numbers
+from poise.analysis.surrogates import shift_units
+from poise.core.arrays import Numbers, Range
 from poise.core.errors import InputError, require_memory
+from poise.data import Counts, Data, Signal, Spikes
+from poise.data.binning import bin_spikes, clock_tick
 
 Result = TypeVar("Result")
 
@@ -41,34 +43,44 @@ _BYTES_PER_STEP = 100
 class Assessment:
     """A verdict, its reasons and its evidence. Evidence that the data do not allow is None.
 
-    What the verdict does not rest on (`sweep`, `collapse`, `kappa`, `dfa`, `spectrum` and
-    `shifted`) is computed on first use.
+    What the verdict does not rest on (`sweep`, `collapse`, `kappa`, `dfa`, `spectrum`,
+    `shifted` and `measures`) is computed on first use.
     """
 
     verdict: rules.Verdict
     reasons: list[str]
     checks: list[Check]
     """The conditions of `critical`: on the flips if there is a perturbation, else on activity."""
-    activity: Numbers
-    bin_width: float | None
-    """Seconds, if known."""
+    data: Data
+    """What was judged. An array becomes `Counts`."""
+    counts: Counts
+    """The data in the bins of the analysis."""
     avalanches: Avalanches
     scaling: Scaling
     branching: BranchingRatio
     propagation: Propagation | None
-    perturbation: Perturbation | None
+    perturbation: Flips | None
     damage: Scaling | None
     """The scaling of the avalanches that follow a flip."""
     given: frozenset[str]
     """The settings that the caller chose."""
-    times: Floats | None = None
-    units: Integers | None = None
-    """For each of `times`, its unit's number."""
-    start: int = 0
-    """The step at which `activity` begins."""
 
     def __repr__(self) -> str:
         return "\n".join([self.verdict, *(f"- {reason}" for reason in self.reasons)])
+
+    @property
+    def activity(self) -> Numbers:
+        return self.counts.activity
+
+    @property
+    def bin_width(self) -> float | None:
+        """Seconds, if known."""
+        return self.counts.bin_width
+
+    @cached_property
+    def measures(self) -> dict[str, float | None]:
+        """Every declared measure by name, with the ends of an interval as `_low` and `_high`."""
+        return values_of(self)
 
     @property
     def size_fit(self) -> PowerLawFit | None:
@@ -85,12 +97,14 @@ class Assessment:
             return []
         width = self.bin_width or 1
         points = sweep_avalanches(self.activity, bin_width=width)
-        if self.times is None:
+        if not isinstance(self.data, Spikes):
             return points
-        tick = clock_tick(np.sort(self.times))
+        tick = clock_tick(self.data.times)
         finer = tick * (round(width / tick) // 2) if tick else width / 2
-        counts = _if_possible(bin_spikes, self.times, finer)
-        return points if counts is None else sweep_avalanches(counts, [1], bin_width=finer) + points
+        counts = _if_possible(self.data.counts, finer)
+        return (
+            sweep_avalanches(counts.activity, [1], bin_width=finer) + points if counts else points
+        )
 
     @cached_property
     def collapse(self) -> ShapeCollapse | None:
@@ -112,87 +126,57 @@ class Assessment:
     @cached_property
     def shifted(self) -> Avalanches | None:
         """The avalanches that are left when each unit's spikes are shifted against the others'."""
-        if self.times is None or self.units is None or not self.units.any() or not self.bin_width:
+        spikes = self.data
+        if not isinstance(spikes, Spikes) or spikes.unit_names.size < 2 or self.activity.size < 2:
             return None
-        counts = bin_spikes(shift_units(self.times, self.units), self.bin_width)
+        counts = bin_spikes(shift_units(spikes.times, spikes.unit_index), self.bin_width)
         return avalanches(counts, self.avalanches.threshold)
 
 
 def assess(
-    activity: ArrayLike,
+    activity: Data | ArrayLike,
     *,
     threshold: float | None = None,
     bin_width: float | None = None,
     size_range: Range | None = None,
     duration_range: Range | None = None,
-    perturbation: Perturbation | None = None,
+    perturbation: Flips | None = None,
     flip_ranges: Mapping[str, Range] | None = None,
 ) -> Assessment:
-    """Judge counts per step. Too little data gives the verdict `insufficient-data`.
+    """Judge a data object, or an array of counts. Too little gives the verdict `insufficient-data`.
 
-    `bin_width` says how many seconds a step lasts; it does not rebin. `size_range` and
-    `duration_range` replace the searched fit ranges of the activity's avalanches. A simulated
-    network's `perturbation` measurement, if given, decides the verdict; `flip_ranges` may hold a
-    "size_range" and a "duration_range" for its avalanches.
+    For a data object `bin_width` is the bin of the analysis; for an array it says how many seconds
+    a step lasts. `size_range` and `duration_range` replace the searched fit ranges of the
+    activity's avalanches. A simulated network's `perturbation` measurement, if given, decides the
+    verdict; `flip_ranges` may hold a "size_range" and a "duration_range" for its avalanches.
     """
-    ranges = (size_range, duration_range)
-    return _assess(activity, threshold, bin_width, *ranges, perturbation, None, flip_ranges)
-
-
-def assess_spikes(
-    times: ArrayLike,
-    units: ArrayLike | None = None,
-    *,
-    bin_width: float | None = None,
-    threshold: float | None = None,
-) -> Assessment:
-    """Judge spike times in seconds. `units`, one label a spike, adds a surrogate to the evidence.
-
-    The default bin is the mean interval between spikes. Since m falls as bins widen, a default
-    bin longer than one step of propagation cannot show by itself that m is far from 1.
-    """
-    ordered = sorted_times(times, empty=True)
-    numbered = None if units is None else unit_numbers(units, ordered.size)
-    width = None if bin_width is None else number("bin_width", bin_width)
-    generation = None
-    if ordered.size == 0 or ordered[0] == ordered[-1]:
-        counts = np.full(min(ordered.size, 1), ordered.size)
-        return assess(counts, threshold=threshold, bin_width=width)
-    if width is None:
-        width, tick = default_bin_width(ordered), clock_tick(ordered)
-        # No recording system has so coarse a clock: it is a simulation's step.
-        generation = tick if tick > _COARSE_CLOCK_SECONDS else _GENERATION_SECONDS
-    found = _assess(bin_spikes(ordered, width), threshold, width, None, None, None, generation)
-    given = found.given - {"bin_width"} if bin_width is None else found.given
-    return replace(found, times=np.asarray(times, np.float64), units=numbered, given=given)
-
-
-def _assess(
-    activity: ArrayLike,
-    threshold: float | None,
-    bin_width: float | None,
-    size_range: Range | None,
-    duration_range: Range | None,
-    perturbation: Perturbation | None,
-    generation: float | None,
-    flip_ranges: Mapping[str, Range] | None = None,
-) -> Assessment:
-    counts = non_negative("activity", activity, empty=True)
+    data = activity if isinstance(activity, Data) else Counts(activity, bin_width)
+    if len(data.intervals) > 1:
+        raise InputError(f"The data have {len(data.intervals)} intervals. Select one.")
+    counts = _counted(data, bin_width)
     require_memory(
-        _BYTES_PER_STEP * counts.size,
-        f"Assessing {counts.size:,} steps",
+        _BYTES_PER_STEP * counts.activity.size,
+        f"Assessing {counts.activity.size:,} steps",
         "Give a wider bin or a part of the recording, and check for a stray timestamp.",
     )
-    width = 1.0 if bin_width is None else number("bin_width", bin_width)
-    padded = counts if counts.size else np.zeros(1)  # an empty series has what a silent one has
-    found = avalanches(padded, threshold)
+    series = counts.activity if counts.activity.size else np.zeros(1)  # empty is as good as silent
+    found = avalanches(series, threshold)
     scaling = avalanche_scaling(
         found.size, found.duration, size_range=size_range, duration_range=duration_range
     )
-    ratio, step = branching_ratio(padded, bin_width=width), _if_possible(propagation, padded)
-    checks = (propagation_checks(step) if step else []) + scaling_checks(scaling)
-    verdict, reasons = rules.judge_unusable(counts) or rules.judge_activity(
-        step, ratio, scaling, found.threshold, checks, width / (generation or width)
+    ratio = branching_ratio(series, bin_width=counts.spacing)
+    # Neighbouring sensors see the same sources, so a signal's events are no one's offspring.
+    offspring = None if isinstance(data, Signal) else _if_possible(propagation, series)
+    checks = (propagation_checks(offspring) if offspring else []) + scaling_checks(scaling)
+    generations = 1.0
+    if isinstance(data, Spikes) and bin_width is None:
+        # No recording system has so coarse a clock: it is a simulation's step.
+        tick = clock_tick(data.times)
+        generations = counts.spacing / (
+            tick if tick > _COARSE_CLOCK_SECONDS else _GENERATION_SECONDS
+        )
+    verdict, reasons = rules.judge_unusable(counts.activity) or rules.judge_activity(
+        offspring, ratio, scaling, found.threshold, checks, generations
     )
     damage = None
     if perturbation is not None:
@@ -211,16 +195,37 @@ def _assess(
         verdict=verdict,
         reasons=reasons,
         checks=checks,
-        activity=counts,
-        bin_width=None if bin_width is None else width,
+        data=data,
+        counts=counts,
         avalanches=found,
         scaling=scaling,
         branching=ratio,
-        propagation=step,
+        propagation=offspring,
         perturbation=perturbation,
         damage=damage,
         given=frozenset(name for name, value in settings.items() if value is not None),
     )
+
+
+def assess_spikes(
+    times: ArrayLike,
+    units: ArrayLike | None = None,
+    *,
+    bin_width: float | None = None,
+    threshold: float | None = None,
+) -> Assessment:
+    """`assess` for spike times in seconds, with a label for each one's unit.
+
+    The default bin is the mean interval between spikes. Since m falls as bins widen, a default
+    bin longer than one step of propagation cannot show by itself that m is far from 1.
+    """
+    return assess(Spikes(times, units), bin_width=bin_width, threshold=threshold)
+
+
+def _counted(data: Data, bin_width: float | None) -> Counts:
+    if isinstance(data, Spikes) and (not data.times.size or data.times[0] == data.times[-1]):
+        return Counts(np.full(min(data.times.size, 1), data.times.size), bin_width)
+    return data.counts(bin_width)
 
 
 def _if_possible(measure: Callable[..., Result], *arguments: object) -> Result | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.analysis._arrays import Integers, Numbers, non_negative, number
+from poise.core.arrays import Integers, Numbers, non_negative, number
 
 _LEAST_QUIET_SHARE = 0.005
 

@@ -9,10 +9,10 @@ from typing import Protocol
 
 from numpy.typing import ArrayLike
 
-from poise.analysis._arrays import Range
 from poise.analysis.fitting import PowerLawFit
 from poise.analysis.offspring import Propagation
 from poise.analysis.scaling import Scaling
+from poise.core.arrays import Range
 
 LEAST_AVALANCHES = 500
 TOLERANCE = 0.01
@@ -30,9 +30,10 @@ _MOST_DISTANCE = 0.05
 _LEAST_GROWTH = 1.4
 _MOST_DEVIATION = 0.3
 _MOST_DEVIATION_IN_A_DECADE = 0.6
+_MOST_POSSIBLE_DEVIATION = 1
 
 
-class Perturbation(Protocol):
+class Flips(Protocol):
     """A direct measurement: flip one unit, and compare with a copy that was left alone."""
 
     @property
@@ -69,28 +70,28 @@ class Check:
         return f"{self.name}: {self.measured}, where criticality needs {self.required}."
 
 
-def propagation_checks(step: Propagation) -> list[Check]:
+def propagation_checks(propagation: Propagation) -> list[Check]:
     """The marks of a fully seen critical branching process, which exclude the look-alikes."""
     return [
         Check(
             "Weight of earlier steps in predicting the next",
-            stated(step.memory, step.memory_interval, 2),
+            stated(propagation.memory, propagation.memory_interval, 2),
             f"0 ± {_MOST_MEMORY}",
-            is_markov(step),
+            is_markov(propagation),
         ),
         Check(
             "Growth of the next step's variance with its mean",
-            f"β = {step.variance_exponent:z.2f}",
+            f"β = {propagation.variance_exponent:z.2f}",
             "{} to {}".format(*VARIANCE_EXPONENTS),
-            within(step.variance_exponent, VARIANCE_EXPONENTS),
+            within(propagation.variance_exponent, VARIANCE_EXPONENTS),
         ),
         Check(
             "Input during avalanches",
-            f"h = {step.drive:z.2f} events a step",
+            f"h = {propagation.drive:z.2f} events a step",
             f"0 ± {MOST_DRIVE}",
-            abs(step.drive) <= MOST_DRIVE,
+            abs(propagation.drive) <= MOST_DRIVE,
         ),
-        _nearness_check("Offspring per active unit", step.m, step.interval),
+        _nearness_check("Offspring per active unit", propagation.m, propagation.interval),
     ]
 
 
@@ -119,7 +120,8 @@ def scaling_checks(scaling: Scaling) -> list[Check]:
             "Crackling relation, γ − (α−1)/(τ−1)",
             stated(crackling.deviation, crackling.interval, 2) if crackling else "not defined",
             f"0 ± {allowed:.2f}",
-            crackling is not None and _near_zero(crackling.interval, allowed, 1),
+            crackling is not None
+            and _near_zero(crackling.interval, allowed, _MOST_POSSIBLE_DEVIATION),
         ),
         Check(
             "Correlation of successive sizes",
@@ -130,7 +132,7 @@ def scaling_checks(scaling: Scaling) -> list[Check]:
     ]
 
 
-def perturbation_checks(perturbation: Perturbation, damage: Scaling) -> list[Check]:
+def perturbation_checks(perturbation: Flips, damage: Scaling) -> list[Check]:
     spread = _nearness_check(
         "Spread of one flip", perturbation.branching, perturbation.branching_interval
     )
@@ -138,9 +140,9 @@ def perturbation_checks(perturbation: Perturbation, damage: Scaling) -> list[Che
     return [spread, *(replace(each, name=f"{each.name} (flips)") for each in unordered)]
 
 
-def is_markov(step: Propagation) -> bool:
+def is_markov(propagation: Propagation) -> bool:
     """Whether the present count is all that the next one depends on."""
-    return _near_zero(step.memory_interval, _MOST_MEMORY, _MOST_POSSIBLE_MEMORY)
+    return _near_zero(propagation.memory_interval, _MOST_MEMORY, _MOST_POSSIBLE_MEMORY)
 
 
 def within(value: float, limits: Range) -> bool:

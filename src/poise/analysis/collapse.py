@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
-from poise.analysis._arrays import Floats, Integers, Range, bounds, non_negative, positive
 from poise.analysis.avalanche import avalanches
+from poise.core.arrays import Floats, Integers, Range, bounds, non_negative, positive
 from poise.core.errors import InputError
 
 _SHORTEST_SHAPE = 4

@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.analysis._arrays import Floats, Integers, non_negative, number
 from poise.analysis.fitting import sample_power_law
 from poise.core._jit import jit
+from poise.core.arrays import Floats, Integers, non_negative, number
 from poise.core.errors import InputError, require_memory, unknown_name
 from poise.core.parameters import whole_number
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.analysis._arrays import Floats, Integers, Range, bounds, finite, number
+from poise.core.arrays import Floats, Integers, Range, bounds, finite, number
 from poise.core.errors import InputError
 
 _LEAST_STEPS = 512
@@ -75,20 +75,18 @@ def power_spectrum(
     Frequencies are in cycles per unit of `bin_width`. The exponent is fitted up to a tenth of the
     sampling rate unless a range is given.
     """
-    centred, step = _centred(signal), number("bin_width", bin_width)
+    from scipy.signal import welch
+
+    centred, width = _centred(signal), number("bin_width", bin_width)
     length = 1 << ((centred.size // 8).bit_length() - 1)
-    taper = np.hanning(length + 1)[:-1]
-    pieces = np.lib.stride_tricks.sliding_window_view(centred, length)[:: length // 2]
-    power = sum(np.abs(np.fft.rfft((piece - piece.mean()) * taper)) ** 2 for piece in pieces)
     # Taking out each piece's mean dents the first frequency, and the last has no mirror image.
-    density = np.asarray(power)[2:-1] * 2 * step / (len(pieces) * (taper @ taper))
-    frequency = np.fft.rfftfreq(length, step)[2:-1]
+    frequency, density = (each[2:-1] for each in welch(centred, 1 / width, nperseg=length))
     band = (4 * _POINTS_PER_DECADE * np.log10(frequency / frequency[0])).astype(np.intp)
     members = np.bincount(band)
     frequency, density = (
         np.bincount(band, each)[members > 0] / members[members > 0] for each in (frequency, density)
     )
-    default = (float(frequency[0]), 0.1 / step)
+    default = (float(frequency[0]), 0.1 / width)
     low, high = default if frequency_range is None else bounds("frequency_range", frequency_range)
     inside = (frequency >= low) & (frequency <= high)
     slope, prefactor, misfit = _straight_line(frequency[inside], density[inside])

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
-from poise.analysis._arrays import Floats, Integers, Range, non_negative, number
+from poise.core.arrays import Floats, Integers, Range, non_negative, number
 from poise.core.parameters import whole_number
 
 _LEAST_STEPS = 256
@@ -21,6 +21,11 @@ _TIMESCALES_PER_BLOCK = 4
 _SIGNIFICANT = 4.5  # standard errors: high, since the best of many timescales is tested
 _MOST_MISFIT = 0.15
 _LEAST_REBOUND = 0.2
+_NEAR_GREATEST_REBOUND = 0.7
+_REBOUND_ERRORS, _REBOUND_ERRORS_OF_ONE_BLOCK = 5, 20
+_CONSISTENT_ERRORS = 3
+_CONSISTENT_SHARE = 0.85
+_CHANCE_MISFIT = 3  # times the residuals' variance between resamples
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +115,7 @@ def _with_fit(
         return replace(found, reason="the correlation shows no measurable exponential decay")
     curves = first[:, None] * m[:, None] ** delay
     residuals = slopes - curves
-    chance = 3 * np.nanvar(residuals[1:], axis=0).sum()
+    chance = _CHANCE_MISFIT * np.nanvar(residuals[1:], axis=0).sum()
     if (residuals[0] ** 2).sum() - chance > _MOST_MISFIT**2 * (curves[0] ** 2).sum():
         return replace(found, reason="the correlation does not decay as one exponential")
     shortest, best, longest = (-found.bin_width / math.log(each) for each in (low, m[0], high))
@@ -181,7 +186,9 @@ def _best_timescale(correlations: Floats, steps: int) -> tuple[float, bool]:
     match = np.mean(matches, axis=1)
     scatter = np.std(matches, axis=1, ddof=1) / math.sqrt(len(correlations))
     # One huge avalanche can dominate the scatter, so agreement in sign counts as well.
-    consistent = (match > 3 * scatter) | (np.mean(np.array(matches) > 0, axis=1) > 0.85)
+    consistent = (match > _CONSISTENT_ERRORS * scatter) | (
+        np.mean(np.array(matches) > 0, axis=1) > _CONSISTENT_SHARE
+    )
     significant = consistent & (match > _SIGNIFICANT / math.sqrt(steps))
     return float(timescales[match.argmax()]), bool(significant.any())
 
@@ -195,11 +202,14 @@ def _period(correlations: Floats) -> int | None:
     rebound = chosen - np.minimum.accumulate(chosen)
     if len(held_out) < 4 or rebound.max() <= 0:
         return None
-    rising = int(np.argmax(rebound >= 0.7 * rebound.max()))
+    rising = int(np.argmax(rebound >= _NEAR_GREATEST_REBOUND * rebound.max()))
     peak = rising + int(rebound[rising : rising + rising // 2 + 1].argmax())
     rises = held_out[:, peak] - held_out[:, chosen[:peak].argmin()]
     error = rises.std(ddof=1) / math.sqrt(rises.size)
-    least = max(_LEAST_REBOUND * np.abs(chosen).max(), (5 + 20 / rises.size) * error)
+    least = max(
+        _LEAST_REBOUND * np.abs(chosen).max(),
+        (_REBOUND_ERRORS + _REBOUND_ERRORS_OF_ONE_BLOCK / rises.size) * error,
+    )
     return peak + 1 if rises.mean() > least else None
 
 

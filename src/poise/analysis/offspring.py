@@ -11,14 +11,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
-from poise.analysis._arrays import Floats, Integers, Numbers, Range, non_negative
 from poise.analysis.fitting.tally import runs
+from poise.core.arrays import Floats, Integers, Numbers, Range, non_negative
 from poise.core.errors import InputError
 
 _PAST_WINDOWS = (1, 8, 64)
 _CLASSES = 14
 _LEAST_PER_CLASS = 30
 _LEAST_STEPS = 10 * _bootstrap.BLOCKS
+_LEAST_SATURATING = 4
+"""Counts that stay below this neither saturate nor could show it."""
+_SURE_ERRORS = 3
+_TRANSIENT_SHARE, _LOW_SHARE, _BUSY_SHARE = 0.005, 0.1, 0.1
+_NARROW_RANGE = 5
+"""Counts up to this many times a low one are never left out as busy."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +58,20 @@ class Propagation:
     next_variance: Floats = field(repr=False)
 
 
+@dataclass(frozen=True)
+class _Sums:
+    """What the regressions need. x and y are the present and the next count, standardised."""
+
+    moments: Floats
+    """[resample, i, j]: weighted products of 1, x, x², the past means, and y."""
+    by_class: Floats
+    """The sums of 1, x, x², y, y² and xy in each class of like counts."""
+    centre: float
+    spread: float
+    terms: list[int]
+    """Those of 1, x and x² that the mean of y is fitted with."""
+
+
 def propagation(activity: ArrayLike) -> Propagation:
     """Regress each count on the one before.
 
@@ -60,6 +80,64 @@ def propagation(activity: ArrayLike) -> Propagation:
     """
     counts = non_negative("activity", activity)
     steps, lowest, low = _regressed_steps(counts)
+    event = 1 if counts.dtype.kind == "i" else counts[counts > 0].min()
+    sums = _gather(counts, steps, lowest, low, event)
+    m, drive = _offspring_and_drive(sums)
+    slope, memory = _coefficients(sums.moments, [0, 1])[1], _memory(sums)
+    members, present, mean, variance = _classes(sums, slope[0])
+    return Propagation(
+        m=float(m[0]),
+        interval=_bootstrap.interval(m),
+        drive=float(drive[0] / event),
+        drive_interval=_bootstrap.interval(drive / event),
+        drive_in_silence=_drive_in_silence(counts, event),
+        slope=float(slope[0]),
+        slope_interval=_bootstrap.interval(slope),
+        variance_exponent=_variance_exponent(members, mean, variance),
+        dispersion=_dispersion(members, mean, variance) / event,
+        memory=float(memory[0]),
+        memory_interval=_bootstrap.interval(memory),
+        present=present,
+        next_mean=mean,
+        next_variance=variance,
+    )
+
+
+def _offspring_and_drive(sums: _Sums) -> tuple[Floats, Floats]:
+    """m and h in E[next | a] = h + m a − c a²: the fit's slope and level at a = 0."""
+    fitted = _coefficients(sums.moments, sums.terms)
+    level, linear, curvature = np.pad(fitted, ((0, 3 - len(fitted)), (0, 0)))
+    silence = -sums.centre / sums.spread
+    at_silence = level + linear * silence + curvature * silence**2
+    return linear + 2 * curvature * silence, sums.centre + sums.spread * at_silence
+
+
+def _memory(sums: _Sums) -> Floats:
+    """Of the w_n in E[next | a, past] = h + m a − c a² + Σ_n w_n · mean of n steps, the surest."""
+    with_pasts = [*sums.terms, *range(3, 3 + len(_PAST_WINDOWS))]
+    weights = _coefficients(sums.moments, with_pasts)[len(sums.terms) :]
+    return np.asarray(
+        max(weights, key=lambda w: abs(w[0]) - _SURE_ERRORS * _bootstrap.standard_error(w))
+    )
+
+
+def _variance_exponent(members: Floats, mean: Floats, variance: Floats) -> float:
+    """β in Var[next | a] ∝ E[next | a]^β"""
+    return float(_bootstrap.slopes(np.log(mean), np.log(variance), members))
+
+
+def _dispersion(members: Floats, mean: Floats, variance: Floats) -> float:
+    """⟨Var[next | a] / E[next | a]⟩"""
+    return float(members @ (variance / mean) / max(members.sum(), 1))
+
+
+def _drive_in_silence(counts: Numbers, event: float) -> float | None:
+    """E[next | a = 0]"""
+    after_silence = counts[1:][counts[:-1] == 0] / event
+    return float(after_silence.mean()) if after_silence.size >= _LEAST_STEPS else None
+
+
+def _gather(counts: Numbers, steps: Integers, lowest: float, low: float, event: float) -> _Sums:
     present = counts[steps]
     present.sort()  # in place: a long recording leaves little room for copies
     present, seen = runs(present)
@@ -67,11 +145,8 @@ def propagation(activity: ArrayLike) -> Propagation:
     spread = np.sqrt(np.average((present - centre) ** 2, weights=seen))
     if present.size == 1:
         raise InputError(f"Nearly every active step has the same count, {centre:g}.")
-    event = 1 if counts.dtype.kind == "i" else counts[counts > 0].min()
-    after_silence = counts[1:][counts[:-1] == 0] / event
     edges = np.geomspace(max(lowest, low / 2), present.max(), _CLASSES)
-
-    moments, class_sums = [], np.zeros((6, _CLASSES + 1))
+    moments, by_class = [], np.zeros((6, _CLASSES + 1))
     for block in np.array_split(steps, _bootstrap.BLOCKS):
         first = block[0] - _PAST_WINDOWS[-1]
         scaled, at = (counts[first : block[-1] + 2] - centre) / spread, block - first
@@ -81,38 +156,10 @@ def propagation(activity: ArrayLike) -> Propagation:
         moments.append((rows / np.maximum(counts[block], low)) @ rows.T)
         label = edges.searchsorted(counts[block], "right")
         summed = (*rows[:3], following, following**2, now * following)
-        class_sums += [np.bincount(label, each, _CLASSES + 1) for each in summed]
-    totals = _bootstrap.resampled(np.array(moments))
-
-    slope = _coefficients(totals, [0, 1])[1]
-    members, class_present, mean, variance = _classes(class_sums[:, 1:], slope[0], centre, spread)
-    # Counts that stay below four neither saturate nor could show it.
-    terms = [0, 1, 2] if seen[present >= 4 * event].sum() >= _LEAST_PER_CLASS else [0, 1]
-    level, linear, curvature = [*_coefficients(totals, terms), 0.0][:3]
-    silence = -centre / spread
-    m = linear + 2 * curvature * silence
-    drive = (centre + spread * (level + linear * silence + curvature * silence**2)) / event
-    pasts_added = [*terms, *range(3, 3 + len(_PAST_WINDOWS))]
-    memories = _coefficients(totals, pasts_added)[len(terms) :]
-    memory = max(memories, key=lambda each: abs(each[0]) - 3 * _bootstrap.standard_error(each))
-    return Propagation(
-        m=float(m[0]),
-        interval=_bootstrap.interval(m),
-        drive=float(drive[0]),
-        drive_interval=_bootstrap.interval(drive),
-        drive_in_silence=float(after_silence.mean())
-        if after_silence.size >= _LEAST_STEPS
-        else None,
-        slope=float(slope[0]),
-        slope_interval=_bootstrap.interval(slope),
-        variance_exponent=float(_bootstrap.slopes(np.log(mean), np.log(variance), members)),
-        dispersion=float(members @ (variance / mean) / max(members.sum(), 1) / event),
-        memory=float(memory[0]),
-        memory_interval=_bootstrap.interval(memory),
-        present=class_present,
-        next_mean=mean,
-        next_variance=variance,
-    )
+        by_class += [np.bincount(label, each, _CLASSES + 1) for each in summed]
+    can_saturate = seen[present >= _LEAST_SATURATING * event].sum() >= _LEAST_PER_CLASS
+    terms = [0, 1, 2] if can_saturate else [0, 1]
+    return _Sums(_bootstrap.resampled(np.array(moments)), by_class[:, 1:], centre, spread, terms)
 
 
 def _coefficients(moments: Floats, terms: list[int]) -> Floats:
@@ -127,19 +174,19 @@ def _regressed_steps(counts: Numbers) -> tuple[Integers, float, float]:
     active[: _PAST_WINDOWS[-1]] = active[-1] = False
     if (count := np.count_nonzero(active)) < _LEAST_STEPS:
         raise InputError(f"{count} steps are active; it takes {_LEAST_STEPS}.")
-    shares = [0.005, 0.1, 0.9]
+    shares = [_TRANSIENT_SHARE, _LOW_SHARE, 1 - _BUSY_SHARE]
     lowest, low, high = np.quantile(counts[active], shares, method="lower", overwrite_input=True)
-    return np.flatnonzero(active & (counts <= max(high, 5 * low))), float(lowest), float(low)
+    return (
+        np.flatnonzero(active & (counts <= max(high, _NARROW_RANGE * low))),
+        float(lowest),
+        float(low),
+    )
 
 
-def _classes(
-    sums: Floats, slope: float, centre: float, spread: float
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """For classes of like counts: members, mean count, and the next count's mean and variance.
-
-    `sums` are those of 1, x, x², y, y² and xy, for standardised present and next counts x and y.
-    """
-    sums = sums[:, sums[0] >= _LEAST_PER_CLASS]
+def _classes(gathered: _Sums, slope: float) -> tuple[Floats, Floats, Floats, Floats]:
+    """For classes of like counts: members, mean count, and the next count's mean and variance."""
+    centre, spread = gathered.centre, gathered.spread
+    sums = gathered.by_class[:, gathered.by_class[0] >= _LEAST_PER_CLASS]
     x, xx, y, yy, xy = sums[1:] / sums[0]
     # Var(y − slope·x) leaves out what is due to the spread of counts within a class.
     variance = yy - y**2 - 2 * slope * (xy - x * y) + slope**2 * (xx - x**2)

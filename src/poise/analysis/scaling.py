@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
-from poise.analysis._arrays import Floats, Integers, Numbers, Range, bounds, positive
 from poise.analysis.fitting import PowerLawFit, fit_power_law
+from poise.core.arrays import Floats, Integers, Numbers, Range, bounds, positive
 from poise.core.errors import InputError
 
+EXPONENTS = ("size_exponent", "duration_exponent", "size_against_duration")
 _FULL_WEIGHT = 10
 _LEAST_AVALANCHES = 50
 
@@ -55,6 +56,14 @@ class Scaling:
     duration_interval: Range | None = None
     successive_correlation: float | None = None
     """ρ, the rank correlation of each size with the next."""
+
+    @property
+    def exponents(self) -> dict[str, float]:
+        """τ, α and γ under the names of their measures; NaN where there is no fit."""
+        fits = (self.size_fit, self.duration_fit, self.growth)
+        return {
+            name: fit.exponent if fit else np.nan for name, fit in zip(EXPONENTS, fits, strict=True)
+        }
 
 
 def size_against_duration(

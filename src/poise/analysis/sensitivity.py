@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.analysis._arrays import Numbers, non_negative, number
 from poise.analysis.avalanche import avalanches, default_threshold
 from poise.analysis.scaling import Scaling, avalanche_scaling
+from poise.core.arrays import Numbers, non_negative, number
 from poise.core.parameters import whole_number
 
 

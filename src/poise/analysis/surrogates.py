@@ -6,10 +6,10 @@ Each returns a new time for every spike, in the order given, so unit labels stil
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.analysis._arrays import Floats, Integers, finite, number
+from poise.core.arrays import Floats, finite, number
 from poise.core.errors import InputError
-from poise.core.guards import unmasked
 from poise.core.parameters import whole_number
+from poise.data.spikes import numbered
 
 
 def shift_units(times: ArrayLike, units: ArrayLike, *, seed: int = 0) -> Floats:
@@ -18,7 +18,7 @@ def shift_units(times: ArrayLike, units: ArrayLike, *, seed: int = 0) -> Floats:
     Each unit keeps its rate and its bursts; all coordination between units is lost.
     """
     spikes, first, span = _spanned(times)
-    unit = unit_numbers(units, spikes.size)
+    unit = numbered(units, spikes.size)[1]
     shifts = np.random.default_rng(whole_number("seed", seed)).uniform(0, span, unit.max() + 1)
     return np.asarray(first + (spikes - first + shifts[unit]) % span)
 
@@ -32,16 +32,6 @@ def jitter(times: ArrayLike, width: float, *, seed: int = 0) -> Floats:
     width, random = number("width", width), np.random.default_rng(whole_number("seed", seed))
     moved = spikes - first + random.uniform(-width, width, spikes.size)
     return np.asarray(first + span - np.abs(moved % (2 * span) - span))
-
-
-def unit_numbers(units: ArrayLike, spikes: int) -> Integers:
-    """Labels of any kind as the numbers 0, 1, …"""
-    labels = np.asarray(unmasked("units", units))
-    if labels.shape != (spikes,):
-        raise InputError(f"units has shape {labels.shape}. Give one for each of {spikes:,} spikes.")
-    return np.unique(labels.astype(str) if labels.dtype == object else labels, return_inverse=True)[
-        1
-    ]
 
 
 def _spanned(times: ArrayLike) -> tuple[Floats, float, float]:

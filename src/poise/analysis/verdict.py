@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 
-from poise.analysis._arrays import Numbers, Range
 from poise.analysis.checks import (
     LEAST_AVALANCHES,
     MOST_DRIVE,
@@ -14,7 +13,7 @@ from poise.analysis.checks import (
     TOLERANCE,
     VARIANCE_EXPONENTS,
     Check,
-    Perturbation,
+    Flips,
     is_markov,
     stated,
     within,
@@ -22,6 +21,7 @@ from poise.analysis.checks import (
 from poise.analysis.multistep import BranchingRatio
 from poise.analysis.offspring import Propagation
 from poise.analysis.scaling import Scaling
+from poise.core.arrays import Numbers, Range
 
 Verdict = Literal[
     "critical", "subcritical", "supercritical", "ambiguous", "not-critical", "insufficient-data"
@@ -37,6 +37,11 @@ _LOOSE_VARIANCE_EXPONENTS = (0.5, 1.4)
 _POISSON_DISPERSIONS = (0.9, 1.08)
 _LEAST_SLOPE = 0.02
 _LEAST_POSSIBLE_GROWTH = 0.9
+_CHANCE_ERRORS = 3
+_LONGEST_SEEDING_RHYTHM = 4
+"""Bins. Silence and a fresh seed alternate where m is low; a longer rhythm comes from elsewhere."""
+_MOST_GATING = 1.25
+_LEAST_WANDERING_SLOPE = 0.5
 
 _WHAT_WOULD_DECIDE = (
     "What would decide: the spread of activity after a stimulus, a recording of nearly every "
@@ -44,7 +49,7 @@ _WHAT_WOULD_DECIDE = (
 )
 
 
-def judge_perturbation(perturbation: Perturbation, checks: list[Check]) -> Finding:
+def judge_perturbation(perturbation: Flips, checks: list[Check]) -> Finding:
     """The direct measurement decides, since no look-alike can imitate it."""
     m, interval = perturbation.branching, perturbation.branching_interval
     measured = (
@@ -85,7 +90,7 @@ def judge_unusable(counts: Numbers) -> Finding | None:
 
 
 def judge_activity(
-    step: Propagation | None,
+    propagation: Propagation | None,
     ratio: BranchingRatio,
     scaling: Scaling,
     threshold: float,
@@ -94,10 +99,10 @@ def judge_activity(
 ) -> Finding:
     """The verdict from activity alone. `generations` is the steps of propagation in one bin."""
     # Silence wipes a branching process's past, so the avalanches that it separates are unrelated.
-    chance = 3 / math.sqrt(scaling.count + 1)
+    chance = _CHANCE_ERRORS / math.sqrt(scaling.count + 1)
     linked = threshold == 0 and abs(scaling.successive_correlation or 0) > MOST_SUCCESSIVE + chance
-    if step and generations <= 1 and not linked and _fully_seen(step, ratio):
-        return _judge_offspring(step, checks)
+    if propagation and generations <= 1 and not linked and _fully_seen(propagation, ratio):
+        return _judge_offspring(propagation, checks)
     if ratio.period:
         return "not-critical", [f"The activity oscillates: {ratio.reason}."]
     if not ratio.correlated:
@@ -105,16 +110,16 @@ def judge_activity(
             f"No propagation is detected: {ratio.reason}.",
             "Independent units look like this. So does a network of which too little is seen.",
         ]
-    if failure := _impossible_for_cascades(step, scaling):
+    if failure := _impossible_for_cascades(propagation, scaling):
         return "not-critical", [failure]
     if ratio.m is None or ratio.interval is None:
         lead = f"Activity is correlated in time, but has no branching ratio: {ratio.reason}."
         return "ambiguous", [lead, *_failures(checks), _WHAT_WOULD_DECIDE]
     m = stated(ratio.m, ratio.interval, 2 - int(math.log10(1 - ratio.m)))
     lead = f"Correlations decay with a multistep m of {m} a bin."
-    could_branch = step and (
-        within(step.variance_exponent, VARIANCE_EXPONENTS)
-        or within(step.dispersion, _POISSON_DISPERSIONS)  # where β is too noisy to tell
+    could_branch = propagation and (
+        within(propagation.variance_exponent, VARIANCE_EXPONENTS)
+        or within(propagation.dispersion, _POISSON_DISPERSIONS)  # where β is too noisy to tell
     )
     if could_branch and ratio.interval[1] ** (1 / max(generations, 1)) < _LOWEST_CRITICAL_M:
         return "subcritical", [
@@ -129,39 +134,45 @@ def judge_activity(
     return "ambiguous", [lead, *_failures(checks), _WHAT_WOULD_DECIDE]
 
 
-def _fully_seen(step: Propagation, ratio: BranchingRatio) -> bool:
+def _fully_seen(propagation: Propagation, ratio: BranchingRatio) -> bool:
     """Whether the activity has the marks of a branching process that is seen whole, at any m."""
     # Saturation bends the variance of a self-sustained state down, so only a rise rules that out.
     least, most = _LOOSE_VARIANCE_EXPONENTS
-    if _side(step.m, step.interval) == "supercritical":
+    if _side(propagation.m, propagation.interval) == "supercritical":
         least = -math.inf
-    # Silence and a fresh seed alternate where m is low. Any longer rhythm comes from elsewhere.
-    rhythmic = ratio.period is not None and ratio.period > 4 * ratio.bin_width
+    rhythmic = ratio.period is not None and ratio.period > _LONGEST_SEEDING_RHYTHM * ratio.bin_width
     # Saturation and reseeding shorten correlations. Only something unseen can lengthen them.
-    outlasted = ratio.interval is not None and ratio.interval[0] > step.interval[1] + TOLERANCE
+    outlasted = (
+        ratio.interval is not None and ratio.interval[0] > propagation.interval[1] + TOLERANCE
+    )
     # Input that comes only while there is activity is a signal that has crossed a threshold.
     gated = (
-        step.drive_in_silence is not None
-        and step.drive_interval[0] > 1.25 * step.drive_in_silence + MOST_DRIVE
+        propagation.drive_in_silence is not None
+        and propagation.drive_interval[0] > _MOST_GATING * propagation.drive_in_silence + MOST_DRIVE
     )
     # A lone unit with less than its share of offspring is a sign of cooperation, not of cascades.
-    cooperative = step.drive_in_silence is not None and step.drive_interval[1] < -MOST_DRIVE
+    cooperative = (
+        propagation.drive_in_silence is not None and propagation.drive_interval[1] < -MOST_DRIVE
+    )
     return (
-        is_markov(step)
-        and step.slope_interval[0] > _LEAST_SLOPE
-        and within(step.variance_exponent, (least, most))
+        is_markov(propagation)
+        and propagation.slope_interval[0] > _LEAST_SLOPE
+        and within(propagation.variance_exponent, (least, most))
         and not (rhythmic or outlasted or gated or cooperative)
     )
 
 
-def _judge_offspring(step: Propagation, checks: list[Check]) -> Finding:
+def _judge_offspring(propagation: Propagation, checks: list[Check]) -> Finding:
     measured = (
         "Activity propagates: each step depends on the one before alone, and an active unit has "
-        f"m = {stated(step.m, step.interval)} offspring."
+        f"m = {stated(propagation.m, propagation.interval)} offspring."
     )
-    if side := _side(step.m, step.interval):
-        trend = "dies out unless it is driven" if step.m < 1 else "grows until it saturates"
-        return side, [measured, f"That is {abs(step.m - 1):.3f} from 1, so activity {trend}."]
+    if side := _side(propagation.m, propagation.interval):
+        trend = "dies out unless it is driven" if propagation.m < 1 else "grows until it saturates"
+        return side, [
+            measured,
+            f"That is {abs(propagation.m - 1):.3f} from 1, so activity {trend}.",
+        ]
     failed = _failures(checks)
     if not failed:
         return "critical", [
@@ -170,7 +181,7 @@ def _judge_offspring(step: Propagation, checks: list[Check]) -> Finding:
             "offspring, and not for shared drive or thresholded noise.",
             "Sizes and durations follow power laws whose exponents obey the crackling relation.",
         ]
-    if (error := step.interval[1] - step.m) > PRECISION - TOLERANCE:
+    if (error := propagation.interval[1] - propagation.m) > PRECISION - TOLERANCE:
         factor = (2 * error / PRECISION) ** 2
         return "insufficient-data", [
             measured,
@@ -179,7 +190,7 @@ def _judge_offspring(step: Propagation, checks: list[Check]) -> Finding:
     return "ambiguous", [measured, *failed, "A longer recording under weaker drive would decide."]
 
 
-def _impossible_for_cascades(step: Propagation | None, scaling: Scaling) -> str | None:
+def _impossible_for_cascades(propagation: Propagation | None, scaling: Scaling) -> str | None:
     """A failure of scaling that neither subsampling nor drive could cause."""
     growth = scaling.growth
     if growth and scaling.count >= LEAST_AVALANCHES and growth.interval[1] < _LEAST_POSSIBLE_GROWTH:
@@ -188,15 +199,15 @@ def _impossible_for_cascades(step: Propagation | None, scaling: Scaling) -> str 
             f"{stated(growth.exponent, growth.interval, 2)}, and cascades give 1 or more."
         )
     if (
-        step
-        and is_markov(step)
-        and step.drive_in_silence is not None
-        and step.slope_interval[0] > 0.5
-        and step.variance_exponent < _LOOSE_VARIANCE_EXPONENTS[0]
+        propagation
+        and is_markov(propagation)
+        and propagation.drive_in_silence is not None
+        and propagation.slope_interval[0] > _LEAST_WANDERING_SLOPE
+        and propagation.variance_exponent < _LOOSE_VARIANCE_EXPONENTS[0]
     ):
         return (
             "Activity wanders like thresholded noise: the variance of the next step hardly grows "
-            f"with its mean (β = {step.variance_exponent:z.2f}, and cascades give 1)."
+            f"with its mean (β = {propagation.variance_exponent:z.2f}, and cascades give 1)."
         )
     return None
 

@@ -266,8 +266,9 @@ class Board:
             f"memory = poise.Hopfield({self.shape}, rule={self.memory.rule!r})",
             *(f"memory.learn(cells({drawn(cells)}), {name!r})" for name, cells in memories),
             f"grid = cells({drawn(self.cells)})",
-            *[f"print(memory.recall(grid, {reach}).outcome)"] * bool(len(self.memory)),
         ]
+        if len(self.memory):
+            lines.append(f"print(memory.recall(grid, {reach}).outcome)")
         return "\n".join(lines) + "\n"
 
     def _require_saved(self, discard: bool) -> None:

@@ -123,7 +123,7 @@ class Window:
     def _bind(self, key: str, run: Callable[[], object]) -> None:
         name = key.removeprefix("Ctrl+")
         for symbol in {name, name.lower()} if len(name) == 1 else {name}:
-            self.root.bind(f"<{'Control-' * (name != key)}{symbol}>", lambda _: run())
+            self.root.bind(f"<{symbol}>" if name == key else f"<Control-{symbol}>", lambda _: run())
 
     def do(self, action: Callable[..., object], *arguments: Any) -> None:
         """Act on the board and show the result, or else what stood in the way."""
@@ -145,7 +145,7 @@ class Window:
         self.curve.delete("all")
         self.status.configure(text=board.message)
         self.energy.configure(text=f"Energy: {board.energy:,.1f}")
-        self.root.title("poise draw" + " (not saved)" * bool(board.unsaved))
+        self.root.title("poise draw (not saved)" if board.unsaved else "poise draw")
         if board.memory is not self._shown_memory:
             self._shown_memory = board.memory
             self.rule.set(board.memory.rule)

@@ -1,10 +1,13 @@
 """The command line: parse, call, show. Each command loads only when it is used."""
 
+import argparse
 import atexit
 import gc
 import logging
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
 
 from cyclopts import App, Parameter
 
@@ -28,6 +31,7 @@ _COMMANDS = {
 app = App(
     name="poise",
     help="Binary recurrent networks that learn by local rules, and tests of criticality.",
+    help_epilogue="Any command takes --import FILE.py, for your own models, measures and layouts.",
     version=__version__,
     help_format="plaintext",
     default_parameter=Parameter(negative_iterable=()),
@@ -42,6 +46,28 @@ class _ToStandardError(logging.Handler):
         print(record.getMessage(), file=sys.stderr)  # looked up late: a progress bar wraps it
 
 
+def _after_imports(arguments: Sequence[str] | None) -> list[str]:
+    """Import what --import names, since the commands' flags depend on it; return the rest."""
+    parser = argparse.ArgumentParser("poise", add_help=False, allow_abbrev=False)
+    parser.add_argument("--import", dest="modules", action="append", default=[])
+    found, rest = parser.parse_known_args(arguments)
+    for given in found.modules:
+        path = Path(given)
+        folder, name = (path.parent, path.stem) if path.suffix == ".py" else (Path(), given)
+        sys.path.insert(0, str(folder.absolute()))
+        try:
+            module = import_module(name)
+        except ModuleNotFoundError as error:
+            if not name.startswith(error.name or ""):
+                raise
+            raise InputError(f"--import {given}: there is no such file or module.") from None
+        if path.suffix == ".py" and Path(module.__file__ or "").resolve() != path.resolve():
+            raise InputError(f"--import {given}: another module is called {name}. Rename the file.")
+    if found.modules and (commands := sys.modules.get("poise.cli.run")):
+        commands.add_commands()
+    return rest
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. What a user can put right ends in one message, without a traceback."""
     # numba and matplotlib make millions of objects. Sweeping them often, and once more on the way
@@ -53,7 +79,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     logger.handlers = [_ToStandardError()]
     try:
         with forgiving_streams():
-            app(arguments)
+            app(_after_imports(arguments))
     except (InputError, MissingExtraError, OSError) as error:
         sys.exit("\n".join([f"poise: {error}", *getattr(error, "__notes__", [])]))
     except KeyboardInterrupt as stop:

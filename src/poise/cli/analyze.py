@@ -7,21 +7,25 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from poise.cli.flags import Switch
+from poise.cli.flags import Switch, flags_for, given
 from poise.cli.results import plain_name, printable, report_folder, show_bullets, show_table
 from poise.core.errors import InputError, MissingExtraError
 from poise.core.outputs import TABLE_NAME, Outputs
-from poise.readers import is_recording
-from poise.readers.data import PER_SECOND, Hints
+from poise.readers import is_recording, layouts
+from poise.readers.hints import PER_SECOND, Hints
 from poise.running.folders import is_run
 
 if TYPE_CHECKING:
     from poise.report.comparison import Entry
     from poise.report.recordings import Analysed, Source
+
+    HintFlags = Any
+else:
+    HintFlags = flags_for(Hints, "If the file is ambiguous")
 
 
 @dataclass(frozen=True)
@@ -135,14 +139,15 @@ def analyze(
     threshold: float | None = None,
     out: Path | None = None,
     json: Switch = False,
-    hints: Annotated[Hints | None, Parameter(name="*", group="If the file is ambiguous")] = None,
+    hints: HintFlags = None,
 ) -> None:
     """Test whether a recording or a run is critical. Several, or a plate, give one table.
 
     Parameters
     ----------
     paths
-        CSV, TSV, xlsx, NPY, NPZ, MATLAB, HDF5 or NWB files, Phy or run folders, or folders of them.
+        CSV, TSV, xlsx, NPY, NPZ, MATLAB or HDF5 files, run folders, or folders of them.
+        Named layouts: LAYOUTS.
     bin_width
         In seconds, or with a unit, as in 4ms. By default the mean interval between spikes.
     threshold
@@ -154,7 +159,7 @@ def analyze(
     """
     from poise.report.recordings import networks
 
-    settings = _Settings(hints or Hints(), _seconds(bin_width), threshold)
+    settings = _Settings(Hints(**given(hints)), _seconds(bin_width), threshold)
     files = [file for path in paths for file in _expanded(path)]
     stem = plain_name(paths[0]) if len(paths) == 1 else "comparison"
     folder = report_folder(out, json, f"{stem}-report")
@@ -165,3 +170,8 @@ def analyze(
         return _several(name, _entries("", sources, settings), folder, json)
     ((well, source),) = sources.items()
     return _one(_analyse(f"{name} {well}".strip(), source, settings), folder, json)
+
+
+analyze.__doc__ = str(analyze.__doc__).replace(
+    "LAYOUTS", "; ".join(each.name for each in layouts.declared())
+)

@@ -1,19 +1,20 @@
 """`poise fit`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 from cyclopts import Parameter
 
-from poise.cli.flags import Switch, Whole
+from poise.cli.flags import Switch, Whole, flags_for, given
 from poise.cli.results import plain_name, report_folder, show_table
 from poise.core.errors import InputError
-from poise.core.parameters import whole_number
-from poise.readers.data import TableHints
+from poise.readers.hints import TableHints
 
-_DEFAULT_WORK = 10**8
-"""Resamples × distinct values that the default allows."""
+if TYPE_CHECKING:
+    HintFlags = Any
+else:
+    HintFlags = flags_for(TableHints, "If the file is ambiguous")
 
 
 def _upper_bound(text: str | None) -> float | Literal["search"] | None:
@@ -36,9 +37,7 @@ def fit(
     seed: int = 0,
     out: Path | None = None,
     json: Switch = False,
-    hints: Annotated[
-        TableHints | None, Parameter(name="*", group="If the file is ambiguous")
-    ] = None,
+    hints: HintFlags = None,
 ) -> None:
     """Fit a power law to a column of numbers, test it, and compare it with other laws.
 
@@ -65,18 +64,19 @@ def fit(
 
     upper = _upper_bound(xmax)
     folder = report_folder(out, json, f"{plain_name(file)}-fit")
-    values, name = read_column(file, **vars(hints or TableHints()))
+    values, name = read_column(file, **given(hints))
 
     from poise.analysis.fitting import fit_power_law
+    from poise.analysis.fitting.findings import affordable_resamples, examine
     from poise.report import fit as report
     from poise.report.page import to_json, write_report
 
     found = fit_power_law(values, discrete=discrete, xmin=xmin, xmax=upper)
     if resamples is None:
-        distinct = np.unique(values).size if found.discrete else found.n
-        affordable = _DEFAULT_WORK // (distinct * (10 if upper == "search" else 1))
-        resamples = min(1000, affordable) if affordable >= 100 else 0
-    findings = report.examine(found, whole_number("resamples", resamples), seed)
+        resamples = affordable_resamples(
+            found, np.unique(values).size if found.discrete else found.n
+        )
+    findings = examine(found, resamples, seed)
     summary = {"file": str(file), "column": name or None} | report.summary(findings)
     path = folder and write_report(
         folder, file.name, report.sections(findings, values, name), summary, "Power-law fit"

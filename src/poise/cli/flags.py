@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import typing
+from types import UnionType
 from typing import Annotated, Any
 
 from cyclopts import Parameter, Token
@@ -31,10 +32,11 @@ def flags_for(parameters: type[Parameters], group: str) -> Any:
     fields = []
     for name, declared in parameters.declarations().items():
         unit = f" In {declared.unit}." if declared.unit else ""
-        default = "" if declared.default is None else f" Default: {declared.default}."
+        default = "" if declared.default in (None, ...) else f" Default: {declared.default}."
         flag = Parameter(help=declared.description + unit + default, group=group)
         kind = declared.annotation
-        kind = Whole if int in (kind, *typing.get_args(kind)) else kind | None
+        options = typing.get_args(kind) if isinstance(kind, UnionType) else (kind,)
+        kind = Whole if int in options and str not in options else kind | None
         fields.append((name, Annotated[kind, flag], None))
     flags = dataclasses.make_dataclass("Flags", fields, kw_only=True)
     flags.__module__ = __name__  # cyclopts does not look inside the standard library's classes

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
@@ -14,12 +14,8 @@ from poise.cli.flags import Switch
 from poise.core.errors import InputError, unknown_name
 from poise.core.files import write_whole
 
-if TYPE_CHECKING:
-    from poise.hopfield.pictures import Picture
-
 app = App(name="hopfield", help="Learn and recall images, and measure capacity.")
 
-_MOST_CELLS = 256 * 256
 _MOST_CELLS_TESTED_UNASKED = 32 * 32
 _LOADS = (0.05, 0.08, 0.11, 0.14, 0.17, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9, 1.2, 1.5, 2.0)
 
@@ -31,30 +27,15 @@ def _require_free(paths: Iterable[Path], overwrite: bool, other: str = "") -> No
 
 
 def _parse_size(text: str) -> tuple[int, int]:
+    from poise.hopfield.pictures import MOST_CELLS
+
     match = re.fullmatch(r"([1-9]\d{0,5})(?:[x×]([1-9]\d{0,5}))?", text.lower())
-    if not match or int(match[1]) * int(match[2] or match[1]) > _MOST_CELLS:
+    if not match or int(match[1]) * int(match[2] or match[1]) > MOST_CELLS:
         raise InputError(
             f"--size {text} is not allowed. Give: a side such as 64, or rows x columns such as "
-            f"48x64, with at most {_MOST_CELLS:,} cells."
+            f"48x64, with at most {MOST_CELLS:,} cells."
         )
     return int(match[1]), int(match[2] or match[1])
-
-
-def _require_learnable(pictures: list["Picture"]) -> None:
-    first = pictures[0]
-    for picture in pictures:
-        if picture.known is not None:
-            raise InputError(f"{picture.source} has hidden cells (?), which only a cue may have.")
-        if picture.size != first.size:
-            raise InputError(
-                f"{picture.source} is {picture.size} (rows×columns), and {first.source} is "
-                f"{first.size}. Give: pictures of one size, or --size to scale them."
-            )
-    if first.grey.size > _MOST_CELLS:
-        raise InputError(
-            f"{first.source} is {first.size}, and the limit is {_MOST_CELLS:,} cells. "
-            "Give: --size 128, for instance, to scale the pictures down."
-        )
 
 
 @app.command(sort_key=0)
@@ -89,9 +70,9 @@ def learn(
     tolerance
         Measure the noise that each memory tolerates. By default, only up to 32x32 cells.
     """
-    from poise.hopfield import RULES, Hopfield, ModernHopfield, load_memory
-    from poise.hopfield.coding import free_names
+    from poise.hopfield import RULES, Hopfield, load_memory
     from poise.hopfield.pictures import read_pictures
+    from poise.hopfield.restoring import teach
 
     if add and (rule or size):
         raise InputError("--add keeps the file's rule and size. Give: no --rule and no --size.")
@@ -101,16 +82,10 @@ def learn(
     memory = load_memory(out) if add else None
     wanted = _image_shape(memory, out) if add else _parse_size(size) if size else None
     pictures = read_pictures(paths, wanted)
-    _require_learnable(pictures)
-    if memory is None:
-        shape = pictures[0].grey.shape
-        memory = ModernHopfield(shape) if rule == "modern" else Hopfield(shape, rule)
-    binary = isinstance(memory, Hopfield)
-    names = free_names((picture.name for picture in pictures), memory.names)
-    memory.learn([picture.ink() if binary else picture.grey for picture in pictures], names)
+    memory = teach(rule if memory is None else memory, pictures)
     memory.save(out, overwrite=True)
-    print(f"Learnt {len(names)} of {pictures[0].size} cells. {out} holds {len(memory)}.")
-    if binary:
+    print(f"Learnt {len(pictures)} of {pictures[0].size} cells. {out} holds {len(memory)}.")
+    if isinstance(memory, Hopfield):
         small = memory.n <= _MOST_CELLS_TESTED_UNASKED
         _print_stability(memory, small if tolerance is None else tolerance)
 
@@ -147,34 +122,6 @@ def _png(picture: Any) -> bytes:
     else:
         Image.fromarray((255 * picture.clip(0, 1)).round().astype("uint8")).save(content, "png")
     return content.getvalue()
-
-
-class _Restored(NamedTuple):
-    before: Any
-    after: Any
-    recall: Any
-    shift: Any = (0, 0)
-
-
-def _restore_ink(memory: Any, picture: "Picture", noise: float, **options: Any) -> _Restored:
-    cue = memory.add_noise(picture.ink(), noise, seed=options["seed"])
-    result = memory.recall(cue, known=picture.known, **options)
-    return _Restored(~cue, ~result.state, result, result.shift)
-
-
-def _restore_greys(
-    memory: Any, picture: "Picture", noise: float, seed: int, clamp: bool, order: str, align: int
-) -> _Restored:
-    import numpy as np
-
-    from poise.hopfield.cues import noisy
-
-    if align or order != "greedy":
-        raise InputError("--align and --order belong to binary memories, and this one is modern.")
-    inverted = noisy(np.zeros(memory.shape, bool), memory.shape, noise, seed, usual_off=0)
-    cue = np.where(inverted, 1 - picture.grey, picture.grey)
-    result = memory.recall(cue, known=picture.known, clamp=clamp)
-    return _Restored(cue, result.state, result)
 
 
 @app.command(sort_key=1)
@@ -217,12 +164,11 @@ def recall(
     json
         Print the outcomes as JSON.
     """
-    import numpy as np
 
-    from poise.hopfield import Hopfield, load_memory
+    from poise.hopfield import load_memory
     from poise.hopfield.coding import free_names
-    from poise.hopfield.cues import shift_in_words
     from poise.hopfield.pictures import read_pictures
+    from poise.hopfield.restoring import restore
     from poise.plots.hopfield import before_and_after
     from poise.report.page import to_json
 
@@ -235,19 +181,16 @@ def recall(
     _require_free((path for pair in files for path in pair), overwrite)
     if clamp and (whole := [picture.source for picture in pictures if picture.known is None]):
         raise InputError(f"--clamp needs cells that a text grid marks with ?; {whole[0]} has none.")
-    restore: Any = _restore_ink if isinstance(network, Hopfield) else _restore_greys
     for picture in given:
         if picture.grey.shape != shape:
             print(f"Scaled {picture.source} from {picture.size} to fit.", file=sys.stderr)
     summary = []
     for picture, (image_file, sheet_file) in zip(pictures, files, strict=True):
-        before, after, result, shift = restore(
-            network, picture, noise, seed=seed, clamp=clamp, order=order.lower(), align=align
+        restored = restore(
+            network, picture, noise=noise, seed=seed, clamp=clamp, order=order.lower(), align=align
         )
-        move = shift_in_words(shift)
-        caption = str(result.outcome) + f" (cue moved {move})" * bool(move)
-        shown = before if picture.known is None else np.where(picture.known, before, np.nan)
-        sheet = before_and_after(picture.name, shown, caption, after, result.energies)
+        (before, after, result, shift), caption = restored, restored.caption
+        sheet = before_and_after(picture.name, before, caption, after, result.energies)
         write_whole(image_file, _png(after))
         write_whole(sheet_file, _png(sheet))
         summary.append(

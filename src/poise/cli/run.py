@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cyclopts import App, Parameter
 
@@ -12,19 +12,9 @@ from poise.cli.flags import Switch, Whole, flags_for, given
 from poise.cli.results import show_report
 from poise.core.errors import InputError
 from poise.core.files import unused_path
+from poise.core.models import ModelClass, kinds, model_class
 from poise.core.outputs import REPORT_FILES, Outputs
-from poise.rewiring.params import RewiringParams
 from poise.running.recording import Record
-from poise.sorn.params import SornParams
-
-if TYPE_CHECKING:
-    SornFlags = Any
-    RewiringFlags = Any
-    RecordFlags = Any
-else:
-    SornFlags = flags_for(SornParams, "Network")
-    RewiringFlags = flags_for(RewiringParams, "Network")
-    RecordFlags = flags_for(Record, "Recording")
 
 _SNAPSHOTS = 6
 
@@ -52,20 +42,24 @@ class Options:
     """Print the summary as JSON, and nothing else."""
 
 
-@app.command
-def sorn(
-    *, options: Options | None = None, network: SornFlags = None, record: RecordFlags = None
-) -> None:
-    """The self-organising recurrent network; by default, the protocol of Del Papa et al. 2017."""
-    _run("sorn", options or Options(), given(network), given(record))
+def _add_command(model: ModelClass) -> None:
+    def command(*, options: Options | None = None, network: Any = None, record: Any = None) -> None:
+        _run(model, options or Options(), given(network), given(record))
+
+    command.__annotations__["network"] = flags_for(model.parameter_class, "Network")
+    command.__annotations__["record"] = flags_for(Record, "Recording")
+    if model.kind in app:
+        del app[model.kind]
+    app.command(command, name=model.kind, help=(model.__doc__ or "").partition("\n")[0])
 
 
-@app.command
-def rewiring(
-    *, options: Options | None = None, network: RewiringFlags = None, record: RecordFlags = None
-) -> None:
-    """The network that rewires itself by its activity (Landmann et al. 2021)."""
-    _run("rewiring", options or Options(), given(network), given(record))
+def add_commands() -> None:
+    """One for each model that is known by now."""
+    for kind in kinds():
+        _add_command(model_class(kind))
+
+
+add_commands()
 
 
 def _stimulus(options: Options, configured: Any) -> Any:
@@ -82,13 +76,15 @@ def _stimulus(options: Options, configured: Any) -> Any:
     return spec
 
 
-def _run(kind: str, options: Options, network: dict[str, Any], record: dict[str, Any]) -> None:
-    from poise.core.models import build
+def _run(
+    cls: ModelClass, options: Options, network: dict[str, Any], record: dict[str, Any]
+) -> None:
     from poise.running import config
     from poise.running.phases import checked_phases
 
+    kind = cls.kind
     settings = config.read_settings(options.config) if options.config else {}
-    if (named := str(settings.pop("model", kind)).lower()) != kind:
+    if (named := str(settings.pop("model", kind)).lower()) != kind.lower():
         raise InputError(f"{options.config} has model = {named!r}, and the command is for {kind}.")
     stimulus = _stimulus(options, settings.get("stimulus"))
     flags = {"steps": options.steps, "seed": options.seed, "stimulus": stimulus}
@@ -97,14 +93,15 @@ def _run(kind: str, options: Options, network: dict[str, Any], record: dict[str,
     plan: dict[str, Any] = {
         key: settings.pop(key) for key in ("steps", "stimulus", "phases") if key in settings
     }
-    model = build(kind, settings.pop("seed", None), settings)
+    seed = settings.pop("seed", None)
+    model = cls(seed=seed, **dict(cls.parameter_class(**settings)))
     if "phases" not in plan:
-        plan.setdefault("steps", model.params.usual_steps)
+        plan.setdefault("steps", model.usual_steps())
     phases = config.take_phases(plan, options.config.parent if options.config else ".")
     phases = checked_phases(model, phases)
     steps = sum(phase.steps for phase in phases)
     defaults = {"every": max(10, 10 ** (len(str(steps)) - 4))}  # 1,000 to 10,000 samples
-    if kind == "rewiring":
+    if isinstance(model, poise.Rewiring):
         defaults["weights_every"] = max(1, steps // _SNAPSHOTS)
     out = options.out or unused_path(f"runs/{kind}-{datetime.now():%Y%m%d-%H%M%S}")
     Outputs(out, "run").check(*REPORT_FILES)
@@ -114,7 +111,9 @@ def _run(kind: str, options: Options, network: dict[str, Any], record: dict[str,
     _report(recording, options.json)
 
 
-def resume(folder: Path, /, *, until: Whole = None, json: Switch = False) -> None:
+def resume(
+    folder: Path, /, *, until: Whole = None, insist: Switch = False, json: Switch = False
+) -> None:
     """Continue a run exactly as if it had never stopped, and write its report.
 
     Parameters
@@ -123,6 +122,8 @@ def resume(folder: Path, /, *, until: Whole = None, json: Switch = False) -> Non
         The run folder.
     until
         The step to stop at. Default: the planned end.
+    insist
+        Go on although the class of a model of your own has changed.
     json
         Print the summary as JSON, and nothing else.
     """
@@ -130,23 +131,27 @@ def resume(folder: Path, /, *, until: Whole = None, json: Switch = False) -> Non
 
     if is_run(folder):
         Outputs(folder, "run").check(*REPORT_FILES)
-    _report(poise.resume(folder, until, progress=True), json)
+    _report(poise.resume(folder, until, progress=True, insist=insist), json, insist)
 
 
-def report(folder: Path, /, *, json: Switch = False) -> None:
+def report(folder: Path, /, *, insist: Switch = False, json: Switch = False) -> None:
     """Write report.html and summary.json for the steps that a run folder holds.
 
     Parameters
     ----------
     folder
         The run folder.
+    insist
+        Go on although the class of a model of your own has changed.
     json
         Print the summary as JSON, and nothing else.
     """
-    _report(poise.load(folder), json)
+    from poise.running.folders import read_folder
+
+    _report(read_folder(folder), json, insist)
 
 
-def _report(recording: "poise.Recording", json: bool) -> None:
+def _report(recording: "poise.Recording", json: bool, insist: bool = False) -> None:
     from poise.report.runs import report_run
 
-    show_report(report_run(recording), json)
+    show_report(report_run(recording, insist=insist), json)

@@ -13,6 +13,10 @@ class MissingCodeError(InputError):
     """A stored run needs code of the user's, which a folder never holds."""
 
 
+class MissingModelError(InputError):
+    """A stored run is of a model whose class has not been imported."""
+
+
 class MissingExtraError(ImportError):
     """An optional dependency is not installed. The message gives the command."""
 

@@ -1,27 +1,32 @@
-"""What every model offers, so that running, recording and saving are written once."""
+"""What every model offers, so that running, recording, saving and reporting are written once."""
 
 import contextlib
 import copy
 import functools
 import secrets
 import threading
-from abc import ABC, abstractmethod
+import typing
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from poise.core import models, stepping
 from poise.core.errors import InputError
-from poise.core.guards import refuse_new_attribute, unmasked
+from poise.core.guards import read_only, refuse_new_attribute, unmasked
 from poise.core.parameters import Parameters, whole_number
+from poise.core.stepping import Arrays as Arrays
+from poise.core.stepping import Drive
 
-Arrays = dict[str, NDArray[Any]]
 Synapse = tuple[str, int, int]
 """The name of a weight matrix, the postsynaptic unit and the presynaptic unit."""
 Pools = Mapping[str | int, tuple[int, ...]]
 """For each symbol, the units that it drives."""
+Ranges = dict[str, tuple[float, float]]
+"""A "size_range" and a "duration_range" for power-law fits. One that is missing is searched."""
 
 P = TypeVar("P", bound=Parameters)
 
@@ -41,59 +46,57 @@ def binary_state(name: str, values: ArrayLike, shape: tuple[int, ...]) -> NDArra
     return given.astype(np.uint8)
 
 
-class Model(ABC, Generic[P]):
+@dataclass(frozen=True)
+class FlipPlan:
+    """How a run's report perturbs its network: the keywords of `poise.perturb`."""
+
+    snapshots: int = 20
+    flips: int = 20
+    spacing: int = 100
+    horizon: int = 200
+    affordable_work: float | None = None
+    """If given, fewer `flips` are made where their summed sizes would exceed this."""
+
+
+class Model(Generic[P]):
     """A network: frozen parameters, a seed, a step count and a state of arrays.
 
     The same four give the same future, bit for bit, however the steps are split between calls.
+
+    A model of your own subclasses `Model[YourParameters]`, and defines `initial_state` and
+    `update`; see docs/extending.md. A compiled one overrides `_advance`, `raster_widths`, `state`,
+    `restore` and `flip_distances` instead.
     """
 
     kind: ClassVar[str]
-    """The name that run folders store."""
+    """The name that run folders store. By default the class's, in lower case."""
+    parameter_class: ClassVar[type[Parameters]] = Parameters
     revision: ClassVar[int] = 1
     """Raised whenever a seed starts to give another run, so that sweeps do not reuse the old."""
     step: int = 0
     pools: Pools = MappingProxyType({})
     """The units of every symbol that this network has been shown. Runs replace it."""
 
-    def __init__(self, params: P, seed: int | None) -> None:
-        self._params = params
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.kind = vars(cls).get("kind", cls.__name__.lower())
+        bases = vars(cls).get("__orig_bases__", ())
+        for named in (argument for base in bases for argument in typing.get_args(base)):
+            if isinstance(named, type) and issubclass(named, Parameters):
+                cls.parameter_class = named
+        models.register(cls)
+
+    def __init__(self, params: P | None = None, seed: int | None = None, **values: Any) -> None:
+        """Give the parameters by name, or as one object."""
+        models.require_own_kind(type(self))
+        if params is not None and (values or not isinstance(params, Parameters)):
+            raise InputError(f"{type(self).__name__} takes its parameters by name.")
+        self._params = typing.cast(P, self.parameter_class(**values)) if params is None else params
         self._seed = checked_seed(seed)
+        self._arrays = stepping.copied(self.initial_state(np.random.default_rng(self._seed)))
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name.startswith("_"):
-            return super().__setattr__(name, value)
-        params = vars(self).get("_params")
-        if params is not None and name in type(params).model_fields:
-            if not params.declarations()[name].fixed:
-                raise AttributeError(
-                    f"{name} is a parameter. Read it as .params.{name}, and set it with "
-                    f".change({name}={value!r:.40})."
-                )
-            if not np.array_equal(value, getattr(params, name)):
-                raise AttributeError(f"{name} is fixed once the network is built.")
-        refuse_new_attribute(self, name, type(params).model_fields if params else ())
-        value = whole_number(name, value) if name == "step" else value
-        with self.held():
-            return super().__setattr__(name, value)
-
-    @contextlib.contextmanager
-    def held(self) -> Iterator[None]:
-        """Refuse other threads meanwhile: kernels release the GIL, and share scratch space."""
-        thread = threading.get_ident()
-        outermost = vars(self).get("_holder") != thread
-        self._require_holder(vars(self).setdefault("_holder", thread))  # atomic
-        try:
-            yield
-        finally:
-            if outermost:
-                del vars(self)["_holder"]
-
-    def _require_holder(self, holder: int | None) -> None:
-        if holder not in (None, threading.get_ident()):
-            raise InputError(
-                "Another thread is running this network. Give each thread its own, made "
-                "beforehand with .copy()."
-            )
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.params}, seed {self.seed}, step {self.step:,}>"
 
     @property
     def params(self) -> P:
@@ -103,15 +106,76 @@ class Model(ABC, Generic[P]):
     def seed(self) -> int:
         return self._seed
 
-    @property
-    @abstractmethod
-    def n_inputs(self) -> int:
-        """The number of units that a stimulus reaches."""
+    # What a model defines.
+
+    def initial_state(self, rng: np.random.Generator) -> Arrays:
+        """All arrays that the future depends on. "spikes" has a 0 or 1 for each unit."""
+        return {}
+
+    def update(self, state: Arrays, drive: Drive, rng: np.random.Generator) -> None:
+        """One step: change `state`, given each unit's input. Draw from `rng` and nothing else."""
+        raise InputError(f"{type(self).__name__} must define initial_state and update.")
+
+    def learn(self, state: Arrays, before: NDArray[Any], rng: np.random.Generator) -> None:
+        """After each `update`, except during flips. `before` are the spikes before it."""
+
+    def sample(self) -> dict[str, float]:
+        """The present values of the slow quantities. Looking never changes the state."""
+        return {}
+
+    def matrices(self) -> dict[str, Any]:
+        """Each weight matrix by name, [post, pre], as a NumPy or SciPy sparse array."""
+        return {name: array for name, array in self.arrays.items() if array.ndim == 2}
+
+    # How its runs are analysed.
+
+    def usual_steps(self) -> int:
+        """The length of `poise run` without --steps."""
+        return 100_000
+
+    def transient(self, start: int, steps: int) -> int:
+        """Of `steps` steps under constant conditions from step `start`, those to leave out."""
+        return 2 * steps // 5
+
+    def avalanche_threshold(self, activity: NDArray[Any]) -> float | None:
+        """None leaves it to `poise.analysis.default_threshold`."""
+        return None
+
+    def fit_ranges(self) -> Ranges:
+        """For the avalanches of its activity."""
+        return {}
+
+    def flip_ranges(self) -> Ranges:
+        """For the avalanches that follow a flip."""
+        return {}
+
+    def flip_plan(self, steps: int) -> FlipPlan | None:
+        """The flips after a run of `steps` steps, or None for none."""
+        can_flip = self._arrays or type(self).flip_distances is not Model.flip_distances
+        return FlipPlan(spacing=min(100, 1 + steps // 100)) if can_flip else None
+
+    # What follows from those.
 
     @property
-    @abstractmethod
+    def arrays(self) -> Arrays:
+        """The arrays of `initial_state` as they are now, read-only."""
+        return {name: read_only(np.asarray(array).view()) for name, array in self._arrays.items()}
+
+    @property
     def raster_widths(self) -> dict[str, int]:
         """The name of each spike raster, such as "spikes", and its number of units."""
+        if np.ndim(self._arrays.get("spikes", 0)) != 1:
+            raise InputError('initial_state must return "spikes": a 0 or 1 for each unit.')
+        return {"spikes": self._arrays["spikes"].size}
+
+    @property
+    def n_inputs(self) -> int:
+        """The number of units that a stimulus reaches."""
+        return self.raster_widths["spikes"]
+
+    @functools.cached_property
+    def matrix_shapes(self) -> dict[str, tuple[int, int]]:
+        return {name: matrix.shape for name, matrix in self.matrices().items()}
 
     def advance(
         self, steps: int, drive: ArrayLike | None = None, *, spikes: bool = False
@@ -136,21 +200,25 @@ class Model(ABC, Generic[P]):
             vars(self)["step"] = self.step + steps
         return recorded
 
-    @abstractmethod
-    def _advance(self, steps: int, drive: NDArray[np.float64] | None, spikes: bool) -> Arrays:
+    def _input(self, steps: int, drive: Drive | None) -> Drive:
+        return np.broadcast_to(0.0 if drive is None else drive, (steps, self.n_inputs))
+
+    def _advance(self, steps: int, drive: Drive | None, spikes: bool) -> Arrays:
         """`advance` on checked arguments, from `self.step`, which it leaves alone."""
+        rules = (self.update, self.learn)
+        states = stepping.states(
+            self._arrays, *rules, self.seed, self.step, self._input(steps, drive)
+        )
+        return stepping.recorded(states, steps, self.raster_widths["spikes"], spikes)
 
-    @abstractmethod
-    def sample(self) -> dict[str, float]:
-        """The present values of the slow quantities. Looking never changes the state."""
-
-    @abstractmethod
-    def matrices(self) -> dict[str, Any]:
-        """Each weight matrix by name, [post, pre], as a NumPy or SciPy sparse array."""
-
-    @functools.cached_property
-    def matrix_shapes(self) -> dict[str, tuple[int, int]]:
-        return {name: matrix.shape for name, matrix in self.matrices().items()}
+    def flip_distances(
+        self, units: NDArray[np.int64], horizon: int, drive: Drive | None
+    ) -> NDArray[np.int32]:
+        """For each unit, the Hamming distance from a twin with it flipped, at each step."""
+        if not self._arrays:
+            raise InputError(f"A {self.kind} network has no perturbation measurement.")
+        rows = self._input(horizon, drive)
+        return stepping.flip_distances(self._arrays, self.update, self.seed, self.step, rows, units)
 
     def synapse_weights(self, synapses: Sequence[Synapse]) -> NDArray[np.float64]:
         """The present weights of some synapses, whose names and indices are valid."""
@@ -161,24 +229,31 @@ class Model(ABC, Generic[P]):
         """The synapses to follow when the user chooses none."""
         return []
 
-    def flip_distances(
-        self, units: NDArray[np.int64], horizon: int, drive: NDArray[np.float64] | None
-    ) -> NDArray[np.int32]:
-        """For each unit, the Hamming distance from a twin with it flipped, at each step."""
-        raise InputError(f"A {self.kind} network has no perturbation measurement.")
+    def change(self, **changes: Any) -> None:
+        """Change parameters from the next step on."""
+        with self.held():
+            before, self._params = self.params, self.params.changed(**changes)
+            self._adapt(before)
+
+    def _adapt(self, before: P) -> None:
+        """Bring whatever is derived from the parameters up to date. `before` were the last."""
+
+    # Saving and copying.
 
     def user_code(self) -> dict[str, Any]:
         """Users' functions by the keyword that `restore` takes. Run folders store only reprs."""
         return {}
 
-    @abstractmethod
     def state(self) -> Arrays:
         """Copies of the arrays that `restore` needs."""
+        return stepping.copied(self._arrays)
 
     @classmethod
-    @abstractmethod
     def restore(cls, params: Mapping[str, Any], seed: int, step: int, state: Arrays) -> Self:
         """The model that had these parameters and this state at this step."""
+        model = cls(seed=seed, **params)
+        model.step, model._arrays = step, stepping.copied(state)
+        return model
 
     def copy(self) -> Self:
         """An independent twin, which will see the same noise."""
@@ -191,11 +266,45 @@ class Model(ABC, Generic[P]):
         arguments = (dict(self.params), self.seed, self.step, self.state())
         return restore, arguments, {"pools": dict(self.pools)}
 
-    def change(self, **changes: Any) -> None:
-        """Change parameters from the next step on."""
-        with self.held():
-            before, self._params = self.params, self.params.changed(**changes)
-            self._adapt(before)
+    # Guards.
 
-    def _adapt(self, before: P) -> None:
-        """Bring whatever is derived from the parameters up to date. `before` were the last."""
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_"):
+            return super().__setattr__(name, value)
+        params = vars(self).get("_params")
+        if params is not None and name in type(params).model_fields:
+            if not params.declarations()[name].fixed:
+                raise AttributeError(
+                    f"{name} is a parameter. Read it as .params.{name}, and set it with "
+                    f".change({name}={value!r:.40})."
+                )
+            if not np.array_equal(value, getattr(params, name)):
+                raise AttributeError(f"{name} is fixed once the network is built.")
+        if "_holder" in vars(self) and vars(self).get("_arrays") and name != "pools":
+            self._require_holder(vars(self)["_holder"])
+            raise AttributeError(
+                f"{name} would not be saved, copied or flipped. Keep it in the state, as an array."
+            )
+        refuse_new_attribute(self, name, type(params).model_fields if params else ())
+        value = whole_number(name, value) if name == "step" else value
+        with self.held():
+            return super().__setattr__(name, value)
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        """Refuse other threads meanwhile: kernels release the GIL, and share scratch space."""
+        thread = threading.get_ident()
+        outermost = vars(self).get("_holder") != thread
+        self._require_holder(vars(self).setdefault("_holder", thread))  # atomic
+        try:
+            yield
+        finally:
+            if outermost:
+                del vars(self)["_holder"]
+
+    def _require_holder(self, holder: int | None) -> None:
+        if holder not in (None, threading.get_ident()):
+            raise InputError(
+                "Another thread is running this network. Give each thread its own, made "
+                "beforehand with .copy()."
+            )

@@ -51,8 +51,9 @@ class Declaration:
     @property
     def allowed(self) -> str:
         """The valid values in words, such as "a finite number ≥ 0 and ≤ 1"."""
-        if typing.get_origin(self.annotation) is Literal:
-            return "one of " + ", ".join(map(repr, typing.get_args(self.annotation)))
+        for option in (self.annotation, *typing.get_args(self.annotation)):
+            if typing.get_origin(option) is Literal:
+                return "one of " + ", ".join(map(repr, typing.get_args(option)))
         is_list = typing.get_origin(self.annotation) is tuple
         options = () if is_list else (self.annotation, *typing.get_args(self.annotation))
         kinds = [_KINDS[option] for option in options if option in _KINDS]

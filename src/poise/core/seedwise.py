@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from poise.core.intervals import t_margin
+
 if TYPE_CHECKING:
     import pandas as pd
 
 
 def margin(sd: Any, count: Any) -> Any:
     """Half the width of the 95% t interval of a mean; NaN for a single value."""
-    from scipy.special import stdtrit
-
-    return stdtrit(count - 1, 0.975) * sd / np.sqrt(count)
+    return t_margin(sd / np.sqrt(count), count)
 
 
 def over_seeds(table: "pd.DataFrame", by: Sequence[str], column: str) -> "pd.DataFrame":

@@ -5,6 +5,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from poise.analysis.scaling import EXPONENTS
 from poise.core.seedwise import plus_minus
 from poise.experiments import ensemble
 from poise.experiments.ensemble import Pool
@@ -14,9 +15,9 @@ from poise.plots import style
 from poise.plots.distributions import distribution
 from poise.report.page import Panels, Section, Table
 from poise.report.story import Story, exponents_in_words
-from poise.running.assessing import EXPONENTS, SORN_RANGES, half_mean
 from poise.running.loop import run
 from poise.sorn import SornParams
+from poise.sorn.protocol import RANGES, avalanche_threshold
 
 _OTHER_THRESHOLDS = (0.25, 0.75, 1.0)
 _PUBLISHED = ("1.23 (a rerun of the authors' program)", "1.34 (the same)", "1.3 (the paper)")
@@ -24,10 +25,9 @@ _PUBLISHED = ("1.23 (a rerun of the authors' program)", "1.34 (the same)", "1.3 
 
 def network(n_exc: int, seed: int, steps: int) -> list[dict[str, Any]]:
     net = ensemble.developed(seed, 2 * steps // 5, n_exc=n_exc)
-    activity = run(net, 3 * steps // 5, record={"every": 10**6}).activity
-    levels = {0.5: half_mean(activity)}
-    if n_exc == 200:
-        levels |= {share: round(share * activity.mean()) for share in _OTHER_THRESHOLDS}
+    activity = run(net, 3 * steps // 5, record={"every": None}).activity
+    shares = (0.5, *_OTHER_THRESHOLDS) if n_exc == 200 else (0.5,)
+    levels = {share: avalanche_threshold(activity, share) for share in shares}
     fixed = {"connection_fraction": net.connection_fraction}
     return [
         {"threshold_share": share, **fixed, **ensemble.measured(activity, n_exc, threshold)}
@@ -37,7 +37,7 @@ def network(n_exc: int, seed: int, steps: int) -> list[dict[str, Any]]:
 
 def experiment(study: Study, n_exc: int | None = None) -> Story:
     main = SornParams(n_exc=200 if n_exc is None else n_exc).n_exc
-    sizes = [main] if n_exc else study.pick([50, 200], [50, 100, 200, 400], list(SORN_RANGES))
+    sizes = [main] if n_exc else study.pick([50, 200], [50, 100, 200, 400], list(RANGES))
     many, few = study.pick((2, 2), (12, 4), (50, 50))
     results = study.sweep(
         network,

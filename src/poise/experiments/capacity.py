@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from scipy.optimize import bisect
 
 from poise.core.seedwise import plus_minus
 from poise.experiments.study import Study
@@ -13,7 +14,7 @@ from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
 
-_HEBB_PROTOTYPE = {0.1: 0.998, 0.12: 0.992, 0.14: 0.95, 0.16: 0.75, 0.2: 0.37}
+_HEBB_LOADS = [0.1, 0.12, 0.14, 0.16, 0.2]
 
 
 def _retrieval(rule: str, load: float, seed: int, **settings: Any) -> dict[str, float]:
@@ -34,11 +35,12 @@ def phases(load: float, temperature: float, seed: int, n: int) -> dict[str, floa
 
 
 def _retrieval_boundary(load: float) -> float:
-    low, high = 0.0, 1.0
-    for _ in range(8):
-        middle = (low + high) / 2
-        low, high = (middle, high) if hebb_theory(load, middle) else (low, middle)
-    return low
+    """The temperature above which the theory has no retrieval."""
+    if not hebb_theory(load, 0):
+        return 0.0
+    return float(
+        bisect(lambda temperature: 0.5 - bool(hebb_theory(load, temperature)), 0, 1, xtol=0.004)
+    )
 
 
 def experiment(study: Study) -> Story:
@@ -49,9 +51,7 @@ def experiment(study: Study) -> Story:
         [0.1, 0.5], *[[0.05, 0.1, 0.15, 0.2, 0.25, 0.35, 0.5, 0.7, 0.9, 1.2, 1.5, 1.8]] * 2
     )
     by_rule = study.sweep(rules, {"rule": list(RULES), "load": loads}, seeds, n=small).table
-    classic = study.sweep(
-        hebb, {"load": list(_HEBB_PROTOTYPE)}, 2 * seeds, n=min(large, 1000)
-    ).table
+    classic = study.sweep(hebb, {"load": _HEBB_LOADS}, 2 * seeds, n=min(large, 1000)).table
     steps = (np.arange(cells) + 0.5) / cells
     grid = {"load": (0.2 * steps).round(4).tolist(), "temperature": (1.1 * steps).round(4).tolist()}
     plane = study.sweep(phases, grid, 2, n=large).table.pivot_table(
@@ -80,8 +80,8 @@ def experiment(study: Study) -> Story:
     findings.append(f"Those are for n = {small}, among the loads {', '.join(map(str, loads))}.")
     findings.append("From a load of 1 the projection's weights are zero, so any state is stable.")
     hebb_rows = [
-        (load, plus_minus(classic["overlap"][classic["load"] == load], 3), known, hebb_theory(load))
-        for load, known in _HEBB_PROTOTYPE.items()
+        (load, plus_minus(classic["overlap"][classic["load"] == load], 3), hebb_theory(load))
+        for load in _HEBB_LOADS
     ]
     panels = [
         against(by_rule, "load", y, ["rule"], ylabel=label, xscale="linear")
@@ -90,7 +90,7 @@ def experiment(study: Study) -> Story:
             ("overlap", "Overlap from 10% noise"),
         )
     ]
-    header = ("Load", "Overlap", "Separate prototype, n = 1000", "Theory, n → ∞")
+    header = ("Load", "Overlap", "Theory, n → ∞")
     sections = [
         Section("Rules", [Panels("Load is patterns per unit. 95% intervals.", panels, height=3.4)]),
         Section(

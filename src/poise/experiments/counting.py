@@ -14,11 +14,6 @@ from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
 
-_PROTOTYPE = {
-    "plastic": {4: 1.00, 8: 0.98, 14: 0.92, 20: 0.89},
-    "plastic, with noise": {4: 0.67, 8: 0.42, 14: 0.17, 20: 0.13},
-}
-
 
 def words(n: int) -> stimuli.RandomWords:
     return stimuli.RandomWords(words=("A" + "B" * n + "C", "D" + "E" * n + "F"))
@@ -51,7 +46,6 @@ def experiment(study: Study) -> Story:
             network,
             n,
             plus_minus(some["accuracy"]),
-            _PROTOTYPE.get(str(network), {}).get(some["n"].iloc[0]),
             plus_minus(some["last_letter"]),
         )
         for (network, n), some in table.groupby(["network", "n"], sort=False)
@@ -67,7 +61,7 @@ def experiment(study: Study) -> Story:
         f"Those are at n = {', '.join(map(str, lengths))}, where repeating the current letter "
         f"scores {', '.join(f'{(n - 1) / (n + 1):.2f}' for n in lengths)}."
     )
-    header = ("Network", "n", "Accuracy", "Separate prototype", "Last letter")
+    header = ("Network", "n", "Accuracy", "Last letter")
     blocks: Any = [
         Panels("Means over seeds, with 95% intervals.", [accuracy, last], height=3.2),
         Table(header, rows, "± is the standard deviation over seeds. Noise is off in the test."),

@@ -127,7 +127,7 @@ def predictability(seed: int, steps: int, shares: list[float]) -> list[dict[str,
     ]
 
 
-def _peak(table: Any, task: str) -> dict[str, Any]:
+def peak_of(table: Any, task: str) -> dict[str, Any]:
     """Where the mean score is greatest, with a 95% interval from resampling the seeds."""
     score, spread = (
         table.pivot_table(name, "seed", "setting").dropna() for name in (task, f"{task}_branching")
@@ -149,12 +149,12 @@ def _peak(table: Any, task: str) -> dict[str, Any]:
     }
 
 
-def _answer(peaks: dict[tuple[str, str], dict[str, Any]]) -> list[str]:
+def answer(peaks: dict[tuple[str, str], dict[str, Any]]) -> list[str]:
     sides = [peak["side"] for peak in peaks.values() if peak["crosses"]]
     near, away = sides.count("at"), sides.count("below") + sides.count("above")
-    answer = "Not as a rule" if away else "Yes" if 0 < near == len(sides) else "It is open"
+    short = "Not as a rule" if away else "Yes" if 0 < near == len(sides) else "It is open"
     findings = [
-        f"{answer}. Of the {len(sides)} curves that cross the critical point, {near} peak at the "
+        f"{short}. Of the {len(sides)} curves that cross the critical point, {near} peak at the "
         f"edge (where one flip changes {_EDGE[0]} to {_EDGE[1]} units), {sides.count('below')} "
         f"below it and {sides.count('above')} above; for {sides.count('perhaps at')} the interval "
         f"leaves it open. The other {len(peaks) - len(sides)} never reach it."
@@ -205,8 +205,8 @@ def experiment(study: Study) -> Story:
     shares = [0, 0.2, 0.4, 0.6, 0.8, 0.9, 1][few]
     inputs = study.sweep(predictability, {}, seeds, steps=steps, shares=shares).table
 
-    peaks = {(family, task): _peak(tables[family], task) for task in _SCORES for family in tables}
-    findings = [*_answer(peaks), *(_best_input(inputs, name) for name in _GAINS)]
+    peaks = {(family, task): peak_of(tables[family], task) for task in _SCORES for family in tables}
+    findings = [*answer(peaks), *(_best_input(inputs, name) for name in _GAINS)]
     columns = [name for task in _SCORES for name in (f"{task}_branching", task)]
     rows = [
         (family, setting, *(plus_minus(some[name]) for name in columns))

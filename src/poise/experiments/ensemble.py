@@ -9,33 +9,39 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from poise.analysis import avalanche_scaling, avalanches
+from poise.analysis.scaling import EXPONENTS
 from poise.core.seedwise import plus_minus
 from poise.experiments.study import pooled
 from poise.plots.distributions import distribution
 from poise.report.page import Panels, Table
-from poise.running.assessing import EXPONENTS, SORN_RANGES, exponents, half_mean
 from poise.running.loop import run
 from poise.sorn import Sorn
+from poise.sorn.protocol import RANGES, avalanche_threshold
 from poise.sweeps import Results
 
 
 def developed(seed: int, steps: int, **params: Any) -> Sorn:
     net = Sorn(seed=seed, **params)
-    run(net, steps, record={"every": 10**6})
+    run(net, steps, record={"every": None})
     return net
+
+
+def threshold_without_input(net: Sorn) -> int:
+    """One threshold for all conditions that a network is then compared under."""
+    return avalanche_threshold(run(net.copy(), 20_000, record={"every": None}).activity)
 
 
 def measured(
     activity: NDArray[Any], n_exc: int = 200, threshold: int | None = None
 ) -> dict[str, Any]:
     """A row for one stretch of one network's activity, with its avalanches."""
-    found = avalanches(activity, half_mean(activity) if threshold is None else threshold)
-    scaling = avalanche_scaling(found.size, found.duration, **SORN_RANGES.get(n_exc, {}))
+    found = avalanches(activity, avalanche_threshold(activity) if threshold is None else threshold)
+    scaling = avalanche_scaling(found.size, found.duration, **RANGES.get(n_exc, {}))
     return {
         "mean_activity": activity.mean(),
         "activity_sd": activity.std(),
         "avalanches": scaling.count,
-        **exponents(scaling),
+        **scaling.exponents,
         "size": found.size.astype(np.int32),
         "duration": found.duration.astype(np.int32),
     }
@@ -47,15 +53,21 @@ class Pool:
     def __init__(self, results: Results, rows: Any, n_exc: int = 200) -> None:
         self.rows = rows
         self.size, self.duration = pooled(results, rows, "size"), pooled(results, rows, "duration")
-        self.scaling = avalanche_scaling(self.size, self.duration, **SORN_RANGES.get(n_exc, {}))
+        self.scaling = avalanche_scaling(self.size, self.duration, **RANGES.get(n_exc, {}))
         fit = self.scaling.size_fit
         self.numbers = {
             "networks": len(rows),
             "avalanches": self.size.size,
-            **exponents(self.scaling),
+            **self.scaling.exponents,
             "size_distance": fit.distance if fit else math.nan,
             "activity_sd": rows["activity_sd"].mean(),
         }
+
+    @property
+    def sizes_in_words(self) -> str:
+        if not (fit := self.scaling.size_fit):
+            return "too few avalanches to fit"
+        return f"τ = {fit.exponent:.2f} at a KS distance of {fit.distance:.3f}"
 
 
 def pools_by(results: Results, column: str, rows: Any = None) -> dict[Any, Pool]:

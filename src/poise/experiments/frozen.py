@@ -25,7 +25,7 @@ def branches(seed: int, transient: int, steps: int) -> list[dict[str, Any]]:
     for branch, kept in (_BRANCHES | _UNTRAINED).items():
         net = grown.copy() if branch in _BRANCHES else Sorn(seed=seed)
         net.change(**{rule: rule in kept for rule in RULES})
-        activity = run(net, steps, record={"every": 10**6}).activity[steps // 100 :]
+        activity = run(net, steps, record={"every": None}).activity[steps // 100 :]
         rows.append({"branch": branch, **ensemble.measured(activity)})
     return rows
 
@@ -47,9 +47,8 @@ def experiment(study: Study) -> Story:
         f"With all rules frozen at step {transient:,}: {in_words('no rules')}.",
         f"With only intrinsic plasticity left on: {in_words('intrinsic plasticity alone')}.",
         f"A network that never learnt: {in_words('untrained, no rules')}. With intrinsic "
-        f"plasticity alone: {in_words('untrained, intrinsic plasticity')}; a separate "
-        "prototype has τ = 1.22 and γ = 0.98. A size exponent alone does not show "
-        "self-organisation.",
+        f"plasticity alone: {in_words('untrained, intrinsic plasticity')}. A size exponent "
+        "alone does not show self-organisation.",
     ]
     sections = [
         Section(title, ensemble.compared({name: pools[name] for name in names}, "Rules"))

@@ -18,7 +18,6 @@ from poise.sorn import Sorn
 _FIRST_STEPS = 20
 _LEAD = 100
 _FOLLOW = 1000
-_THRESHOLD = 10
 
 
 def _symbols(onset: int) -> stimuli.Stimulus:
@@ -26,14 +25,16 @@ def _symbols(onset: int) -> stimuli.Stimulus:
     return stimuli.RandomWords(words=tuple("ABCDEFGHIJ"), units_per_symbol=4, gain=1e6, onset=onset)
 
 
-def _trials(net: Sorn, count: int, background: Any, switch_on: bool) -> dict[str, Any]:
+def _trials(
+    net: Sorn, count: int, threshold: int, background: Any, switch_on: bool
+) -> dict[str, Any]:
     """The avalanches under way in each trial's first steps, followed to their ends."""
     traces, sizes, durations = [], [], []
     for _ in range(count):
         lead = run(net, _FOLLOW, stimulus=background).activity
         stimulus = _symbols(net.step) if switch_on else background
         trace = np.r_[lead, run(net.copy(), _FOLLOW, stimulus=stimulus).activity]
-        found = avalanches(trace, _THRESHOLD)
+        found = avalanches(trace, threshold)
         early = (found.start + found.duration > _FOLLOW) & (found.start < _FOLLOW + _FIRST_STEPS)
         sizes.append(found.size[early])
         durations.append(found.duration[early])
@@ -51,18 +52,19 @@ def _trials(net: Sorn, count: int, background: Any, switch_on: bool) -> dict[str
 
 def network(seed: int, transient: int, trials: int) -> list[dict[str, Any]]:
     net = ensemble.developed(seed, transient)
+    threshold = ensemble.threshold_without_input(net)
     rows = {
-        "before": _trials(net.copy(), trials, None, False),
-        "onset": _trials(net, trials, None, True),
+        "before": _trials(net.copy(), trials, threshold, None, False),
+        "onset": _trials(net, trials, threshold, None, True),
     }
     symbols = _symbols(net.step)
     run(net, transient, stimulus=symbols)
-    rows["long after"] = _trials(net, trials, symbols, False)
+    rows["long after"] = _trials(net, trials, threshold, symbols, False)
     return [{"time": time, **row} for time, row in rows.items()]
 
 
 def experiment(study: Study) -> Story:
-    transient, trials = study.pick((5000, 20), (2_000_000, 250), (2_000_000, 250))
+    transient, trials = study.pick((5000, 80), (2_000_000, 250), (2_000_000, 250))
     results = study.sweep(network, {}, study.pick(2, 10, 50), transient=transient, trials=trials)
     pools = ensemble.pools_by(results, "time")
 
@@ -76,8 +78,7 @@ def experiment(study: Study) -> Story:
     findings = [
         f"{time.capitalize()}: {pool.rows['mean_activity'].mean():.1f} units are active in the "
         f"first {_FIRST_STEPS} steps of a trial. The avalanches in those steps have a median size "
-        f"of {np.median(pool.size):.0f}, and fit τ = {pool.numbers['size_exponent']:.2f} at a KS "
-        f"distance of {pool.numbers['size_distance']:.3f}."
+        f"of {np.median(pool.size):.0f}, and give {pool.sizes_in_words}."
         for time, pool in pools.items()
     ]
     method = (

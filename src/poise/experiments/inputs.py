@@ -14,7 +14,13 @@ from poise.running.loop import run
 from poise.running.perturbation import perturb
 
 _MEAN, _SD = 0.05, math.sqrt(0.05 * 0.95)
-_THRESHOLD = 10
+_FATES: dict[tuple[bool, ...], str] = {
+    (True, True): "holds",
+    (True, False): "breaks down later",
+    (False, True): "breaks down and returns",
+    (False, False): "breaks down and stays so",
+}
+"""By whether the power law is kept at the onset, and at the end."""
 
 
 def inputs_from(onset: int) -> dict[str, stimuli.Stimulus | None]:
@@ -31,15 +37,16 @@ def inputs_from(onset: int) -> dict[str, stimuli.Stimulus | None]:
 def network(seed: int, transient: int, checkpoints: list[int], window: int) -> list[dict[str, Any]]:
     """At each checkpoint: flips in the network as it is, and the avalanches that follow."""
     before, rows = ensemble.developed(seed, transient + checkpoints[0]), []
+    threshold = ensemble.threshold_without_input(before)
     for name, stimulus in inputs_from(transient).items():
         net = before.copy()
         for checkpoint in checkpoints:
-            run(net, transient + checkpoint - net.step, stimulus=stimulus, record={"every": 10**6})
+            run(net, transient + checkpoint - net.step, stimulus=stimulus, record={"every": None})
             flips = perturb(net, snapshots=40, flips=10, spacing=5, horizon=50, stimulus=stimulus)
             activity = run(net.copy(), window, stimulus=stimulus).activity
             row = {"input": name, "checkpoint": checkpoint, "branching": flips.branching}
             row |= {"first_steps_activity": activity[:10].mean(), "unhealed": flips.unhealed}
-            rows.append(row | ensemble.measured(activity, threshold=_THRESHOLD))
+            rows.append(row | ensemble.measured(activity, threshold=threshold))
     return rows
 
 
@@ -51,7 +58,7 @@ def _as_without_input(pools: dict[str, ensemble.Pool], name: str) -> bool:
 
 
 def experiment(study: Study) -> Story:
-    transient, window = study.pick((5000, 2000), (2_000_000, 20_000), (2_000_000, 20_000))
+    transient, window = study.pick((10_000, 8000), (2_000_000, 20_000), (2_000_000, 20_000))
     later = study.pick([3000], [20_000, 100_000, 500_000], [20_000, 100_000, 500_000, 2_000_000])
     checkpoints = [-window, 0, *later]
     results = study.sweep(
@@ -80,22 +87,12 @@ def experiment(study: Study) -> Story:
             f"changes that by: {', '.join(listed)} (95% intervals, network by network)."
         )
     for name in inputs_from(0):
-        kept = [_as_without_input(pools[at], name) for at in (0, checkpoints[-1])]
-        fate = (
-            "holds"
-            if all(kept)
-            else "breaks down and returns"
-            if kept[1]
-            else "breaks down and stays so"
-        )
-        fate = "breaks down later" if kept == [True, False] else fate
-        fits = [pools[at][name].numbers for at in (checkpoints[0], 0, checkpoints[-1])]
+        before, *since = (pools[at][name] for at in (checkpoints[0], 0, checkpoints[-1]))
+        kept = tuple(_as_without_input(pools[at], name) for at in (0, checkpoints[-1]))
+        fate = _FATES[kept] if all(pool.scaling.size_fit for pool in since) else "cannot be judged"
         findings.append(
-            f"Input {name}: the power law {fate}. Before, at onset and at the end, sizes fit τ = "
-            + ", ".join(f"{fit['size_exponent']:.2f}" for fit in fits)
-            + " at KS distances of "
-            + ", ".join(f"{fit['size_distance']:.3f}" for fit in fits)
-            + "."
+            f"Input {name}: the power law {fate}. Before, at onset and at the end, sizes give: "
+            f"{'; '.join(pool.sizes_in_words for pool in (before, *since))}."
         )
     labelled = table.assign(checkpoint=[f"{at / 1000:+g}k" for at in table["checkpoint"]])
     shown = {

@@ -13,19 +13,18 @@ from poise.report.page import Panels, Section
 from poise.report.story import Story
 from poise.running.loop import run
 
-_SD_PROTOTYPE = {0.005: 13.5, 0.05: 6.7, 5.0: 4.4}
-"""The standard deviation of activity in one network of a separate prototype."""
+_VARIANCES = [0.005, 0.05, 5.0]
 
 
 def network(noise_variance: float, seed: int, transient: int, steps: int) -> dict[str, Any]:
     net = ensemble.developed(seed, transient, noise_variance=noise_variance)
-    activity = run(net, steps, record={"every": 10**6}).activity
+    activity = run(net, steps, record={"every": None}).activity
     return {**ensemble.measured(activity), "histogram": np.bincount(activity, minlength=201)}
 
 
 def experiment(study: Study) -> Story:
     transient, steps = study.pick((10_000, 10_000), (2_000_000, 1_000_000), (2_000_000, 3_000_000))
-    grid = {"noise_variance": list(_SD_PROTOTYPE)}
+    grid = {"noise_variance": _VARIANCES}
     results = study.sweep(network, grid, study.pick(2, 8, 50), transient=transient, steps=steps)
     pools = ensemble.pools_by(results, "noise_variance")
 
@@ -39,9 +38,7 @@ def experiment(study: Study) -> Story:
 
     findings = [
         f"At variance {variance:g}, activity has a standard deviation of "
-        f"{plus_minus(pool.rows['activity_sd'], 1)} (a separate prototype: "
-        f"{_SD_PROTOTYPE[variance]}). Sizes fit τ = {pool.numbers['size_exponent']:.2f} at a KS "
-        f"distance of {pool.numbers['size_distance']:.3f}."
+        f"{plus_minus(pool.rows['activity_sd'], 1)}. Sizes give {pool.sizes_in_words}."
         for variance, pool in pools.items()
     ]
     sections = [

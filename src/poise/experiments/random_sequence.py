@@ -12,7 +12,6 @@ from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
 
-_PROTOTYPE = {10: 0.97, 20: 0.95, 50: 0.95, 100: 0.84}
 _BASELINE = "best guess from the current symbol"
 
 
@@ -39,11 +38,10 @@ def experiment(study: Study) -> Story:
         (network, *(plus_minus(some["accuracy"]) for _, some in own.groupby("length")))
         for network, own in table.groupby("network", sort=False)
     ]
-    known = ("with noise, in a separate prototype", *map(_PROTOTYPE.get, lengths))
     panel = against(table, "length", "accuracy", ["network"], ylabel="Accuracy", ylim=(0, 1.03))
     blocks: Any = [
         Panels("Means over seeds, with 95% intervals.", [panel], height=3.4),
-        Table(("Length", *map(str, lengths)), [*rows, known], "± is the SD over seeds."),
+        Table(("Length", *map(str, lengths)), rows, "± is the SD over seeds."),
     ]
     numbers = {"accuracy": means.to_dict("index")}
     return Story(

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from poise.analysis import avalanche_scaling, finite_size_scaling
+from poise.analysis.scaling import EXPONENTS
 from poise.core.seedwise import plus_minus
 from poise.experiments.study import Study, pooled
 from poise.plots import avalanches as plots
@@ -16,19 +17,10 @@ from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
 from poise.rewiring import Rewiring
-from poise.running.assessing import EXPONENTS, exponents, rewiring_ranges
 from poise.running.loop import run
 from poise.running.perturbation import perturb
 
 _SLOW = {"degree_exc": "K+", "degree_inh": "K−", "branching": "Branching"}
-_PROTOTYPE = (
-    "1.45 ± 0.03",
-    "0.50 ± 0.03",
-    "1.11 ± 0.01",
-    "1.64 ± 0.04",
-    "2.24 ± 0.09",
-    "1.80 ± 0.08",
-)
 
 
 def _evolve(seed: int, rewirings: int, flips: int, **params: Any) -> dict[str, Any]:
@@ -42,8 +34,8 @@ def _evolve(seed: int, rewirings: int, flips: int, **params: Any) -> dict[str, A
         row |= {name: trace[2 * trace.size // 3 :].mean(), f"{name}_trace": trace}
     if flips:
         found = perturb(net, flips=flips, spacing=sweep // 10)
-        scaling = avalanche_scaling(found.size, found.duration, **rewiring_ranges(net.params.n))
-        row |= {**exponents(scaling), "unhealed": found.unhealed, "size": found.size}
+        scaling = avalanche_scaling(found.size, found.duration, **net.flip_ranges())
+        row |= {**scaling.exponents, "unhealed": found.unhealed, "size": found.size}
     return row
 
 
@@ -96,7 +88,6 @@ def experiment(study: Study) -> Story:
         (f"({start}, {start})", *(plus_minus(some[name]) for name in (*columns, "unhealed")))
         for start, some in begun.table.groupby("start")
     ]
-    rows.append(("Separate prototype", *_PROTOTYPE, "0.11"))
     state = {name: plus_minus(begun.table[name]) for name in columns}
     findings = [
         f"From three starts at n = {n}, K+ = {state['degree_exc']}, K− = {state['degree_inh']} and "

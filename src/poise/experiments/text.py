@@ -97,9 +97,7 @@ def experiment(study: Study, text: StrPath | None = None) -> Story:
         + f" ({n_exc} units; ± over {seeds} seeds).",
         *(
             f"With input {name}, at 200 units, one flip changes "
-            f"{plus_minus(pool.rows['branching'])} units, and sizes fit τ = "
-            f"{pool.numbers['size_exponent']:.2f} at a KS distance of "
-            f"{pool.numbers['size_distance']:.3f}."
+            f"{plus_minus(pool.rows['branching'])} units, and sizes give {pool.sizes_in_words}."
             for name, pool in pools.items()
         ),
     ]

@@ -6,18 +6,24 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
 
+from poise.core.archive import Format
 from poise.core.errors import InputError, unknown_name
-from poise.core.files import StrPath
+from poise.core.files import StrPath, write_whole
 from poise.core.guards import refuse_new_attribute
 from poise.core.model import Arrays
 from poise.core.parameters import whole_number
-from poise.hopfield import storage
 from poise.hopfield.coding import Shape, checked_names, checked_shape
 from poise.hopfield.fields import Numbers
+
+if TYPE_CHECKING:
+    from poise.hopfield import Hopfield, ModernHopfield
+
+_FORMAT_NAME = "poise-hopfield"
+_FILE = Format("saved memory", 1, "version", "header.npy")
 
 
 class Collection(ABC):
@@ -115,14 +121,24 @@ class Collection(ABC):
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> Path:
         """Write the memory to one file, which `load` reads."""
+        if Path(path).exists() and not overwrite:
+            raise InputError(f"{path} exists. Give: another name, or overwrite=True.")
         settings, arrays = self._saved()
-        header = {"kind": self._kind, "shape": self._shape, "names": self._names} | settings
-        return storage.write(path, header, {"patterns": self._rows} | arrays, overwrite)
+        header = {
+            "format": _FORMAT_NAME,
+            "kind": self._kind,
+            "shape": self._shape,
+            "names": self._names,
+        }
+        return write_whole(path, _FILE.packed(header | settings, {"patterns": self._rows} | arrays))
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """The memory that `save` wrote."""
-        with storage.opened(path) as (header, arrays):
+        header, arrays = _FILE.read(path)
+        with _FILE.naming_damage(path):
+            if header["format"] != _FORMAT_NAME:
+                raise ValueError(f"its format is {header['format']!r}.")
             memory = Collection._kinds[header["kind"]]._from_saved(header, arrays)
         if not isinstance(memory, cls):
             found = type(memory).__name__
@@ -139,6 +155,6 @@ class Collection(ABC):
         """The inverse of `save`, which checks what it is given."""
 
 
-def load_memory(path: StrPath) -> Any:
+def load_memory(path: StrPath) -> "Hopfield | ModernHopfield":
     """The `Hopfield` or `ModernHopfield` in a file."""
-    return Collection.load(path)
+    return cast("Hopfield | ModernHopfield", Collection.load(path))

@@ -144,7 +144,7 @@ class Hopfield(Collection, kind="binary"):
         """A copy of one pattern or a batch, each with exactly a share `noise` of cells flipped."""
         return distortion.noisy(patterns, self._shape, noise, seed, self._off)
 
-    def energy(self, states: ArrayLike) -> Any:
+    def energy(self, states: ArrayLike) -> float | Numbers:
         """The energy of one state, or of each in a batch."""
         spins, coding = encode("states", states, self._shape)
         energies = fields_and_energies(self._trained().network, spins)[1]

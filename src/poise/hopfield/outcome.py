@@ -37,7 +37,7 @@ class Outcome:
         if self.kind == "cycle":
             return f"cycle of {self.period} states"
         if self.kind == "spurious":
-            cells = f"{self.distance} cell{'s' * (self.distance != 1)}"
+            cells = "1 cell" if self.distance == 1 else f"{self.distance} cells"
             return "spurious state" + (f", {cells} from {names}" if self.distance else "")
         return f"memory {names}" if self.kind == "memory" else f"{self.kind} of {names}"
 
@@ -83,7 +83,7 @@ def classify(
         if own[worst] == -n:
             return Outcome("inverse", (worst,), (names[worst],))
         if parts := _mixture_parts(states[cue], patterns, own):
-            signed = tuple("−" * int(own[part] < 0) + names[part] for part in parts)
+            signed = tuple(f"−{names[part]}" if own[part] < 0 else names[part] for part in parts)
             return Outcome("mixture", tuple(parts), signed)
         return Outcome("spurious", (best,), (names[best],), int(n - own[best]) // 2)
 

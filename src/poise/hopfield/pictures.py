@@ -17,6 +17,7 @@ from poise.core.errors import InputError, require_memory
 from poise.core.files import StrPath
 from poise.hopfield.grids import GRID_SUFFIXES, read_grids
 
+MOST_CELLS = 256 * 256
 _COMMON_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
 _SUFFIXES = (*_COMMON_SUFFIXES, ".pbm", ".pgm", ".ppm", *GRID_SUFFIXES)
 _log = logging.getLogger("poise")

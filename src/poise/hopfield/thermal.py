@@ -81,7 +81,7 @@ class ThermalHopfield(Model[ThermalParameters]):
         seed: int | None = None,
         **settings: Any,
     ) -> None:
-        super().__init__(ThermalParameters(**settings), seed)
+        super().__init__(seed=seed, **settings)
         self._patterns, self._packed, self._factors = patterns, fields.packed(patterns), factors
         self._network = rules.assemble(self.params.rule, self.params.degree, patterns, factors)
         self._energy_unit = float(start.size if self.params.rule == "hebb" else 1)

@@ -68,7 +68,7 @@ def capacity(
         ax.plot(*theory, "--", color=style.INK, linewidth=1, label="Hebb, theory for n → ∞")
     ax.set(xscale="log", xlabel="load (patterns per unit)", ylabel="overlap", ylim=(-0.03, 1.05))
     ax.xaxis.set_major_formatter("{x:g}")
-    ax.xaxis.set_minor_formatter(lambda load, _: f"{load:g}" * (f"{load:e}"[0] in "25"))
+    ax.xaxis.set_minor_formatter(lambda load, _: f"{load:g}" if f"{load:e}"[0] in "25" else "")
     ax.tick_params(axis="x", which="both", length=3.5, pad=3.5)
     return ax
 

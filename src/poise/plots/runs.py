@@ -15,8 +15,11 @@ _MOST_UNITS = 400
 _MOST_LINKS = 20_000
 
 
-def _population(inh: bool) -> tuple[str, str, str]:
-    return ("_inh", "inhibitory", style.RED) if inh else ("", "excitatory", style.BLUE)
+def _population(recording: Recording, inh: bool) -> tuple[str, str, str]:
+    """The suffix of its channels, its name and its colour."""
+    if "activity_inh" not in recording.channels:
+        return "", "units", style.BLUE
+    return ("_inh", "inhibitory units", style.RED) if inh else ("", "excitatory units", style.BLUE)
 
 
 def _step_axis(ax: Axes, first: int, last: int) -> None:
@@ -30,7 +33,7 @@ def raster(
     recording: Recording, ax: Axes | None = None, *, late: bool = False, inh: bool = False
 ) -> Axes:
     """The spikes of up to 400 units in the first, or the last, steps of a run."""
-    ax, (suffix, name, colour) = style.axis_or_new(ax), _population(inh)
+    ax, (suffix, name, colour) = style.axis_or_new(ax), _population(recording, inh)
     spikes = recording.raster(f"{'late' if late else 'early'}_spikes{suffix}")[:, :_MOST_UNITS]
     first = recording.stop - len(spikes) if late else recording.start
     if spikes.size:
@@ -38,7 +41,7 @@ def raster(
         colours = ListedColormap(["white", colour])
         ax.imshow(spikes.T, colours, vmin=0, vmax=1, aspect="auto", origin="lower", extent=extent)
     _step_axis(ax, first, first + len(spikes))
-    ax.set(ylabel="Unit", title=f"{'Late' if late else 'Early'}, {name}")
+    ax.set(ylabel="Unit", title=f"{'Late' if late else 'Early'} spikes of the {name}")
     return ax
 
 
@@ -46,13 +49,13 @@ def activity(
     recording: Recording, ax: Axes | None = None, *, zoom: bool = False, inh: bool = False
 ) -> Axes:
     """Active units over the whole run, as mean and range, or step by step at its end."""
-    ax, (suffix, name, colour) = style.axis_or_new(ax), _population(inh)
+    ax, (suffix, name, colour) = style.axis_or_new(ax), _population(recording, inh)
     counts = getattr(recording, f"activity{suffix}")[-GLIMPSE if zoom else 0 :]
     first = recording.stop - counts.size
     if counts.size:
         dynamics.activity(counts, ax, first_step=first, color=colour)
     _step_axis(ax, first, recording.stop)
-    ax.set(ylabel=f"Active {name} units", ylim=(0, None))
+    ax.set(ylabel=f"Active {name}", ylim=(0, None))
     return ax
 
 
@@ -60,12 +63,12 @@ def activity_histogram(
     recording: Recording, ax: Axes | None = None, *, skip: int = 0, inh: bool = False
 ) -> Axes:
     """How often each number of units is active, after the first `skip` steps."""
-    ax, (suffix, name, colour) = style.axis_or_new(ax), _population(inh)
+    ax, (suffix, name, colour) = style.axis_or_new(ax), _population(recording, inh)
     counts = np.bincount(getattr(recording, f"activity{suffix}")[skip:])
     if counts.size:
         ax.stairs(counts / counts.sum(), np.arange(counts.size + 1) - 0.5, fill=True, color=colour)
         ax.set_yscale("log")
-    ax.set(xlabel=f"Active {name} units", ylabel="Share of steps")
+    ax.set(xlabel=f"Active {name}", ylabel="Share of steps")
     return ax
 
 
@@ -78,7 +81,9 @@ def over_time(
         values = getattr(recording, channel)
         ax.plot(recording.sample_steps, values, color=colour, linewidth=1, label=label)
     _step_axis(ax, recording.start, recording.stop)
-    ax.set(ylabel=ylabel or next(iter(channels.values())), ylim=(0, None))
+    ax.set(ylabel=ylabel or next(iter(channels.values())))
+    if all((getattr(recording, channel) >= 0).all() for channel in channels):
+        ax.set_ylim(bottom=0)
     if len(channels) > 1:
         ax.legend()
     return ax

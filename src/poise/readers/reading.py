@@ -1,98 +1,62 @@
-"""The readers that users call. A file's suffix says which library opens it."""
+"""The readers that users call: open a container, recognise a named layout, and else infer."""
 
 import contextlib
-import gzip
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import Any
 
+from poise.core.arrays import Numbers
 from poise.core.errors import InputError
 from poise.core.files import StrPath
-from poise.readers.containers import arrays as containers
-from poise.readers.containers.table import Table
-from poise.readers.data import Array, Counts, Hints, Spikes, TableHints
-from poise.readers.inference import tables as meaning
-from poise.readers.inference import variables as arrays
-from poise.readers.layouts import phy as sorted_units
-
-_TEXT = (".csv", ".tsv", ".txt", ".dat", ".gdf")
-_WORKBOOKS = (".xlsx", ".xlsm")
-_NUMPY = (".npy", ".npz")
-_HDF5 = (".h5", ".hdf5", ".hdf")
-_SUFFIXES = (*_TEXT, *_WORKBOOKS, *_NUMPY, *_HDF5, ".mat", ".nwb")
-
-
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+from poise.data import Data, Spikes
+from poise.readers import layouts
+from poise.readers.containers.source import SUFFIXES, Source
+from poise.readers.hints import Hints, TableHints
+from poise.readers.inference import tables, variables
 
 
 def is_recording(path: Path) -> bool:
-    """Whether a path is a Phy folder, or a file with a suffix that the readers know."""
-    return sorted_units.is_phy(path) if path.is_dir() else _suffix(path) in _SUFFIXES
+    """Whether a path is a folder of a named layout, or a file with a suffix that is known."""
+    with Source(path, Hints()) as source:
+        if path.is_dir():
+            return layouts.recognised(source) is not None
+        named = (suffix for each in layouts.declared() for suffix in each.suffixes)
+        return source.suffix in (*SUFFIXES, *named)
 
 
 @contextlib.contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    """Put the file's name to every refusal."""
+def _opened(path: Path, hints: Hints) -> Iterator[Source]:
+    """Puts the file's name to every refusal."""
     if not path.exists():
         raise InputError(f"{path}: There is no such file or folder.")
     try:
-        yield
+        with Source(path, hints) as source:
+            yield source
     except InputError as error:
         raise InputError(f"{path}: {error}") from error.__cause__
 
 
-@contextlib.contextmanager
-def _opened(
-    path: Path, hints: TableHints, axis: str | None
-) -> Iterator[Table | containers.Variables]:
-    suffix = _suffix(path)
-    if path.is_dir():
-        raise InputError("It is a folder, and holds no spike_times.npy with its Phy files.")
-    if suffix in (".xls", ".ods"):
-        raise InputError("Save this spreadsheet as .xlsx or CSV.")
-    zipped = path.suffix.lower() == ".gz"
-    with cast(IO[bytes], gzip.open(path) if zipped else path.open("rb")) as file:
-        if suffix in _NUMPY:
-            yield containers.numpy_variables(file)
-        elif suffix == ".mat":
-            yield containers.matlab_variables(file)
-        elif suffix in _HDF5:
-            import h5py
-
-            with containers.decoding():
-                root = h5py.File(file if zipped else path, "r")
-            with root:
-                yield containers.hdf5_variables(root)
-        else:
-            from poise.readers.containers import text
-
-            content = text.read_sheet(file, hints) if suffix in _WORKBOOKS else text.read_text(file)
-            yield text.parse_table(content, hints.decimal, axis)
+def _read(source: Source) -> Data:
+    if named := layouts.recognised(source):
+        found = named.read(source)
+        if not isinstance(found, Data):
+            raise InputError(f"The layout {named.name!r} gave {found!r:.60}. Give: a data object.")
+        return found if found.notes else found.noted(f"It was read as {named.name}.")
+    if source.holds_arrays:
+        return variables.interpret_variables(source.variables, source.hints)
+    return tables.interpret(source.table, source.hints)
 
 
-def _read(path: Path, hints: Hints) -> Spikes | Counts:
-    folder = path.parent if path.name == "spike_times.npy" else path
-    if sorted_units.is_phy(folder):
-        return sorted_units.read_phy(folder, hints)
-    if path.suffix.lower() == ".nwb":
-        return sorted_units.read_nwb(path)
-    with _opened(path, hints, hints.time_axis) as content:
-        if isinstance(content, Table):
-            return meaning.interpret(content, hints)
-        return arrays.interpret_variables(content, hints)
-
-
-def read_recording(path: StrPath, **hints: Any) -> Spikes | Counts:
-    """The spikes, or the counts per bin, in a file or a Phy folder.
+def read_recording(path: StrPath, **hints: Any) -> Data:
+    """The spikes, the raster or the counts in a file or a folder.
 
     A file that could be read in two ways raises an InputError that names the flag to settle it.
     Each flag is a keyword here, `--time-unit ms` as `time_unit="ms"`: kind, column, unit_column,
     time_unit, sampling_rate, time_axis, variable, sheet, decimal and well.
     """
     given = Hints(**hints)
-    with _reading(Path(path)):
-        recording = _read(Path(path), given)
+    with _opened(Path(path), given) as source:
+        recording = _read(source)
         if given.well is None:
             return recording
         wells = recording.wells() if isinstance(recording, Spikes) else {}
@@ -109,7 +73,7 @@ def read_spikes(path: StrPath, **hints: Any) -> Spikes:
     The keywords are those of `read_recording`. For a plate, `.wells()` separates the networks.
     """
     recording = read_recording(path, **hints)
-    if isinstance(recording, Counts):
+    if not isinstance(recording, Spikes):
         raise InputError(
             f"{path}: It holds counts per bin, which poise.readers.read_recording reads. "
             "If they are spike times, give kind='times' (--kind times)."
@@ -117,15 +81,17 @@ def read_spikes(path: StrPath, **hints: Any) -> Spikes:
     return recording
 
 
-def read_column(path: StrPath, **hints: Any) -> tuple[Array, str]:
+def read_column(path: StrPath, **hints: Any) -> tuple[Numbers, str]:
     """A column of numbers and its name. Keywords: column, variable, sheet, decimal."""
     given = TableHints(**hints)
-    with _reading(Path(path)), _opened(Path(path), given, None) as content:
-        wanted = given.column
-        if not isinstance(content, Table):
-            if given.variable is None and wanted in content:
-                given, wanted = TableHints(variable=str(wanted)), None
-            name = arrays.choose(content, given.variable, by_role=False)
-            content = arrays.as_table(name, content[name], None)
-        values, column = meaning.one_column(content, wanted)
+    with _opened(Path(path), Hints(**dict(given))) as source:
+        variable, wanted = given.variable, given.column
+        if source.holds_arrays:
+            if variable is None and wanted in source.variables:
+                variable, wanted = str(wanted), None
+            name = variables.choose(source.variables, variable, by_role=False)
+            table = variables.as_table(name, source.variables[name], None)
+        else:
+            table = source.table
+        values, column = tables.one_column(table, wanted)
         return values, column.name

@@ -14,36 +14,12 @@ from poise.core.files import StrPath
 from poise.core.outputs import TABLE_NAME
 from poise.plots import style
 from poise.plots.distributions import distribution
+from poise.report import measures
 from poise.report.page import Block, Bullets, Panels, Section, Table, write_report
 from poise.report.spreadsheet import as_csv
 
-# Each column: its name in the CSV file, its heading on the page, and its place in a summary.
-_COLUMNS = (
-    ("name", "Recording", ("name",)),
-    ("verdict", "Verdict", ("verdict",)),
-    ("units", "Units", ("units",)),
-    ("spikes", "Spikes", ("spikes",)),
-    ("bins", None, ("steps",)),
-    ("bin_width_s", "Bin (s)", ("bin_width",)),
-    ("threshold", None, ("threshold",)),
-    ("avalanches", "Avalanches", ("avalanches",)),
-    ("size_exponent", "τ", ("size", "exponent")),
-    ("size_exponent_low", None, ("size", "interval", 0)),
-    ("size_exponent_high", None, ("size", "interval", 1)),
-    ("size_min", None, ("size", "xmin")),
-    ("size_max", None, ("size", "xmax")),
-    ("duration_exponent", "α", ("duration", "exponent")),
-    ("duration_exponent_low", None, ("duration", "interval", 0)),
-    ("duration_exponent_high", None, ("duration", "interval", 1)),
-    ("duration_min", None, ("duration", "xmin")),
-    ("duration_max", None, ("duration", "xmax")),
-    ("gamma", "γ", ("size_against_duration", "exponent")),
-    ("crackling_deviation", "γ − (α−1)/(τ−1)", ("crackling", "deviation")),
-    ("m", "m", ("branching_ratio", "m")),
-    ("m_low", None, ("branching_ratio", "interval", 0)),
-    ("m_high", None, ("branching_ratio", "interval", 1)),
-    ("reason", None, ("reasons", 0)),
-)
+_FACTS = {"units": "units", "spikes": "spikes", "bins": "steps", "bin_width_s": "bin_width"}
+"""The columns that describe the data, and their keys in a summary."""
 
 
 @dataclass(frozen=True)
@@ -54,22 +30,33 @@ class Entry:
     avalanches: Avalanches | None = None
 
 
-def _value(summary: Mapping[str, Any], place: Sequence[str | int]) -> Any:
-    value: Any = summary.get(str(place[0]))
-    for key in place[1:]:
-        value = value[key] if value else None
-    return value
-
-
 def overview(entries: Sequence[Entry]) -> Table:
-    shown = [(heading, place) for _, heading, place in _COLUMNS if heading]
+    values = [entry.summary.get("measures", {}) for entry in entries]
+    shown, keys = measures.brief(values), ("name", "verdict", "units", "spikes", "bin_width")
     return Table(
-        [heading for heading, _ in shown],
-        [[_value(entry.summary, place) for _, place in shown] for entry in entries],
-        "τ and α are the exponents of avalanche size and duration, γ that of mean size against "
-        "duration, and m the branching ratio per bin. Compare them only between similar bin "
-        f"widths. {TABLE_NAME} adds the intervals and the fit ranges.",
+        ["Recording", "Verdict", "Units", "Spikes", "Bin (s)", *(each.label for each in shown)],
+        [
+            [*map(entry.summary.get, keys), *(own.get(each.name) for each in shown)]
+            for entry, own in zip(entries, values, strict=True)
+        ],
+        f"{measures.glossary(shown)} Compare them only between similar bin widths. {TABLE_NAME} "
+        "has all measures, with their intervals.",
     )
+
+
+def _csv(summaries: Sequence[Mapping[str, Any]]) -> bytes:
+    columns = measures.columns()
+    rows = [
+        [
+            each["name"],
+            each["verdict"],
+            *map(each.get, _FACTS.values()),
+            *map(each.get("measures", {}).get, columns),
+            each["reasons"][0],
+        ]
+        for each in summaries
+    ]
+    return as_csv(["name", "verdict", *_FACTS, *columns, "reason"], rows)
 
 
 def _overlay(entries: Sequence[Entry]) -> list[Block]:
@@ -119,6 +106,4 @@ def write_comparison(folder: StrPath, title: str, entries: Sequence[Entry]) -> P
         ],
     }
     sections = [Section(heading, blocks) for heading, blocks in parts.items() if blocks]
-    rows = [[_value(each, place) for _, _, place in _COLUMNS] for each in summaries]
-    table = as_csv([name for name, _, _ in _COLUMNS], rows)
-    return write_report(folder, title, sections, numbers, table=table)
+    return write_report(folder, title, sections, numbers, table=_csv(summaries))

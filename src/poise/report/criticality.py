@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike
 
 from poise.analysis import Assessment, PowerLawFit, Scaling
 from poise.analysis.checks import stated
+from poise.data import Spikes
 from poise.plots import avalanches as avalanche_plots
 from poise.plots import dynamics
 from poise.plots.distributions import distribution
+from poise.report import measures
 from poise.report.page import Block, Bullets, Notice, Panels, Section, Table, jsonable
 
 Draw = Callable[[Axes], object]
@@ -32,6 +34,7 @@ def sections(assessment: Assessment) -> list[Section]:
     """The verdict and why, then the evidence, then the methods."""
     parts: dict[str, list[Block]] = {
         "Verdict": _verdict(assessment),
+        "Measures": [measures.table(assessment)] if assessment.activity.size else [],
         "Perturbations": _perturbations(assessment),
         "Activity": _activity(assessment),
         "Avalanches": _avalanches(assessment),
@@ -47,6 +50,7 @@ def summary(assessment: Assessment) -> dict[str, Any]:
     numbers = {
         "verdict": assessment.verdict,
         "reasons": assessment.reasons,
+        "measures": assessment.measures,
         "checks": assessment.checks,
         "steps": counts.size,
         "mean_activity": counts.mean() if counts.size else None,
@@ -85,11 +89,13 @@ def methods(assessment: Assessment) -> str:
     steps = f"{assessment.activity.size:,} " + (
         f"bins of {1000 * width:.4g} ms" if width else "steps"
     )
-    if assessment.times is None:
+    if not isinstance(assessment.data, Spikes):
         text = [f"The activity was analysed in {steps}."]
     else:
         choice = "as given" if "bin_width" in given else "the mean interval between spikes"
-        text = [f"{assessment.times.size:,} spikes were pooled and counted in {steps} ({choice})."]
+        text = [
+            f"{assessment.data.times.size:,} spikes were pooled and counted in {steps} ({choice})."
+        ]
     choice = "as given" if "threshold" in given else "the default for this activity"
     text.append(
         f"An avalanche is a run of steps with activity above {assessment.avalanches.threshold:g} "
@@ -156,26 +162,16 @@ def _activity(assessment: Assessment) -> list[Block]:
     if counts.size < 2:
         return []
     trace = partial(dynamics.activity, threshold=assessment.avalanches.threshold, bin_width=width)
-    draw: list[Draw] = [partial(trace, counts, first_step=assessment.start)]
+    start = round(assessment.counts.start / assessment.counts.spacing)
+    draw: list[Draw] = [partial(trace, counts, first_step=start)]
     captions = ["Activity throughout (mean and range)"]
     if counts.size > 4 * _EXCERPT_STEPS:
         first = max(int(counts.argmax()) - _EXCERPT_STEPS // 2, 0)
         excerpt = counts[first : first + _EXCERPT_STEPS]
-        draw.append(partial(trace, excerpt, first_step=assessment.start + first))
+        draw.append(partial(trace, excerpt, first_step=start + first))
         captions.append(f"{_EXCERPT_STEPS} steps around its peak")
-    if assessment.propagation:
-        draw.append(partial(dynamics.propagation, assessment.propagation))
-        captions.append("the next step against the present one")
-    if ratio.lags.size:
-        draw.append(partial(dynamics.multistep, ratio))
-        captions.append("the multistep regression")
-    if assessment.dfa:
-        draw.append(partial(dynamics.fluctuations, assessment.dfa))
-        captions.append("detrended fluctuations")
-    if assessment.spectrum:
-        unit = "Hz" if width else "per step"
-        draw.append(partial(dynamics.spectrum, assessment.spectrum, unit=unit))
-        captions.append("the power spectrum")
+    declared = measures.panels(assessment)
+    draw, captions = [*draw, *declared.values()], [*captions, *declared]
     text = f"No multistep branching ratio is reported: {ratio.reason}."
     if ratio.m and ratio.interval and ratio.timescale:
         timescale = f"{ratio.timescale:.3g} {'s' if width else 'steps'}"

@@ -1,42 +1,19 @@
 """The report of one power-law fit."""
 
 import functools
-from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from poise.analysis.fitting import ALTERNATIVES, Comparison, PowerLawFit
-from poise.analysis.fitting.alternatives import FEWEST_DISTINCT, SIGNIFICANCE
+from poise.analysis.fitting import Comparison
+from poise.analysis.fitting.alternatives import SIGNIFICANCE
+from poise.analysis.fitting.findings import Findings
 from poise.plots import style
 from poise.plots.distributions import Kind, distribution
 from poise.report.page import Notice, Panels, Section, Table, cell, jsonable
 
 _RELIABLE_TAIL = 50  # Clauset et al.'s rule of thumb
-
-
-@dataclass(frozen=True)
-class Findings:
-    """A fit and its tests. Without resamples, `p` and `bootstrap_interval` are None."""
-
-    fit: PowerLawFit
-    p: float | None
-    bootstrap_interval: tuple[float, float] | None
-    resamples: int
-    seed: int
-    comparisons: list[Comparison]
-
-
-def examine(fit: PowerLawFit, resamples: int, seed: int) -> Findings:
-    return Findings(
-        fit,
-        fit.goodness_of_fit(resamples, seed) if resamples else None,
-        fit.bootstrap_interval(resamples, seed) if resamples else None,
-        resamples,
-        seed,
-        [fit.compare(name) for name in ALTERNATIVES if fit.n_distinct >= FEWEST_DISTINCT],
-    )
 
 
 def conclusion(findings: Findings) -> Notice:

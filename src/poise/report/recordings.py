@@ -4,18 +4,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from poise.analysis import Assessment, assess, assess_spikes
+import numpy as np
+
+from poise.analysis import Assessment, assess
 from poise.core.errors import InputError
-from poise.readers import Counts, Spikes, read_recording
-from poise.readers.data import Hints
+from poise.data import Data, Spikes
+from poise.readers import read_recording
+from poise.readers.hints import Hints
 from poise.report import criticality
 from poise.report.page import Bullets, Section
-from poise.running.assessing import assess_run
-from poise.running.folders import is_run, load
-from poise.running.stretches import stretches
+from poise.running.assessing import Assessor
+from poise.running.folders import is_run, read_folder
 
 SUBTITLE = "Is it critical?"
-Source = Spikes | Counts | Path
+Source = Data | Path
 """What a reader gave, or a run folder."""
 
 
@@ -45,7 +47,7 @@ def networks(path: Path, hints: Hints) -> dict[str, Source]:
     """What there is to assess: a plate's wells by name, or one nameless recording or run."""
     if is_run(path):
         return {"": path}
-    recording = read_recording(path, **vars(hints))
+    recording = read_recording(path, **dict(hints))
     wells = recording.wells() if isinstance(recording, Spikes) else {}
     return {**wells} or {(hints.well or "").upper(): recording}
 
@@ -56,11 +58,11 @@ def analyse(
     if isinstance(source, Path):
         if bin_width:
             raise InputError("--bin-width does not apply to a run, whose bins are its steps.")
-        recording = load(source)
-        found, (*earlier, last) = assess_run(recording, threshold=threshold), stretches(recording)
+        assessor = Assessor(read_folder(source))
+        found, (*earlier, last) = assessor.of_end(threshold), assessor.stretches
         notes = [
-            f"Steps {found.start:,} to {recording.stop:,} of the run, with {last.conditions}; the "
-            "transient is left out."
+            f"Steps {found.counts.start:,.0f} to {last.stop:,} of the run, with {last.conditions}; "
+            "the transient is left out."
         ]
         if earlier:
             notes.append(
@@ -68,15 +70,12 @@ def analyse(
                 "stretches side by side."
             )
         return Analysed(name, found, {"reading": notes})
-    if isinstance(source, Counts):
-        counts = source if bin_width is None else source.rebinned(bin_width)
-        found = assess(counts.activity, threshold=threshold, bin_width=counts.bin_width)
-        return Analysed(name, found, {"reading": counts.notes})
-    facts = {
-        "units": source.unit_names.size,
-        "spikes": source.times.size,
-        "seconds": float(source.times[-1] - source.times[0]),
-        "reading": source.notes,
-    }
-    found = assess_spikes(source.times, source.unit_index, bin_width=bin_width, threshold=threshold)
-    return Analysed(name, found, facts)
+    facts: dict[str, Any] = {"reading": source.notes}
+    if isinstance(source, Spikes):
+        seconds = float(np.ptp(source.times))
+        facts = {"spikes": source.times.size, "seconds": seconds, **facts}
+    elif bin_width and not source.in_seconds:
+        source = source.in_bins_of(bin_width)
+    if source.unit_names.size:
+        facts = {"units": source.unit_names.size, **facts}
+    return Analysed(name, assess(source, bin_width=bin_width, threshold=threshold), facts)

@@ -2,7 +2,6 @@
 
 import itertools
 from functools import partial
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,6 +11,7 @@ from poise.plots import runs as plots
 from poise.plots import style
 from poise.report.page import Block, Notice, Panels, Section
 from poise.report.story import Story, exponents_in_words
+from poise.rewiring import Rewiring
 from poise.rewiring.settling import settling
 from poise.running.recording import Recording
 from poise.running.stretches import stretches
@@ -19,7 +19,7 @@ from poise.running.stretches import stretches
 _MOST_SNAPSHOTS = 6
 
 
-def story(recording: Recording, assessment: Assessment, model: Any) -> Story:
+def story(recording: Recording, assessment: Assessment, model: Rewiring) -> Story:
     title = f"Rewiring network of {model.params.n:,} nodes"
     last = stretches(recording)[-1]
     if np.count_nonzero(recording.sample_steps >= last.start) < 4:

@@ -5,18 +5,18 @@ from typing import Any
 
 from poise.core.errors import InputError
 from poise.core.files import StrPath
-from poise.core.models import model_class
+from poise.core.model import Model
 from poise.core.outputs import REPORT_FILES, Outputs, Owner
-from poise.report import criticality, rewiring, sorn
+from poise.report import any_model, criticality, rewiring, sorn
 from poise.report import stretches as side_by_side
 from poise.report.page import Block, Bullets, Notice, Report, Section, Table, write_report
-from poise.report.story import Story
-from poise.running.assessing import assess_run, assess_stretch, final_model
+from poise.rewiring import Rewiring
+from poise.running.assessing import Assessor
 from poise.running.folders import first_info, is_run
 from poise.running.recording import Recording
-from poise.running.stretches import stretches
+from poise.sorn import Sorn
 
-_STORIES = {"sorn": sorn.story, "rewiring": rewiring.story}
+_STORIES: dict[type, Any] = {Sorn: sorn.story, Rewiring: rewiring.story, Model: any_model.story}
 
 
 def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any) -> Report:
@@ -29,12 +29,11 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
         raise InputError("This recording is in memory. Give: to=, a folder for its report.")
     owner: Owner = "run" if _holds(folder, recording) else "analysis"
     Outputs(folder, owner).check(*REPORT_FILES)
-    *earlier, last = stretches(recording)
-    assessment = assess_run(recording, **user_code)
-    assessed = [*((each, assess_stretch(recording, each)) for each in earlier), (last, assessment)]
-    told = Story(model_class(info["kind"]).__name__)
-    if story := _STORIES.get(info["kind"]):
-        told = story(recording, assessment, final_model(recording, **user_code))
+    assessor = Assessor(recording, **user_code)
+    (*earlier, last), assessment = assessor.stretches, assessor.of_end()
+    assessed = [*((each, assessor.of_stretch(each)) for each in earlier), (last, assessment)]
+    story = next(_STORIES[cls] for cls in type(assessor.model).__mro__ if cls in _STORIES)
+    told = story(recording, assessment, assessor.model)
     warnings = list(told.warnings)
     if not recording.finished:
         text = f"It has reached step {recording.stop:,} of {info['until']:,}; poise resume goes on."
@@ -47,7 +46,7 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
         "start": recording.start,
         "stop": recording.stop,
         "finished": recording.finished,
-        "transient": assessment.start - recording.start,
+        "transient": round(assessment.counts.start) - recording.start,
         "stretches": [side_by_side.numbers(*each) for each in assessed],
         **told.numbers,
         **criticality.summary(assessment),

@@ -7,26 +7,27 @@ from poise.analysis import Assessment
 from poise.plots import runs as plots
 from poise.report.page import Block, Notice, Panels, Section
 from poise.report.story import Story, exponents_in_words
-from poise.running.assessing import SORN_TRANSIENT
 from poise.running.recording import Recording
+from poise.sorn import Sorn
+from poise.sorn.protocol import TRANSIENT
 
 _MATRICES = ("ee", "ei", "ie")
 
 
-def story(recording: Recording, assessment: Assessment, model: Any) -> Story:
-    skip, widths = assessment.start - recording.start, recording.info["raster_widths"]
-    left_transient = recording.start + skip >= SORN_TRANSIENT
+def story(recording: Recording, assessment: Assessment, model: Sorn) -> Story:
+    skip, widths = round(assessment.counts.start) - recording.start, recording.info["raster_widths"]
+    left_transient = recording.start + skip >= TRANSIENT
     warnings = []
     if not left_transient:
         text = (
-            f"The network takes about {SORN_TRANSIENT:,} steps to organise itself, and the "
+            f"The network takes about {TRANSIENT:,} steps to organise itself, and the "
             f"analysis starts at step {recording.start + skip:,}. Run 5,000,000 steps to compare "
             "with the paper."
         )
         warnings.append(Notice("This run is too short to have left the transient.", text))
     numbers = {
         "left_transient": left_transient,
-        "connection_fraction": model and model.connection_fraction,
+        "connection_fraction": model.connection_fraction,
         "mean_activity_inh": recording.activity_inh[skip:].mean() if recording.steps else None,
     }
     sections = [
@@ -90,19 +91,17 @@ def _spikes(recording: Recording, skip: int) -> list[Block]:
     ]
 
 
-def _synapses(recording: Recording, model: Any) -> list[Block]:
+def _synapses(recording: Recording, model: Sorn) -> list[Block]:
     structure: list[Any] = [
         partial(plots.connection_fraction, recording, log=log) for log in (False, True)
     ]
     caption = (
         "The share of possible EE synapses that exist, on a linear and a logarithmic time axis"
     )
-    if model:
-        structure.append(partial(plots.weight_distribution, model.w_ee, label="Final EE weight"))
-        caption += ", and their weights at the end"
+    structure.append(partial(plots.weight_distribution, model.w_ee, label="Final EE weight"))
     views = (plots.mean_weight, plots.synapses)
     return [
-        Panels(caption + ".", structure),
+        Panels(f"{caption}, and their weights at the end.", structure),
         Panels(
             "The mean weight of existing synapses, and single synapses (source→target). While "
             "each unit's inputs sum to 1, a mean moves only as synapses come and go. IE synapses "

@@ -7,38 +7,25 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from poise.analysis import Assessment
+from poise.analysis.measures import declared
 from poise.plots import style
 from poise.plots.distributions import distribution
+from poise.report import measures
 from poise.report.page import Block, Panels, Section, Table
-from poise.running.assessing import exponents
 from poise.running.stretches import Stretch
 
 Assessed = Sequence[tuple[Stretch, Assessment]]
 _MOST_IN_WORDS = 4
 _MOST_ROWS = 200
-_HEADINGS = {
-    "mean_activity": "Mean activity",
-    "activity_sd": "SD",
-    "threshold": "Threshold",
-    "avalanches": "Avalanches",
-    "size_exponent": "τ",
-    "duration_exponent": "α",
-    "size_against_duration": "γ",
-}
 
 
 def numbers(stretch: Stretch, found: Assessment) -> dict[str, Any]:
-    counts = found.activity
     return {
         "start": stretch.start,
         "stop": stretch.stop,
         "conditions": stretch.conditions,
-        "analysed_from": found.start,
-        "mean_activity": counts.mean() if counts.size else None,
-        "activity_sd": counts.std() if counts.size else None,
-        "threshold": found.avalanches.threshold,
-        "avalanches": found.scaling.count,
-        **exponents(found.scaling),
+        "analysed_from": round(found.counts.start),
+        **found.measures,
     }
 
 
@@ -75,17 +62,25 @@ def findings(assessed: Assessed) -> list[str]:
 def sections(assessed: Assessed) -> list[Section]:
     if len(assessed) == 1:
         return []
-    rows = []
-    for stretch, found in assessed[-_MOST_ROWS:]:
-        own = numbers(stretch, found)
-        rows.append([_span(stretch), own["conditions"], found.start, *map(own.get, _HEADINGS)])
+    values = [found.measures for _, found in assessed[-_MOST_ROWS:]]
+    level = [each for each in declared() if each.name in ("mean_activity", "activity_sd")]
+    shown = [*level, *measures.brief(values)]
+    rows = [
+        [
+            _span(stretch),
+            stretch.conditions,
+            round(found.counts.start),
+            *(own[each.name] for each in shown),
+        ]
+        for (stretch, found), own in zip(assessed[-_MOST_ROWS:], values, strict=True)
+    ]
     caption = (
-        "Each stretch is analysed as a run of its own would be, without its own transient. τ and α "
-        "are the exponents of size and duration, and γ that of mean size against duration."
+        "Each stretch is analysed as a run of its own would be, without its own transient. Flips "
+        "are made at the end of the run alone. The section on measures explains the columns."
     )
     if len(rows) < len(assessed):
         caption += f" These are the last {_MOST_ROWS}; summary.json has all."
-    header = ("Steps", "Conditions", "Analysed from", *_HEADINGS.values())
+    header = ("Steps", "Conditions", "Analysed from", *(each.label for each in shown))
     blocks: list[Block] = [Table(header, rows, caption)]
     rich = [each for each in assessed if each[1].size_fit][-len(style.CYCLE) :]
 

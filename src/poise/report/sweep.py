@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 
+from poise.analysis.measures import declared
 from poise.core.outputs import TABLE_NAME
 from poise.core.seedwise import over_seeds
 from poise.plots import style, sweeps
@@ -16,6 +17,7 @@ from poise.report.spreadsheet import frame_as_csv
 if TYPE_CHECKING:
     import pandas as pd
 
+_LEVEL = {"mean_activity", "activity_sd"}
 _MOST_ROWS = 200
 _MOST_PANELS = 24
 _MOST_FAILURES = 20
@@ -49,7 +51,10 @@ def report_sweep(
     table: "pd.DataFrame", axes: Sequence[str], failures: Sequence[str], title: str, folder: Path
 ) -> Report:
     numeric = table.select_dtypes("number").dropna(axis=1, how="all")
-    measures = [str(name) for name in numeric if name not in (*axes, "seed")][:_MOST_PANELS]
+    details = {name for each in declared() for name in each.columns[each.brief :]} - _LEVEL
+    measures = [str(name) for name in numeric if name not in {*axes, "seed", *details}][
+        :_MOST_PANELS
+    ]
     findings = [
         f"{len(table) - len(failures):,} of {len(table):,} jobs finished: "
         f"{table['seed'].nunique():,} seeds at each point of the grid. The table is "
@@ -61,8 +66,12 @@ def report_sweep(
         panel = partial(against, table, x, lines=lines)
         caption = "Means over seeds, with 95% intervals."
         sections.append(Section("Measures", [Panels(caption, [panel(y) for y in measures])]))
-    shown = table.head(_MOST_ROWS)
-    caption = "" if len(shown) == len(table) else f"The first {_MOST_ROWS} rows of table.csv."
+    shown = (
+        table.drop(columns=list(details), errors="ignore")
+        .dropna(axis=1, how="all")
+        .head(_MOST_ROWS)
+    )
+    caption = "" if shown.shape == table.shape else f"{TABLE_NAME} has all rows and columns."
     rows = shown.astype(object).to_numpy().tolist()
     sections.append(Section("Table", [Table(list(shown.columns), rows, caption)]))
     summary = {

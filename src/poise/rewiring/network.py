@@ -1,7 +1,8 @@
 """The rewiring network as users see it."""
 
+import math
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +11,7 @@ from scipy import sparse
 from poise.core.errors import InputError, require_memory
 from poise.core.files import StrPath, write_whole
 from poise.core.guards import read_only, read_only_sparse, unmasked
-from poise.core.model import Arrays, Model, binary_state
+from poise.core.model import Arrays, FlipPlan, Model, Ranges, binary_state
 from poise.core.parameters import whole_number
 from poise.draws import stream_key
 from poise.rewiring import links, state
@@ -22,6 +23,10 @@ from poise.rewiring.state import History
 
 _MOST_LINKS = 2**31 - 2**20
 _RASTER_BYTES = 1_000_000
+_LINK_VISITS = 3e8
+"""What the flips of a report may cost."""
+
+Matrix: TypeAlias = ArrayLike | sparse.sparray
 
 
 def _fixed_point(weights: Any, n: int) -> Any:
@@ -61,13 +66,18 @@ class Rewiring(Model[RewiringParams]):
     kind = "rewiring"
 
     def __init__(
-        self, n: int | None = None, *, seed: int | None = None, weights: Any = None, **params: Any
+        self,
+        n: int | None = None,
+        *,
+        seed: int | None = None,
+        weights: Matrix | None = None,
+        **params: Any,
     ) -> None:
         if n is None and weights is not None and np.ndim(weights) == 2:
             n = np.shape(weights)[0]
         if n is not None:
             params["n"] = n
-        super().__init__(RewiringParams(**params), seed)
+        super().__init__(seed=seed, **params)
         own, n = self.params, self.params.n
         signs = [round(n * own.start_exc), round(n * own.start_inh)]
         n_links = n * (n - 1) if own.start_dense else min(sum(signs), n * (n - 1))
@@ -106,7 +116,7 @@ class Rewiring(Model[RewiringParams]):
     def __repr__(self) -> str:
         exc, inh = self.degrees
         return (
-            f"<Rewiring: {self.params.n} nodes, K+ {exc:.2f}, K− {inh:.2f}, "
+            f"<{type(self).__name__}: {self.params.n} nodes, K+ {exc:.2f}, K− {inh:.2f}, "
             f"seed {self.seed}, step {self.step:,}>"
         )
 
@@ -119,12 +129,12 @@ class Rewiring(Model[RewiringParams]):
         return {"spikes": self.params.n}
 
     @property
-    def weights(self) -> Any:
+    def weights(self) -> sparse.csr_array:
         """A read-only SciPy sparse array [post, pre]. Assign a whole matrix to change them."""
         return read_only_sparse((links.to_sparse(self._links) / ONE).tocsr())
 
     @weights.setter
-    def weights(self, matrix: Any) -> None:
+    def weights(self, matrix: Matrix) -> None:
         self._adopt(_fixed_point(matrix, self.params.n), self._nodes.on)
 
     @property
@@ -238,6 +248,23 @@ class Rewiring(Model[RewiringParams]):
             on = field > off_up_to
         return follow_flips(self._links, self._nodes.on[0], fields, off_up_to, units)
 
+    def usual_steps(self) -> int:
+        """Long enough to settle, from a crowded start too, and to measure the steady state."""
+        own = self.params
+        degree = own.n if own.start_dense else own.start_exc + own.start_inh
+        return math.ceil(max(40, 4 * degree + 20)) * own.n * own.interval
+
+    def flip_ranges(self) -> Ranges:
+        """The cutoff of the durations grows as about √n."""
+        n = self.params.n
+        longest = max(20, min(150, round(1.9 * n**0.5)))
+        return {"size_range": (10, max(n, 30)), "duration_range": (10, longest)}
+
+    def flip_plan(self, steps: int) -> FlipPlan:
+        spacing = min(1 + self.params.interval * self.params.n // 10, 1 + steps // 100)
+        work = _LINK_VISITS / (1 + sum(self.degrees))
+        return FlipPlan(snapshots=40, flips=1000, spacing=spacing, affordable_work=work)
+
     def state(self) -> Arrays:
         edges = self.weights.tocoo()
         arrays = {"post": edges.row, "pre": edges.col, "weight": edges.data}
@@ -246,7 +273,7 @@ class Rewiring(Model[RewiringParams]):
     @classmethod
     def restore(cls, params: Mapping[str, Any], seed: int, step: int, state: Arrays) -> Self:
         self = cls.__new__(cls)
-        Model.__init__(self, RewiringParams(**params), seed)
+        Model.__init__(self, seed=seed, **params)
         self.step, n = step, self.params.n
         self._history = History(np.full(n, -1), np.zeros(n))
         self._recent[:] = state["recent"]

@@ -64,12 +64,6 @@ class RewiringParams(Parameters):
             return 1
         return math.ceil(math.log(self.margin) / math.log1p(-self.average_rate))
 
-    @property
-    def usual_steps(self) -> int:
-        """Long enough to settle, from a crowded start too, and to measure the steady state."""
-        degree = self.n if self.start_dense else self.start_exc + self.start_inh
-        return math.ceil(max(40, 4 * degree + 20)) * self.n * self.interval
-
     @pydantic.model_validator(mode="after")
     def _agree(self) -> Self:
         if (degree := self.start_exc + self.start_inh) > self.n - 1:

@@ -3,9 +3,9 @@
 import contextlib
 import functools
 import hashlib
-import inspect
 import io
 import json
+import logging
 import platform
 import re
 from collections.abc import Iterator, Mapping
@@ -19,12 +19,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from poise._version import __version__
-from poise.core.errors import InputError, MissingCodeError
+from poise.core.errors import InputError, MissingModelError
 from poise.core.files import StrPath, exclusive, write_whole
 from poise.core.model import Arrays, Model
-from poise.core.models import model_class
+from poise.core.models import ModelClass, stored_class
 from poise.core.outputs import REPORT_FILES, Outputs
 from poise.running.recording import Recording
+from poise.running.restoring import restore_model
 
 FORMAT_VERSION = 2
 _HEADER_BYTES = 512  # HDF5's user block, which its readers skip
@@ -183,12 +184,12 @@ def first_info(folder: Path) -> dict[str, Any]:
         return _with_phases(_info(file), file)
 
 
-def from_one_part(content: bytes) -> Recording:
+def from_one_part(content: bytes, cls: ModelClass) -> Recording:
     """The inverse of `as_one_part`."""
     with h5py.File(io.BytesIO(content), "r") as file:
         info = _with_phases(_info(file), file)
         channels, state = _arrays(file["records"]), _arrays(file["state"])
-    restore = functools.partial(restore_model, info, state)
+    restore = functools.partial(restore_model, info, state, cls)
     return Recording(info, channels, channels.__getitem__, restore)
 
 
@@ -213,66 +214,6 @@ def _read_channel(paths: list[Path], run_id: str, name: str) -> NDArray[Any]:
     return np.concatenate(pieces)
 
 
-def describe_code(model: Model[Any]) -> dict[str, str]:
-    return {name: repr(code) for name, code in model.user_code().items()}
-
-
-def require_keywords(kind: str, user_code: Mapping[str, Any]) -> None:
-    """Refuse a keyword that is not for the user's functions, since nothing else would read it."""
-    allowed = list(inspect.signature(model_class(kind).restore).parameters)[4:]
-    for name in user_code.keys() - allowed:
-        raise InputError(
-            f"{name} is not allowed here. A stored run takes only its own functions again "
-            f"({', '.join(allowed) or 'this model has none'}). To make it longer, give until=, the "
-            "step to stop at. To change it, take recording.model() and start a new run."
-        )
-
-
-def _has_same_code(model: Model[Any], info: Mapping[str, Any]) -> bool:
-    if info.get("format_version") != 1:
-        return describe_code(model) == info["user_code"] and "#?" not in str(info["user_code"])
-    from poise.running import format1
-
-    return all(
-        format1.has_checksums(info["user_code"][name], [code] if np.ndim(code) == 0 else list(code))
-        for name, code in model.user_code().items()
-    )
-
-
-def restore_model(
-    info: Mapping[str, Any],
-    state: Arrays,
-    held_code: Mapping[str, Any] | None = None,
-    *,
-    insist: bool = False,
-    **user_code: Any,
-) -> Model[Any]:
-    """The model that `info` and `state` describe, given the user's code that it ran with.
-
-    `held_code` is that very code, which a recording in memory still has.
-    """
-    require_keywords(info["kind"], user_code)
-    stored = (info["params"], info["seed"], info["stop"], state)
-    model: Model[Any] = model_class(info["kind"]).restore(
-        *stored, **{**(held_code or {}), **user_code}
-    )
-    model.pools = {symbol: tuple(units) for symbol, units in info["pools"]}
-    then, now = (
-        ", ".join(code.values()) or "none" for code in (info["user_code"], describe_code(model))
-    )
-    if model.user_code().keys() != info["user_code"].keys():
-        raise MissingCodeError(
-            f"The run's own code was {then}, and is now {now}. A folder does not store code: in "
-            "Python, pass the same functions again, as in poise.resume(folder, rules=[...])."
-        )
-    if user_code and not insist and not _has_same_code(model, info):
-        raise InputError(
-            f"The run's own code was {then}, and is now {now}, which may not be the same. Pass "
-            "the functions that it had, or add insist=True to go on with these."
-        )
-    return model
-
-
 def _read_model(path: Path, info: Mapping[str, Any], **user_code: Any) -> Model[Any]:
     with _reopened(path, info["run_id"]) as file:
         state = _arrays(file["state"])
@@ -281,6 +222,17 @@ def _read_model(path: Path, info: Mapping[str, Any], **user_code: Any) -> Model[
 
 def load(folder: StrPath) -> Recording:
     """The committed steps of a run folder, finished or not. Every part's checksum is verified."""
+    recording = read_folder(folder)
+    if recording.info.get("class", {}).get("module") != "poise":
+        try:
+            stored_class(recording.info)
+        except MissingModelError as missing:
+            logging.getLogger("poise").warning("%s Until then, only its channels open.", missing)
+    return recording
+
+
+def read_folder(folder: StrPath) -> Recording:
+    """`load`, for a caller that will ask for the model and so hear if its class is missing."""
     path = Path(folder).absolute()
     parts = _parts(path)
     if not parts:

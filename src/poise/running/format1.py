@@ -3,7 +3,7 @@
 import inspect
 import re
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -61,7 +61,7 @@ def _content(value: Any, inside: tuple[Any, ...]) -> Any:
     return value if isinstance(value, bool | int | float | str | np.generic | bytes) else None
 
 
-def has_checksums(description: str, functions: list[Callable[..., Any]]) -> bool:
+def has_checksums(description: str, functions: Sequence[Callable[..., Any]]) -> bool:
     """Whether these are the functions that format 1 described, by checksums of their bytecode."""
     checksums = [f"{zlib.crc32(repr(_content(each, ())).encode()):08x}" for each in functions]
     return re.findall(r"\) #([0-9a-f]{8})\b", description) == checksums

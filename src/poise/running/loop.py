@@ -11,14 +11,17 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from poise.core import models
 from poise.core.errors import InputError, require_memory
 from poise.core.files import StrPath
 from poise.core.model import Arrays, Model
 from poise.core.parameters import whole_number
 from poise.core.progress import Progress, following
 from poise.running import folders
-from poise.running.phases import MAX_STEP, Phase, checked_phases
+from poise.running.phases import MAX_STEP, Input, Phase, checked_phases
 from poise.running.recording import Record, Recorder, Recording, joined
+from poise.running.restoring import describe_code, require_keywords, restore_model
+from poise.stimuli import Stimulus
 
 CHUNK_SECONDS = 0.1
 COMMIT_SECONDS = 3.0
@@ -72,6 +75,7 @@ class _Run:
         self.recorder = Recorder(model, record.for_model(model), self.start, self.until)
         self.id, self.start_params = uuid.uuid4().hex, model.params.model_dump(mode="json")
         self.recorder.declare_channels()  # this also compiles, while Ctrl-C still acts at once
+        self._home, self._revision = models.home(type(model)), models.revision(type(model))
         self._pace = 16
 
     def info(self, **more: Any) -> dict[str, Any]:
@@ -79,11 +83,12 @@ class _Run:
         return {
             "run_id": self.id,
             "kind": model.kind,
-            "revision": model.revision,
+            "class": self._home,
+            "revision": self._revision,
             "seed": model.seed,
             "params": model.params.model_dump(mode="json"),
             "start_params": self.start_params,
-            "user_code": folders.describe_code(model),
+            "user_code": describe_code(model),
             "pools": list(model.pools.items()),
             "start": self.start,
             "stop": model.step,
@@ -94,7 +99,7 @@ class _Run:
             **more,
         }
 
-    def _advance(self, stimulus: Any, stop: int) -> None:
+    def _advance(self, stimulus: Stimulus | None, stop: int) -> None:
         """One call of the kernel, sized by the last one to take about CHUNK_SECONDS at most."""
         model, began = self.model, time.perf_counter()
         steps = min(stop, self.recorder.next_stop(), model.step + self._pace) - model.step
@@ -115,7 +120,7 @@ class _Run:
                 continue
             if model.step == begin and phase.changes:
                 model.change(**phase.changes)
-            stimulus = phase.stimulus and phase.stimulus.shown_to(model)
+            stimulus = phase.own_stimulus and phase.own_stimulus.shown_to(model)
             while model.step < min(end, stop):
                 pause = min(end, stop, model.step + (size or MAX_STEP))
                 deadline = time.perf_counter() + CHUNK_SECONDS
@@ -130,7 +135,7 @@ class _Run:
 
 @contextlib.contextmanager
 def _begun(
-    model: Model[Any], steps: int | Sequence[Phase], stimulus: Any, record: Any
+    model: Model[Any], steps: int | Sequence[Phase], stimulus: Input, record: Any
 ) -> Iterator[_Run]:
     phases = checked_phases(model, steps, stimulus)
     with model.held():
@@ -143,7 +148,7 @@ def stream(
     model: Model[Any],
     steps: int | Sequence[Phase],
     *,
-    stimulus: Any = None,
+    stimulus: Input = None,
     record: Record | Mapping[str, Any] | None = None,
     chunk: int | None = None,
 ) -> Iterator[Recording]:
@@ -171,7 +176,7 @@ def _require_room_for_records(started: _Run) -> None:
     model, record, steps = started.model, started.recorder.record, started.until - started.start
     rows = model.advance(0, spikes=record.spikes).values()
     n_bytes = steps * sum(row.itemsize * (row.shape[1:] or (1,))[0] for row in rows)
-    n_bytes += steps // record.every * 8 * (8 + len(record.synapses or ()))
+    n_bytes += steps // (record.every or MAX_STEP) * 8 * (8 + len(record.synapses or ()))
     if record.weights_every:
         links = sum(int((matrix != 0).sum()) for matrix in model.matrices().values())
         n_bytes += steps // record.weights_every * 24 * links
@@ -192,7 +197,7 @@ def _run_in_memory(started: _Run, progress: Progress) -> Recording:
     channels = joined([*pieces, started.recorder.take()])
     info = started.info(phases=[phase.spec() for phase in started.phases])
     state, code = started.model.state(), started.model.user_code()
-    restore = functools.partial(folders.restore_model, info, state, held_code=code)
+    restore = functools.partial(restore_model, info, state, type(started.model), code)
     return Recording(info, channels, channels.__getitem__, restore)
 
 
@@ -224,14 +229,14 @@ def _run_to_folder(
         command = shlex.join(["poise", "resume", str(writer.folder)])
         error.add_note(f"The run is safe up to step {saved:,}. Go on with: {command}")
         raise
-    return folders.load(writer.folder)
+    return folders.read_folder(writer.folder)
 
 
 def run(
     model: Model[Any],
     steps: int | Sequence[Phase],
     *,
-    stimulus: Any = None,
+    stimulus: Input = None,
     record: Record | Mapping[str, Any] | None = None,
     to: StrPath | None = None,
     overwrite: bool = False,
@@ -270,8 +275,8 @@ def resume(
     if not folders.is_run(folder):
         return folders.load(folder)  # for its error, before a lock is left in a stranger's folder
     with folders.writing(folder) as writer:
-        past = folders.load(folder)
-        folders.require_keywords(past.info["kind"], user_code)
+        past = folders.read_folder(folder)
+        require_keywords(models.stored_class(past.info), user_code)
         planned = past.info["until"]
         stop = planned if until is None else whole_number("until", until, past.stop, MAX_STEP)
         if stop == past.stop:

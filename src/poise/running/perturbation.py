@@ -61,14 +61,15 @@ def perturb(
         whole_number("spacing", spacing, 1),
         whole_number("horizon", horizon, 1, 10**5),
     )
-    stimulus = checked_phases(model, (snapshots - 1) * spacing + horizon, stimulus)[0].stimulus
+    stimulus = checked_phases(model, (snapshots - 1) * spacing + horizon, stimulus)[0].own_stimulus
     rng = np.random.default_rng([int(stream_key(model.seed, "flips")), model.step])
     running = model.copy()
     stimulus = stimulus and stimulus.shown_to(running)
     onward = stream(running, (snapshots - 1) * spacing, stimulus=stimulus, chunk=spacing)
     first_steps, sizes, durations, summed = [], [], [], np.zeros(horizon + 1)
     for _ in range(snapshots):
-        drive = stimulus and stimulus.drive(running.step, horizon, model.n_inputs, model.seed)
+        span = (running.step, horizon, model.n_inputs, model.seed)
+        drive = stimulus.drive(*span) if stimulus else None
         units = rng.integers(model.raster_widths["spikes"], size=flips)
         for some in np.array_split(units, 1 + flips * horizon // _DISTANCES_AT_ONCE):
             distances = running.flip_distances(some, horizon, drive)

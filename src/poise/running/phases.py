@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from poise import stimuli
 from poise.core.errors import InputError
@@ -13,6 +14,8 @@ from poise.core.parameters import whole_number
 
 MAX_STEP = 10**13
 """Keeps every random stream's counter within 64 bits."""
+
+Input = stimuli.Stimulus | ArrayLike | None
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,18 @@ class Phase:
     """
 
     steps: int
-    stimulus: Any = None
+    stimulus: Input = None
     """A `poise.stimuli.Stimulus`, or a (steps, units) array that starts with the phase."""
     changes: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def own_stimulus(self) -> stimuli.Stimulus | None:
+        """`stimulus`, in a phase that has been checked or stored, and so holds no bare array."""
+        assert self.stimulus is None or isinstance(self.stimulus, stimuli.Stimulus)
+        return self.stimulus
+
     def spec(self) -> dict[str, Any]:
-        stimulus = self.stimulus and self.stimulus.spec()
+        stimulus = self.own_stimulus and self.own_stimulus.spec()
         return {"steps": self.steps, "stimulus": stimulus, "changes": dict(self.changes)}
 
     @classmethod
@@ -49,12 +58,15 @@ def _as_stimulus(given: Any, start: int) -> stimuli.Stimulus | None:
 
 
 def checked_phases(
-    model: Model[Any], steps: int | Sequence[Phase], stimulus: Any = None, start: int | None = None
+    model: Model[Any],
+    steps: int | Sequence[Phase],
+    stimulus: Input = None,
+    start: int | None = None,
 ) -> list[Phase]:
     """The phases of a run from step `start`, all checked against the model before any is begun."""
     if not isinstance(model, Model):
         raise InputError(
-            f"{model!r:.60} cannot be run. Give: a Sorn, a Rewiring, or a memory's thermal(T)."
+            f"{model!r:.60} cannot be run. Give: a model, such as a Sorn or a memory's thermal(T)."
         )
     if not isinstance(steps, list | tuple):
         steps = [Phase(steps, stimulus)]  # type: ignore[arg-type]

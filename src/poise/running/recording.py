@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from poise.core.errors import InputError, unknown_name
 from poise.core.model import Arrays, Model, Synapse
 from poise.core.parameters import Parameters, parameter
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 GLIMPSE = 400
 """Steps of raster that every recording keeps from the start and from the end of its run."""
@@ -21,10 +24,10 @@ class Record(Parameters):
     """What to keep besides the activity, which is kept at every step."""
 
     spikes: bool = parameter(False, "Keep the spike raster of every step, one bit for each unit.")
-    every: int = parameter(
+    every: int | None = parameter(
         1000,
         "Interval between samples of slow quantities, such as mean weights and single synapses. "
-        "`poise run` scales it to the length of the run.",
+        "None takes no samples. `poise run` scales it to the length of the run.",
         unit="steps",
         ge=1,
     )
@@ -65,7 +68,7 @@ class Recorder:
         step, intervals = self.model.step, (self.record.every, self.record.weights_every)
         stops = [step - step % interval + interval for interval in intervals if interval]
         stops += [self.start + GLIMPSE, self.until - GLIMPSE]
-        return min(stop for stop in stops if stop > step)
+        return min((stop for stop in stops if stop > step), default=self.until)
 
     def advance(self, steps: int, drive: NDArray[np.float64] | None) -> None:
         """Go no further than `next_stop`. Zero steps record the state as it is."""
@@ -81,7 +84,7 @@ class Recorder:
             rows |= {prefix + name: raster for prefix, keep in wanted.items() if keep}
         self._keep(rows)
         step += steps
-        if step % self.record.every == 0:
+        if self.record.every and step % self.record.every == 0:
             self._sample()
         if self.record.weights_every and step % self.record.weights_every == 0:
             self._snapshot()
@@ -215,7 +218,7 @@ class Recording:
         width = self.info["raster_widths"][name.removeprefix("early_").removeprefix("late_")]
         return np.unpackbits(packed, 1, width, "little").view(np.bool_)
 
-    def weights(self, matrix: str, step: int | None = None) -> Any:
+    def weights(self, matrix: str, step: int | None = None) -> "csr_array":
         """A snapshot, by default the last, as a SciPy sparse array [post, pre]."""
         from scipy.sparse import csr_array
 

@@ -56,7 +56,7 @@ def _pieces(recording: Recording) -> Iterator[Stretch]:
         end = recording.stop if place == len(phases) else min(begin + phase.steps, recording.stop)
         values |= phase.changes
         changes = {name: value for name, value in values.items() if value != at_start.get(name)}
-        given = phase.stimulus
+        given = phase.own_stimulus
         on, off = (given.onset, given.end or end + 1) if given else (end, end)
         cuts = sorted({begin, end, *(step for step in (on, off) if begin < step < end)})
         for start, stop in itertools.pairwise(cuts):

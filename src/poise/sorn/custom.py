@@ -24,6 +24,7 @@ from poise.core.identity import describe_function
 from poise.draws import quick_log
 from poise.sorn.dynamics import simulate
 from poise.sorn.freezing import frozen
+from poise.sorn.spikes import Firing
 from poise.sorn.state import Net
 from poise.sorn.weights import Weights, put_raw, weight
 
@@ -53,7 +54,7 @@ def set_weight(weights: Weights, post: int, pre: int, value: float) -> None:
 
 
 @numba.njit(inline="always")  # type: ignore[untyped-decorator]
-def active(spikes: Any) -> Any:
+def active(spikes: Firing) -> NDArray[np.uint32]:
     """In a rule: the indices of the active units of `net.exc.now`, `net.inh.before` and so on."""
     return spikes.units[: spikes.length[0]]
 
@@ -77,6 +78,9 @@ class UserFunction:
 
     def __setstate__(self, state: bytes) -> None:
         vars(self).update(cloudpickle.loads(state))
+
+
+Rule = Callable[[Net, int], None] | UserFunction
 
 
 def user_function(function: Callable[..., Any] | UserFunction) -> UserFunction:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from poise.core._jit import inline, kernel
 from poise.draws import bits, fill_logistic, fill_normal
 from poise.sorn import rules
-from poise.sorn.spikes import Spikes, index_spikes
+from poise.sorn.spikes import Firing, index_spikes
 from poise.sorn.state import Net, Population
 from poise.sorn.weights import sum_inputs, sum_sparse_inputs
 
@@ -38,7 +38,7 @@ def excitatory_drive(net: Net, gain: float) -> None:
 
 
 @inline
-def inhibitory_drive(net: Net, source: Spikes) -> None:
+def inhibitory_drive(net: Net, source: Firing) -> None:
     """W_IE x′ − T_I, or with x in place of x′ when both populations update at once"""
     sum_inputs(net.ie, source)
     for unit in range(net.inh.drive.size):
@@ -114,7 +114,7 @@ def _remember(units: Population) -> None:
 
 
 @inline
-def _record(log: Log, row: int, spikes: Spikes) -> None:
+def _record(log: Log, row: int, spikes: Firing) -> None:
     log.activity[row] = spikes.length[0]
     if log.raster.size:
         for index in range(spikes.words.size):

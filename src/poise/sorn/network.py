@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from poise.core.bitsets import unpack
 from poise.core.errors import InputError, require_memory
 from poise.core.guards import read_only, unmasked
-from poise.core.model import Arrays, Model, Synapse, binary_state
-from poise.sorn import state, weights
-from poise.sorn.custom import simulator, user_function
+from poise.core.model import Arrays, FlipPlan, Model, Ranges, Synapse, binary_state
+from poise.sorn import protocol, state, weights
+from poise.sorn.custom import Rule, simulator, user_function
 from poise.sorn.dynamics import Log
 from poise.sorn.params import RULES, SornParams
 
@@ -66,14 +66,14 @@ class Sorn(Model[SornParams]):
         n_exc: int = SornParams.model_fields["n_exc"].default,
         *,
         seed: int | None = None,
-        rules: Sequence[Callable[..., None]] = (),
+        rules: Sequence[Rule] = (),
         activation: Callable[[float], float] | None = None,
         **params: Any,
     ) -> None:
-        self._allocate(SornParams(n_exc=n_exc, **params), seed, rules, activation)
+        self._allocate(self.parameter_class(n_exc=n_exc, **params), seed, rules, activation)
         state.initialise(self._net, self.params, self.seed)
 
-    def _allocate(self, params: SornParams, seed: int | None, rules: Any, activation: Any) -> None:
+    def _allocate(self, params: Any, seed: int | None, rules: Any, activation: Any) -> None:
         super().__init__(params, seed)
         self._n_inh = int(params.resolved()["n_inh"])
         require_memory(
@@ -87,7 +87,8 @@ class Sorn(Model[SornParams]):
         self.rules = rules
 
     def __repr__(self) -> str:
-        return f"<Sorn: {self.n_exc} + {self.n_inh} units, seed {self.seed}, step {self.step:,}>"
+        size = f"{self.n_exc} + {self.n_inh} units"
+        return f"<{type(self).__name__}: {size}, seed {self.seed}, step {self.step:,}>"
 
     @property
     def n_exc(self) -> int:
@@ -98,12 +99,12 @@ class Sorn(Model[SornParams]):
         return self._n_inh
 
     @property
-    def rules(self) -> Sequence[Any]:
+    def rules(self) -> Sequence[Rule]:
         """The user's own rules. Assign a list to change them between runs."""
         return self._rules
 
     @rules.setter
-    def rules(self, rules: Sequence[Any]) -> None:
+    def rules(self, rules: Sequence[Rule]) -> None:
         self._rules = tuple(map(user_function, [rules] if callable(rules) else rules))
         self._simulate: Callable[..., None] | None = None
 
@@ -243,6 +244,24 @@ class Sorn(Model[SornParams]):
                 )
         return distances
 
+    def usual_steps(self) -> int:
+        return protocol.STEPS
+
+    def transient(self, start: int, steps: int) -> int:
+        """No step after the paper's transient is left out."""
+        return min(super().transient(start, steps), max(0, protocol.TRANSIENT - start))
+
+    def avalanche_threshold(self, activity: NDArray[Any]) -> int:
+        return protocol.avalanche_threshold(activity)
+
+    def fit_ranges(self) -> Ranges:
+        return protocol.RANGES.get(self.n_exc, {})
+
+    def flip_plan(self, steps: int) -> FlipPlan:
+        """The spread depends more on the moment than on the unit, so moments are many."""
+        snapshots = int(np.clip(16_000 // self.n_exc, 4, 80))
+        return FlipPlan(snapshots, flips=15, spacing=min(500, 1 + steps // 400))
+
     def user_code(self) -> dict[str, Any]:
         code = {"rules": self._rules, "activation": self._activation}
         return {name: functions for name, functions in code.items() if functions}
@@ -262,11 +281,11 @@ class Sorn(Model[SornParams]):
         seed: int,
         step: int,
         state: Arrays,
-        rules: Sequence[Any] = (),
-        activation: Any = None,
+        rules: Sequence[Rule] = (),
+        activation: Callable[[float], float] | None = None,
     ) -> Self:
         self = cls.__new__(cls)
-        self._allocate(SornParams(**params), seed, rules, activation)
+        self._allocate(cls.parameter_class(**params), seed, rules, activation)
         self.step, self.spikes, self.thresholds = step, state["spikes"], state["thresholds"]
         net = self._net
         net.exc.target[:], net.inh.target[:] = np.split(state["target_rates"], [self.n_exc])

@@ -150,11 +150,6 @@ class SornParams(Parameters):
 
     normalisation: bool = parameter(True, "Rule 5: each unit's EE and EI inputs each sum to 1.")
 
-    @property
-    def usual_steps(self) -> int:
-        """The length of the 2017 paper's runs."""
-        return 5_000_000
-
     def resolved(self) -> dict[str, Any]:
         """Every value, with the defaults that depend on other parameters filled in."""
         values = dict(self)

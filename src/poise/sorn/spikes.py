@@ -11,7 +11,7 @@ from poise.core.bitsets import list_members, words_for
 u8 = np.uint64
 
 
-class Spikes(NamedTuple):
+class Firing(NamedTuple):
     on: NDArray[np.uint8]
     """1 for an active unit, else 0. The other fields follow from it by `index_spikes`."""
     octets: NDArray[np.uint64]
@@ -22,16 +22,16 @@ class Spikes(NamedTuple):
     length: NDArray[np.int64]
 
 
-def silence(n_units: int) -> Spikes:
+def silence(n_units: int) -> Firing:
     n_words = words_for(n_units)
     octets = np.zeros(8 * n_words, u8)
     units = np.full(n_units + 8, n_units, np.uint32)
     on = octets.view(np.uint8)[:n_units]
-    return Spikes(on, octets, np.zeros(n_words, u8), units, np.zeros(1, np.int64))
+    return Firing(on, octets, np.zeros(n_words, u8), units, np.zeros(1, np.int64))
 
 
 @inline
-def index_spikes(spikes: Spikes) -> None:
+def index_spikes(spikes: Firing) -> None:
     for index in range(spikes.words.size):
         word = u8(0)
         for octet in range(8):  # the product gathers eight bytes' low bits in its top byte

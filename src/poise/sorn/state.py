@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from poise.core._jit import kernel
 from poise.draws import stream_key
 from poise.sorn.params import SornParams
-from poise.sorn.spikes import Spikes, index_spikes, silence
+from poise.sorn.spikes import Firing, index_spikes, silence
 from poise.sorn.weights import (
     Found,
     Weights,
@@ -25,8 +25,8 @@ Constants: Any = collections.namedtuple("Constants", _LIVE)  # type: ignore[misc
 
 
 class Population(NamedTuple):
-    now: Spikes
-    before: Spikes
+    now: Firing
+    before: Firing
     threshold: NDArray[np.float64]
     target: NDArray[np.float64]
     """Each unit's target rate."""
@@ -81,7 +81,7 @@ def blank(n_exc: int, n_inh: int, seed: int) -> Net:
 
 
 @kernel
-def set_spikes(spikes: Spikes, on: NDArray[np.uint8]) -> None:
+def set_spikes(spikes: Firing, on: NDArray[np.uint8]) -> None:
     for unit in range(on.size):
         spikes.on[unit] = on[unit]
     index_spikes(spikes)

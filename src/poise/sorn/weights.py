@@ -21,7 +21,7 @@ from poise.core.bitsets import (
     words_for,
 )
 from poise.draws import uniform
-from poise.sorn.spikes import Spikes
+from poise.sorn.spikes import Firing
 
 u8 = np.uint64
 _AT_ONCE = 6
@@ -132,7 +132,7 @@ def put_raw(weights: Weights, post: int, pre: int, raw: float) -> None:
 
 
 @inline
-def sum_inputs(weights: Weights, spikes: Spikes) -> None:
+def sum_inputs(weights: Weights, spikes: Firing) -> None:
     """Leave in `summed` each unit's raw input from the active units, which alone are visited."""
     raw, summed, units = weights.raw, weights.summed, spikes.units
     for post in range(summed.size):
@@ -145,7 +145,7 @@ def sum_inputs(weights: Weights, spikes: Spikes) -> None:
 
 
 @inline
-def find_synapses(weights: Weights, pre: Spikes, posts: NDArray[np.uint64], found: Found) -> int:
+def find_synapses(weights: Weights, pre: Firing, posts: NDArray[np.uint64], found: Found) -> int:
     """List the synapses from the active units to a set of units, and count them.
 
     Whether a word holds a synapse is unpredictable, so there is seldom a branch on it: entries are
@@ -175,7 +175,7 @@ def find_synapses(weights: Weights, pre: Spikes, posts: NDArray[np.uint64], foun
 
 
 @inline
-def sum_sparse_inputs(weights: Weights, spikes: Spikes, found: Found) -> None:
+def sum_sparse_inputs(weights: Weights, spikes: Firing, found: Found) -> None:
     """`sum_inputs` by synapses in place of rows. The terms come in the same order."""
     for post in range(weights.summed.size):
         weights.summed[post] = 0.0

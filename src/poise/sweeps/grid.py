@@ -12,7 +12,7 @@ import numpy as np
 from poise.core.errors import InputError
 from poise.core.files import StrPath
 from poise.core.model import Model
-from poise.core.models import build, parameter_class
+from poise.core.models import ModelClass, model_class, revision
 from poise.core.outputs import REPORT_FILES, TABLE_NAME, Outputs
 from poise.core.parameters import whole_number
 from poise.core.progress import Progress
@@ -20,11 +20,12 @@ from poise.report.sweep import report_sweep
 from poise.running import config
 from poise.running.phases import Phase, checked_phases
 from poise.running.recording import Record, Recording
+from poise.stimuli import Stimulus
 from poise.sweeps.jobs import Job, Results, run_jobs
 from poise.sweeps.plans import Plan, standard_measures
 
 MAX_JOBS = 100_000
-Measure = Callable[[Recording], Mapping[str, Any]]
+Measuring = Callable[[Recording], Mapping[str, Any]]
 
 
 def _axes(grid: Any) -> dict[str, list[Any]]:
@@ -60,22 +61,22 @@ def _phases_at(point: dict[str, Any], phases: list[Phase]) -> list[Phase]:
             raise InputError("grid.steps is not allowed with several phases.")
         phases = [dataclasses.replace(phases[0], steps=point.pop("steps"))]
     inner = {name[9:]: point.pop(name) for name in list(point) if name.startswith("stimulus.")}
-    if inner and not any(hasattr(phase.stimulus, "replace") for phase in phases):
+    if inner and not any(isinstance(phase.stimulus, Stimulus) for phase in phases):
         raise InputError(f"The grid varies stimulus.{next(iter(inner))}, and there is no stimulus.")
     return [
         dataclasses.replace(phase, stimulus=phase.stimulus.replace(**inner))
-        if inner and hasattr(phase.stimulus, "replace")
+        if inner and isinstance(phase.stimulus, Stimulus)
         else phase
         for phase in phases
     ]
 
 
 def _jobs(
-    settings: dict[str, Any], folder: StrPath, measure: Measure | None
+    settings: dict[str, Any], folder: StrPath, measure: Measuring | None
 ) -> tuple[list[Job], list[str]]:
     """Every job, each checked as far as it can be without running it; and the grid's axes."""
-    kind = str(settings.pop("model", "")).lower()
-    parameters = parameter_class(kind)
+    model = model_class(settings.pop("model", ""))
+    parameters, dynamics = model.parameter_class, revision(model)
     axes, seeds = _axes(settings.pop("grid", {})), _seeds(settings.pop("seeds", 1))
     if (count := len(seeds) * math.prod(map(len, axes.values()))) > MAX_JOBS:
         raise InputError(f"The grid and seeds make {count:,} jobs. Give: {MAX_JOBS:,} at most.")
@@ -95,14 +96,14 @@ def _jobs(
         point = dict(labels)
         own_phases, params = _phases_at(point, phases), dict(parameters(**settings, **point))
         if example is None or any(getattr(example.params, name) != params[name] for name in fixed):
-            example = build(kind, 0, params)
+            example = model(seed=0, **params)
         example.change(**params)
         record.for_model(example)
         own_phases = checked_phases(example, own_phases)
         if not sum(phase.steps for phase in own_phases):
             raise InputError("steps = 0 is not allowed in a sweep. Give: a whole number ≥ 1.")
         for seed in seeds:
-            plan = Plan(kind, example.revision, params, seed, own_phases, record)
+            plan = Plan(model, dynamics, params, seed, own_phases, record)
             jobs.append(Job(measure or standard_measures, {}, {**labels, "seed": seed}, plan))
     assert example is not None, "every axis has a value"
     example.advance(0)  # compile once here, not once in each worker
@@ -110,11 +111,11 @@ def _jobs(
 
 
 def _sweep(
-    settings: dict[str, Any], folder: StrPath, out: StrPath, measure: Measure | None, **where: Any
+    settings: dict[str, Any], folder: StrPath, out: StrPath, measure: Measuring | None, **where: Any
 ) -> Results:
     if measure is not None and not callable(measure):
         raise InputError(f"measure = {measure!r:.60} is not allowed. Give: a function.")
-    title = f"Sweep of {settings.get('model')}"
+    title = f"Sweep of {model_class(settings.get('model', '')).kind}"
     jobs, axes = _jobs(settings, folder, measure)
     Outputs(out, "sweep").check(*REPORT_FILES, TABLE_NAME)
     results = run_jobs(jobs, out, **where)
@@ -123,18 +124,18 @@ def _sweep(
 
 
 def sweep(
-    model: str,
+    model: str | ModelClass,
     *,
     out: StrPath,
     grid: Mapping[str, Sequence[Any]] | None = None,
     seeds: int | Sequence[int] = 1,
-    measure: Measure | None = None,
+    measure: Measuring | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = None,
     **settings: Any,
 ) -> Results:
-    """Run "sorn" or "rewiring" at every point of a grid with every seed.
+    """Run a model, given by its name or its class, at every point of a grid with every seed.
 
     >>> poise.sweep("sorn", steps=1000, grid={"gain": [1, 2]}, seeds=2, out="gain").table
 

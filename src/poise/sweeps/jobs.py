@@ -2,12 +2,9 @@
 
 import contextlib
 import functools
-import io
 import json
 import logging
 import uuid
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from poise._version import __version__
+from poise.analysis import measures
+from poise.analysis.measures import Measure
+from poise.core.archive import DamagedError, Format
 from poise.core.errors import InputError
 from poise.core.files import StrPath, exclusive, unused_path, write_whole
 from poise.core.identity import Fingerprints, NoFingerprintError
@@ -32,8 +32,7 @@ from poise.sweeps.plans import Plan, StoredRuns, standard_measures
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 2
-_VALUES = "values.json"
+_FILE = Format("job's result", 2, "format_version", "values.json", compressed=True)
 _ONCE = "once-"
 """Starts the name of a job that has no fingerprint. No worker would know what it uses either."""
 _log = logging.getLogger("poise")
@@ -56,15 +55,20 @@ class Job:
 
 def _names(jobs: Sequence[Job], fingerprints: Fingerprints) -> list[str]:
     """Jobs share a name if they share their result. One that cannot be told gets a new name."""
-    names, reasons, of_function = [], set(), {}
+    names, reasons, own_measures = [], set(), measures.own()
+    shared: dict[int, str] = {}
+
+    def of_shared(value: Any) -> str:
+        return shared.get(id(value)) or shared.setdefault(id(value), fingerprints.of(value))
+
     for job in jobs:
-        if job.plan and job.function is standard_measures:
-            names.append(job.plan.name)
-            continue
         try:
-            if id(job.function) not in of_function:
-                of_function[id(job.function)] = fingerprints.of(job.function)
-            call = (of_function[id(job.function)], sorted(job.arguments.items()))
+            if job.plan:
+                of_shared(job.plan.model)  # so that its module goes to the workers
+            if job.plan and job.function is standard_measures and not own_measures:
+                names.append(job.plan.name)
+                continue
+            call = (of_shared(job.function), of_shared(own_measures), sorted(job.arguments.items()))
             names.append(fingerprints.of((call, job.plan and job.plan.name))[:16])
         except NoFingerprintError as unreadable:
             names.append(f"{_ONCE}{uuid.uuid4().hex[:16]}")
@@ -74,20 +78,22 @@ def _names(jobs: Sequence[Job], fingerprints: Fingerprints) -> list[str]:
     return names
 
 
-def _perform(job: Job, stored_run: bytes | None) -> tuple[list[dict[str, Any]], bytes, bytes]:
-    """A job's rows, and the bytes of its arrays and any new run: a worker needs no shared disk."""
+def _perform(
+    job: Job, stored_run: bytes | None, own_measures: list[Measure]
+) -> tuple[list[dict[str, Any]], dict[str, Any], bytes]:
+    """A job's rows, its arrays, and the bytes of any new run: a worker needs no shared disk."""
     run, recordings = b"", []
-    if stored_run:
-        recordings = [folders.from_one_part(stored_run)]
+    if job.plan and stored_run:
+        recordings = [folders.from_one_part(stored_run, job.plan.model)]
     elif job.plan:
         recordings = [job.plan.simulate()]
         run = folders.as_one_part(recordings[0])  # before the function can write to its arrays
-    result = job.function(*recordings, **job.arguments)
+    with measures.with_own(own_measures):
+        result = job.function(*recordings, **job.arguments)
+        results = list(result) if isinstance(result, Iterator | list | tuple) else [result]
     rows: list[dict[str, Any]] = []
     arrays: dict[str, Any] = {}
-    for index, row in enumerate(
-        result if isinstance(result, Iterator | list | tuple) else [result]
-    ):
+    for index, row in enumerate(results):
         if not hasattr(row, "items"):
             raise InputError(
                 f"It returned {row!r:.60}. Give: a dict of columns, or a list of such."
@@ -100,41 +106,18 @@ def _perform(job: Job, stored_run: bytes | None) -> tuple[list[dict[str, Any]], 
                 arrays[f"{index}.{name}"] = np.asarray(value)
             else:
                 rows[-1][name] = np.asarray(value).item()
-    file = io.BytesIO()
-    np.savez_compressed(file, allow_pickle=False, **arrays)
-    return json.loads(json.dumps(rows)), file.getvalue(), run
-
-
-def _provenance() -> dict[str, Any]:
-    source = package_checksum("poise")
-    return {"format_version": FORMAT_VERSION, "poise": __version__, "source": source}
-
-
-def _store(
-    path: Path, rows: list[dict[str, Any]], arrays: bytes, run: str | None
-) -> dict[str, Any]:
-    values, file = {**_provenance(), "rows": rows, "run": run}, io.BytesIO(arrays)
-    with zipfile.ZipFile(file, "a") as archive:
-        archive.writestr(_VALUES, json.dumps(values))
-    write_whole(path, file.getbuffer())
-    return values
+    for name in (name for name, array in arrays.items() if array.dtype.hasobject):
+        raise InputError(f"{name.partition('.')[2]} holds Python objects. Give: numbers or text.")
+    return json.loads(json.dumps(rows)), arrays, run
 
 
 def _stored(path: Path) -> dict[str, Any] | None:
     """The values of a finished job. A damaged one is named, and counts as not finished."""
-    if not path.exists():
-        return None
     try:
-        with zipfile.ZipFile(path) as archive:
-            if archive.testzip():
-                raise zipfile.BadZipFile
-            values = json.loads(archive.read(_VALUES))
-    except (zipfile.BadZipFile, zlib.error, KeyError, OSError, RuntimeError, EOFError, ValueError):
+        return _FILE.read(path)[0] if path.exists() else None
+    except DamagedError:
         _log.warning("%s is damaged, so its job is done again.", path)
         return None
-    if values["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{path} has format {values['format_version']}. Upgrade poise to read it.")
-    return dict(values)
 
 
 def _result_path(folder: Path, name: str) -> Path:
@@ -168,7 +151,8 @@ class _Batch:
         self.jobs, self.folder = jobs, folder
         stored = {name: _stored(_result_path(folder, name)) for name in jobs}
         self.earlier = {name for name, values in stored.items() if values}
-        current = _provenance().items()
+        self._made_by = {"poise": __version__, "source": package_checksum("poise")}
+        current = self._made_by.items()
         self.values = {name: own for name, own in stored.items() if own and current <= own.items()}
         self.skipped = len(self.values)
         self.reused: dict[str, Path] = {}
@@ -182,16 +166,19 @@ class _Batch:
             if found := job.plan and runs.find(job.plan):
                 self.reused[name], content = found, folders.part_path(found, 0).read_bytes()
                 self.skipped += name in self.earlier
-            yield name, functools.partial(_perform, job, content)
+            yield name, functools.partial(_perform, job, content, measures.own())
 
-    def keep(self, name: str, rows: list[dict[str, Any]], arrays: bytes, new_run: bytes) -> None:
+    def keep(
+        self, name: str, rows: list[dict[str, Any]], arrays: dict[str, Any], new_run: bytes
+    ) -> None:
         plan, run = self.jobs[name].plan, self.reused.get(name)
         if new_run:  # the run first: a result file means that the job is finished
             run = self.folder / "runs" / (plan.name if plan else name)
             run = unused_path(run) if folders.is_run(run) else run
             write_whole(folders.part_path(run, 0), new_run)
         place = run.relative_to(self.folder).as_posix() if run else None
-        self.values[name] = _store(_result_path(self.folder, name), rows, arrays, place)
+        self.values[name] = values = {**self._made_by, "rows": rows, "run": place}
+        write_whole(_result_path(self.folder, name), _FILE.packed(values, arrays))
 
     def rows(self, name: str) -> list[dict[str, Any]]:
         if name in self.errors:
@@ -200,10 +187,15 @@ class _Batch:
         return [row | {"run": values["run"]} if values["run"] else row for row in values["rows"]]
 
 
-def _labelled(row: dict[str, Any], labels: Mapping[str, Any]) -> dict[str, Any]:
-    """A value that has the name of a label, and is not that label, gets a column of its own."""
-    clashing = {name for name in row.keys() & labels.keys() if row[name] != labels[name]}
-    return {**labels, **{f"measured_{key}" if key in clashing else key: row[key] for key in row}}
+def _labelled(rows: Sequence[tuple[Mapping[str, Any], dict[str, Any]]]) -> list[dict[str, Any]]:
+    """Labels and values. A value that shares a label's name, and differs, gets its own column."""
+    clashing = {
+        key for labels, row in rows for key in row.keys() & labels if row[key] != labels[key]
+    }
+    return [
+        {**labels, **{f"measured_{key}" if key in clashing else key: row[key] for key in row}}
+        for labels, row in rows
+    ]
 
 
 def run_jobs(
@@ -242,12 +234,13 @@ def run_jobs(
                 reached(done := done + 1, total)
     if batch.reused:
         _log.info("%s of the jobs were measured from their stored runs.", f"{len(batch.reused):,}")
-    table, places, failures = [], [], []
+    rows, places, failures = [], [], []
     for name, job in zip(names, jobs, strict=True):
         if name in batch.errors:
             labels = ", ".join(f"{label} = {value}" for label, value in job.labels.items())
             failures.append(f"The job with {labels} failed. {batch.errors[name]}")
         for index, row in enumerate(batch.rows(name)):
-            table.append(_labelled(row, job.labels))
+            rows.append((job.labels, row))
             places.append((name, index))
-    return Results(pd.DataFrame(table), folder, failures, batch.skipped, len(batch.reused), places)
+    table = pd.DataFrame(_labelled(rows))
+    return Results(table, folder, failures, batch.skipped, len(batch.reused), places)

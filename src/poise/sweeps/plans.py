@@ -1,10 +1,12 @@
 """The simulation behind a sweep's job, and finding a stored run of it."""
 
 import contextlib
+import dataclasses
 import functools
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,9 +14,10 @@ from typing import Any
 import numpy as np
 
 from poise.core.errors import InputError
-from poise.core.models import build, parameter_class
+from poise.core.model import Model, Synapse
+from poise.core.models import ModelClass, stored_class
 from poise.running import folders
-from poise.running.assessing import assess_run, exponents
+from poise.running.assessing import Assessor
 from poise.running.loop import run
 from poise.running.phases import Phase
 from poise.running.recording import Record, Recording
@@ -37,8 +40,8 @@ def _checksum(settings: Any) -> str:
 class Plan:
     """All that decides a run."""
 
-    kind: str
-    revision: int
+    model: ModelClass
+    revision: int | str
     params: dict[str, Any]
     seed: int
     phases: list[Phase]
@@ -46,25 +49,30 @@ class Plan:
 
     @functools.cached_property
     def name(self) -> str:
-        settings = {"kind": self.kind, "params": self.params, "seed": self.seed, "measure": None}
-        settings |= {"phases": self.phases, "record": dict(self.record)}
+        settings = {"kind": self.model.kind, "params": self.params, "seed": self.seed}
+        settings |= {"phases": self.phases, "record": dict(self.record), "measure": None}
         if self.revision != 1:
             settings["revision"] = self.revision
         return _checksum([_NAME_PREFIX, settings])
 
-    def following(self, synapses: Any) -> "Plan":
-        record = self.record.replace(synapses=synapses)
-        return Plan(self.kind, self.revision, self.params, self.seed, self.phases, record)
+    def following(self, synapses: Sequence[Synapse] | None) -> "Plan":
+        return dataclasses.replace(self, record=self.record.replace(synapses=synapses))
+
+    def network(self) -> Model[Any]:
+        return self.model(seed=self.seed, **self.params)
 
     def simulate(self) -> Recording:
-        return run(build(self.kind, self.seed, self.params), self.phases, record=self.record)
+        recording = run(self.network(), self.phases, record=self.record)
+        recording.info["revision"] = self.revision  # a worker may not find the class's source
+        return recording
 
     @classmethod
     def of_stored(cls, folder: Path) -> "Plan":
         info = folders.first_info(folder)
-        params = dict(parameter_class(info["kind"])(**info["start_params"]))
+        model = stored_class(info)
+        params = dict(model.parameter_class(**info["start_params"]))
         phases, record = list(map(Phase.from_spec, info["phases"])), Record(**info["record"])
-        return cls(info["kind"], info["revision"], params, info["seed"], phases, record)
+        return cls(model, info["revision"], params, info["seed"], phases, record)
 
 
 class StoredRuns:
@@ -85,10 +93,12 @@ class StoredRuns:
 
     def find(self, plan: Plan) -> Path | None:
         """The folder of a sound run of this plan."""
+        if "?" in str(plan.revision):
+            return None
         paths = [self._folder / plan.name]
         if self._others and (alike := self._others.get(plan.following(None).name)):
             # A run stores the synapses that it followed, also where the model chose them.
-            wanted = plan.record.for_model(build(plan.kind, plan.seed, plan.params)).synapses
+            wanted = plan.record.for_model(plan.network()).synapses
             paths += [path for path, synapses in alike if synapses == wanted]
         for path in paths:
             with contextlib.suppress(InputError, FileNotFoundError):
@@ -98,15 +108,11 @@ class StoredRuns:
 
 
 def standard_measures(recording: Recording) -> dict[str, Any]:
-    """Activity, slow quantities and exponents at the end of a run; flips; and the verdict."""
-    found = assess_run(recording)
-    values = {"mean_activity": found.activity.mean(), "activity_sd": found.activity.std()}
-    late = recording.sample_steps > found.start
-    for name in ("connection_fraction", "degree_exc", "degree_inh"):
-        if name in recording.channels and late.any():
-            values[name] = getattr(recording, name)[late].mean()
-    scaling, flips = found.scaling, found.perturbation
-    values |= exponents(scaling)
-    if flips is not None:
-        values |= {"branching": flips.branching, "unhealed": flips.unhealed}
-    return values | {"avalanches": scaling.count, "verdict": found.verdict}
+    """At the end of a run: the verdict, every declared measure, and the mean slow quantities."""
+    assessor = Assessor(recording)
+    found = assessor.of_end()
+    late = recording.sample_steps > found.counts.start
+    slow = assessor.model.sample() if late.any() else {}
+    means = {name: getattr(recording, name)[late].mean() for name in slow}
+    values = {name: np.nan if value is None else value for name, value in found.measures.items()}
+    return {"verdict": found.verdict, **means, **values}

@@ -12,12 +12,16 @@ from poise.core.errors import InputError
 @pytest.mark.parametrize("xmax", [None, 200, "search"])
 @pytest.mark.parametrize("discrete", [False, True])
 def test_the_bootstrap_accepts_a_power_law_and_rejects_an_exponential(discrete, xmax):
-    law = sample_power_law(2, 2000, discrete=discrete, seed=0)
-    other = np.random.default_rng(0).geometric(0.1, 2000) + (0 if discrete else law % 1)
-    accepted, rejected = (
-        fit_power_law(values, xmin=1, xmax=xmax).goodness_of_fit(99) for values in (law, other)
-    )
-    assert rejected < 0.1 < accepted
+    """For a true law p is uniform, so the mean of 30 is 0.5 with a standard deviation of 0.053."""
+    laws = [sample_power_law(2, 500, discrete=discrete, seed=seed) for seed in range(30)]
+    p = [
+        fit_power_law(law, xmin=1, xmax=xmax).goodness_of_fit(39, seed)
+        for seed, law in enumerate(laws)
+    ]
+    assert np.mean(p) == pytest.approx(0.5, abs=4 * 0.053)
+    rng = np.random.default_rng(0)
+    other = rng.geometric(0.1, 2000) + (0 if discrete else rng.random(2000))
+    assert fit_power_law(other, xmin=1, xmax=xmax).goodness_of_fit(99) < 0.1
 
 
 def test_resampling_depends_on_the_seed_and_not_on_the_threads(monkeypatch):

@@ -4,14 +4,15 @@ import contextlib
 from collections.abc import Mapping
 from typing import Any
 
-from poise.analysis import PowerLawFit, fit_power_law
+from poise.analysis import Avalanches, PowerLawFit, avalanches, fit_power_law
 from poise.core.errors import InputError
-from poise.core.models import build
+from poise.core.models import model_class
 from poise.lab.live.trail import Trail
-from poise.running.assessing import SORN_RANGES
 from poise.running.loop import run, stream
 from poise.running.recording import Recording
 from poise.stimuli import Stimulus
+
+_LEAST_FITTED = 100
 
 
 def keywords(values: Mapping[str, Any]) -> str:
@@ -20,7 +21,9 @@ def keywords(values: Mapping[str, Any]) -> str:
 
 class Simulation:
     def __init__(self, kind: str, seed: int, **params: Any) -> None:
-        self.model: Any = build(kind, seed, params)
+        self.model: Any = model_class(kind)(seed=seed, **params)
+        self.threshold: float | None = None
+        """That of the last call of `avalanches`."""
         self.stimulus: Stimulus | None = None
         self.trail = Trail()
         self.trail.add_rows(self.model.advance(0, spikes=True))
@@ -30,42 +33,44 @@ class Simulation:
         ]
         self._scripted_to = 0
 
-    @property
-    def threshold(self) -> int:
-        """SORN's avalanche threshold: half the activity that its units aim at."""
-        return round(float(self.model.n_exc * self.model.params.target_rate) / 2)
-
     def advance(self, steps: int) -> None:
-        model, trail, record = self.model, self.trail, {"every": 2**62, "synapses": ()}
+        model, trail, record = self.model, self.trail, {"every": None, "synapses": ()}
         for piece in stream(model, steps, stimulus=self.stimulus, record=record, chunk=steps):
-            if model.kind == "sorn":
-                trail.add_avalanches(piece.activity, self.threshold)
             rasters = {name: getattr(piece, f"late_{name}") for name in model.raster_widths}
             trail.add_rows({"activity": piece.activity, **rasters})
         if model.step >= trail.samples[-1]["step"] + trail.sample_every:
             trail.add_sample(model.step, model.sample())
 
-    def fit(self, name: str) -> PowerLawFit | None:
-        """SORN's recent "size" or "duration" on the paper's range, once there are enough."""
-        low, high = SORN_RANGES[self.model.n_exc][f"{name}_range"]
+    def avalanches(self) -> Avalanches:
+        """Those since the last change, above the threshold that a run's report would take."""
+        activity = self.trail.activity
+        if activity.size:
+            self.threshold = self.model.avalanche_threshold(activity)
+        return avalanches(activity if activity.size else [0], self.threshold)
+
+    def fit(self, found: Avalanches, name: str) -> PowerLawFit | None:
+        """Their "size" or "duration" on the model's range, once there are enough."""
+        low, high = self.model.fit_ranges()[f"{name}_range"]
         with contextlib.suppress(InputError):
-            if self.trail.size.size >= 100:
-                return fit_power_law(getattr(self.trail, name), discrete=True, xmin=low, xmax=high)
+            if len(found) >= _LEAST_FITTED:
+                return fit_power_law(getattr(found, name), discrete=True, xmin=low, xmax=high)
         return None
 
     def _run_line(self) -> list[str]:
         steps, stimulus = self.model.step - self._scripted_to, self.stimulus
+        if not steps:
+            return []
         if stimulus is None:
-            return [f"recording = poise.run(net, {steps})"] * bool(steps)
+            return [f"recording = poise.run(net, {steps})"]
         given = keywords(stimulus.model_dump(exclude_defaults=True))
         made = f"poise.stimuli.{type(stimulus).__name__}({given})"
-        return [f"recording = poise.run(net, {steps}, stimulus={made})"] * bool(steps)
+        return [f"recording = poise.run(net, {steps}, stimulus={made})"]
 
     def _note(self, *lines: str) -> None:
         """What happened before a change describes another network, so its avalanches go."""
         self._lines += [*self._run_line(), *lines]
         self._scripted_to = self.model.step
-        self.trail.forget_avalanches()
+        self.trail.forget_activity()
 
     def act(self, method: str, **arguments: Any) -> None:
         """Call a method of the model, such as `change` or `add_links`."""

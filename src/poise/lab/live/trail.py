@@ -5,32 +5,38 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from poise.analysis import avalanches
 from poise.core.model import Arrays
 
 RECENT_STEPS = 300
-MOST_AVALANCHES = 50_000
+ACTIVITY_STEPS = 1_000_000
 _MOST_SAMPLES = 600
-_LONGEST_AVALANCHE = 100_000
 
 
 class Trail:
-    """The last steps in full, slow quantities ever more thinly, and the last avalanches."""
+    """The last steps in full, slow quantities ever more thinly, and the activity since a change."""
 
     def __init__(self) -> None:
         self.recent: Arrays = {}
         self.samples: list[dict[str, float]] = []
         self.sample_every = 100
-        self.forget_avalanches()
+        self._activity, self._filled = np.empty(2 * ACTIVITY_STEPS, np.int32), 0
 
-    def forget_avalanches(self) -> None:
-        self.size = self.duration = np.empty(0, np.int64)
-        self._unfinished: NDArray[Any] = np.empty(0, np.int32)
+    @property
+    def activity(self) -> NDArray[Any]:
+        return self._activity[: self._filled][-ACTIVITY_STEPS:]
+
+    def forget_activity(self) -> None:
+        self._filled = 0
 
     def add_rows(self, rows: Arrays) -> None:
         for name, new in rows.items():
             both = np.concatenate([self.recent.get(name, new[:0]), new[-RECENT_STEPS:]])
             self.recent[name] = both[-RECENT_STEPS:]
+        new = rows["activity"][-ACTIVITY_STEPS:]
+        if self._filled + new.size > self._activity.size:
+            self._activity[:ACTIVITY_STEPS], self._filled = self.activity, ACTIVITY_STEPS
+        self._activity[self._filled :][: new.size] = new
+        self._filled += new.size
 
     def add_sample(self, step: int, values: dict[str, float]) -> None:
         self.samples.append({"step": step, **values})
@@ -39,11 +45,3 @@ class Trail:
 
     def series(self, name: str) -> list[float]:
         return [sample[name] for sample in self.samples]
-
-    def add_avalanches(self, activity: NDArray[Any], threshold: int) -> None:
-        """An avalanche that is still going is kept for next time, with the step before it."""
-        joined = np.concatenate([self._unfinished, activity])
-        found, quiet = avalanches(joined, threshold), np.flatnonzero(joined <= threshold)
-        self._unfinished = joined[quiet[-1] if quiet.size else joined.size :][-_LONGEST_AVALANCHE:]
-        self.size = np.concatenate([self.size, found.size])[-MOST_AVALANCHES:]
-        self.duration = np.concatenate([self.duration, found.duration])[-MOST_AVALANCHES:]

@@ -90,7 +90,7 @@ class Worker:
         self.simulation.advance(steps)
         if model.step >= self.hurry_to > 0:
             self.hurry_to = 0
-            self.simulation.trail.forget_avalanches()
+            self.simulation.trail.forget_activity()
         took = max(time.monotonic() - began, 1e-4)
         self._pace = max(1, min(int(steps * _TURN_SECONDS / took), 2 * self._pace))
         return max(due + steps / speed, began)

@@ -1,7 +1,6 @@
 """The page for recordings and runs."""
 
 import asyncio
-import dataclasses
 import typing
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -11,11 +10,13 @@ from typing import Any
 from nicegui import ui
 
 from poise.analysis import controls
+from poise.analysis.measures import declared
 from poise.core.errors import InputError
+from poise.core.parameters import Declaration
+from poise.data import Counts
 from poise.lab.layout import Page, button, group
 from poise.lab.live.simulation import keywords
-from poise.readers import Counts
-from poise.readers.data import Hints
+from poise.readers.hints import Hints
 from poise.report import recordings
 from poise.report.criticality import MEANINGS
 from poise.report.page import cell, render, write_report
@@ -28,7 +29,6 @@ _EXAMPLES: dict[str, tuple[str, dict[str, Any]]] = {
     "Periodic bursts": ("periodic_bursts", {}),
 }
 _EXAMPLE_STEPS = 1_000_000
-_COLUMNS = ("Bin (ms)", "Threshold", "Verdict", "Avalanches", "Size τ", "Duration α", "γ", "m")
 
 
 async def _aside(function: Any, *arguments: Any) -> Any:
@@ -51,8 +51,7 @@ class _AnalysePage:
         with self.layout.views:
             self.name = ui.label().classes("heading wide")
             self.verdict = ui.label("Analysing…").classes("message wide").props("role=status")
-            columns = [{"name": name, "label": name, "field": name} for name in _COLUMNS]
-            self.tried = ui.table(columns=columns, rows=[], row_key="turn").classes("wide")
+            self.tried = ui.table(columns=[], rows=[], row_key="turn").classes("wide")
             self.tried.props("dense flat hide-no-data")
             self.evidence = ui.element("iframe").classes("wide").props('title=Report sandbox=""')
 
@@ -78,13 +77,13 @@ class _AnalysePage:
             button("Analyse", self.update, main=True)
             button("Download report", lambda: ui.download.content(self.html, "report.html"))
         with ui.expansion("If the file is ambiguous").props("dense"):
-            self.hints = {field.name: self._hint(field) for field in dataclasses.fields(Hints)}
+            self.hints = {name: self._hint(each) for name, each in Hints.declarations().items()}
             button("Read it again", self.reread)
         self.layout.exports(self.script, self.fill, "analysis")
 
     @staticmethod
-    def _hint(field: Any) -> Any:
-        label, first = "--" + field.name.replace("_", "-"), typing.get_args(field.type)[0]
+    def _hint(field: Declaration) -> Any:
+        label, first = "--" + field.name.replace("_", "-"), typing.get_args(field.annotation)[0]
         if choices := typing.get_args(first):
             return ui.select(list(choices), label=label, clearable=True).props("dense")
         return (ui.number if first is float else ui.input)(label).props("dense")
@@ -158,7 +157,9 @@ class _AnalysePage:
                 return
             verdict = found.assessment.verdict
             self._show(found, f"{verdict}: {MEANINGS[verdict]}")
-            self.tried.add_row({"turn": turn, **dict(zip(_COLUMNS, _row(found), strict=True))})
+            row = await _aside(table_row, found)
+            self.tried.columns = [{"name": name, "label": name, "field": name} for name in row]
+            self.tried.add_row({"turn": turn, **row})
             html = await _aside(lambda: render(name, found.sections(), recordings.SUBTITLE))
             if turn == self.turn:
                 self.html = self.evidence.props["srcdoc"] = html
@@ -173,7 +174,7 @@ class _AnalysePage:
         if self.path is None:
             name, given = _EXAMPLES[self.example.value]
             made = f"poise.analysis.controls.{name}({_EXAMPLE_STEPS}, {keywords(given)})"
-            source = f"poise.readers.Counts({made}, 0.001)"
+            source = f"poise.Counts({made}, 0.001)"
         elif isinstance(self.networks[self.well.value], Path):
             source = f"Path({str(self.path)!r})"
         else:
@@ -190,13 +191,15 @@ class _AnalysePage:
         await _aside(lambda: write_report(folder, found.name, found.sections(), found.summary()))
 
 
-def _row(found: recordings.Analysed) -> list[str]:
-    assessment, scaling = found.assessment, found.assessment.scaling
-    fits = (scaling.size_fit, scaling.duration_fit, scaling.growth)
-    width = assessment.bin_width and 1000 * assessment.bin_width
-    values: list[Any] = [width, assessment.avalanches.threshold, assessment.verdict, scaling.count]
-    values += [fit and round(fit.exponent, 2) for fit in fits] + [assessment.branching.m]
-    return [cell(value) for value in values]
+def table_row(found: recordings.Analysed) -> dict[str, str]:
+    assessment = found.assessment
+    values = {
+        "Bin (ms)": assessment.bin_width and 1000 * assessment.bin_width,
+        "Threshold": assessment.avalanches.threshold,
+        "Verdict": assessment.verdict,
+        **{each.label: assessment.measures[each.name] for each in declared() if each.brief},
+    }
+    return {heading: cell(value) for heading, value in values.items()}
 
 
 async def page() -> None:

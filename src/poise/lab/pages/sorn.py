@@ -14,8 +14,8 @@ from poise.lab.live import Simulation
 from poise.lab.live.trail import RECENT_STEPS
 from poise.lab.player import Player, slider
 from poise.plots import style
-from poise.running.assessing import SORN_TRANSIENT
 from poise.sorn import RULES, SornParams
+from poise.sorn.protocol import TRANSIENT
 
 _RULE_LABELS = (
     "Intrinsic plasticity",
@@ -42,11 +42,12 @@ def _frame(simulation: Simulation, slow: bool) -> Spec:
     exc[: net.n_exc, shown] = unpack(trail.recent["spikes"], net.n_exc).T
     inh[net.n_exc :, shown] = unpack(trail.recent["spikes_inh"], net.n_inh).T
     trace = line(np.arange(-activity.size, 0), activity, style.BLUE)
+    found = simulation.avalanches() if slow else None
     views = {
         "raster": cells((exc, style.BLUE), (inh, style.RED), indent=True),
         "activity": plot([trace], "Steps ago", rule=simulation.threshold, top=60),
     }
-    if not slow:
+    if found is None:
         return views
     weights = net.w_ee
     counts, edges = np.histogram(np.log10(weights[weights > 0]), 40, (-4, 0))
@@ -54,8 +55,8 @@ def _frame(simulation: Simulation, slow: bool) -> Spec:
     return views | {
         "fraction": plot([fraction], "Step"),
         "weights": plot([line(10 ** (edges[1:] - 0.05), counts, style.BLUE)], "Weight", logx=True),
-        "size": histogram(trail.size, simulation.fit("size"), "Size"),
-        "duration": histogram(trail.duration, simulation.fit("duration"), "Duration"),
+        "size": histogram(found.size, simulation.fit(found, "size"), "Size"),
+        "duration": histogram(found.duration, simulation.fit(found, "duration"), "Duration"),
     }
 
 
@@ -80,7 +81,7 @@ async def page() -> None:
         await player.do(lambda simulation: simulation.set_stimulus(stimulus()))
 
     def hurry(simulation: Simulation) -> None:
-        player.worker.hurry_to = (simulation.model.step // SORN_TRANSIENT + 1) * SORN_TRANSIENT
+        player.worker.hurry_to = (simulation.model.step // TRANSIENT + 1) * TRANSIENT
 
     with layout.controls:
         with player.transport("Slow"):

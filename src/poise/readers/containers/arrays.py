@@ -7,8 +7,8 @@ from typing import IO, Any
 
 import numpy as np
 
+from poise.core.arrays import Numbers
 from poise.core.errors import InputError, require_memory
-from poise.readers.data import Array
 
 Variables = dict[str, Any]
 """By name: an array, a sparse matrix, an HDF5 dataset, or a list of vectors (a cell array)."""
@@ -35,7 +35,7 @@ def decoding() -> Iterator[None]:
         ) from error
 
 
-def loaded(value: Any) -> Array:
+def loaded(value: Any) -> Numbers:
     """An array or an HDF5 dataset in memory, without its axes of length 1."""
     if not isinstance(value, np.ndarray):
         require_memory(

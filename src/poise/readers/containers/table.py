@@ -1,81 +1,20 @@
-"""Columns, wherever they came from, and what their names say about them."""
+"""Columns, wherever they came from."""
 
 import functools
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
+from poise.core.arrays import Numbers
 from poise.core.errors import InputError
-from poise.readers.data import Array
+from poise.readers.containers.names import Role, role
 
-Role = Literal["time", "step", "counts", "spikes", "unit", "well", "trial", "rate"]
-
-_SPELLINGS = {
-    "s": "s sec secs second seconds",
-    "ms": "ms msec msecs millis millisecond milliseconds",
-    "us": "us µs μs usec µsec μsec microsecond microseconds",
-    "ns": "ns nsec nanosecond nanoseconds",
-    "min": "min mins minute minutes",
-    "samples": "sample samples frame frames tick ticks index indices idx",
-}
-TIME_UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
-_FILLERS = "in of per number num no nr id ids label name all"
-_SPIKE = "spike spikes spk event events peak train trains spiketrain spiketrains"
-# A name has a role if it has one of these words, and otherwise only fillers and units of time.
-_WORDS: dict[Role, str] = {
-    "counts": "count counts spikecount spikecounts nspikes activity active raster binned "
-    "population",
-    "time": "time times timestamp timestamps stamp stamps spiketime spiketimes t ts st zeit temps",
-    "step": "step steps bin bins timestep",
-    "unit": "unit units neuron neurons cell cells channel channels chan ch electrode electrodes "
-    "cluster clusters clu sender senders gid unitid neuronid tetrode i kanal elektrode",
-    "well": "well wells",
-    "trial": "trial trials sweep sweeps epoch session recording file condition",
-    "rate": "fs sr srate samplerate samplingrate sampling hz",
-}
-
-
-def words(name: str) -> list[str]:
-    """The words of a name such as `spikeTimes_ms` or `data/Time (s)`, in lower case."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name)
-    return re.findall(r"(?:[^\W\d_]|\ufffd)+|\d+", spaced.lower())
-
-
-def role(name: str) -> Role | None:
-    """What a column or variable of this name holds, if the name says."""
-    said = set(words(re.sub(r"[(\[].*|^.*/", "", name))) - set(_FILLERS.split())
-    if any(word.isdigit() for word in said):  # one of many, such as unit_12
-        return None
-    if said in ({"sample", "rate"}, {"sampling", "rate"}, {"sampling", "frequency"}):
-        return "rate"
-    core = said - {*TIME_UNITS, *_SPIKE.split(), "n", "total", "start", "centre", "center"}
-    if core & set(_WORDS["time"].split()) and core <= set(
-        f"{_WORDS['time']} {_WORDS['step']}".split()
-    ):
-        return "step" if core & set(_WORDS["step"].split()) else "time"
-    if core & set(_WORDS["counts"].split()):
-        return "counts"
-    for meaning, known in _WORDS.items():
-        if core and core <= set(known.split()):
-            return meaning
-    if core:
-        return "time" if said & {"time", "times", "timestamp", "timestamps"} else None
-    if said & set(_SPIKE.split()):
-        tallied = {"n", "total", "number", "num"} & set(words(name))
-        return "counts" if tallied else "time" if time_unit(name) else "spikes"
-    return "time" if said & set(TIME_UNITS) - {"index", "indices", "idx"} else None
-
-
-def time_unit(name: str) -> str | None:
-    """The unit of time that a name states: a key of `_SPELLINGS`, or the text that is none."""
-    stated = {TIME_UNITS[word] for word in words(name) if word in TIME_UNITS}
-    if len(stated) == 1 and not re.search(r"\d\s*[mµμun]?s\b", name):  # as in "time (0.1 ms)"
-        return stated.pop()
-    bracket = re.search(r"[(\[](.+)[)\]]|(\ufffds)", name)
-    return bracket[0] if bracket else "/".join(sorted(stated)) or None
+LONGER_SIDE = 5
+"""Time runs along the side of a matrix that is this many times longer."""
+MOST_LABEL_COLUMNS = 10
+"""A table with more columns is a raster, and no list of spikes with their labels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +23,14 @@ class Column:
     """Empty where the file gives none."""
     place: int
     """Counted from 1."""
-    cells: Array
+    cells: Numbers
     """As in the file. An empty cell is NaN."""
-    parsed: Array | None
+    parsed: Numbers | None
     """The cells as numbers, NaN where one is none. None for a column of text."""
-    lines: Array | None = None
+    lines: Numbers | None = None
     """The line of the file that each cell is on."""
+    by_unit: Any = None
+    """For a column that is the sum of a raster, that raster as units × rows."""
 
     def __str__(self) -> str:
         return f"column {self.name!r:.60}" if self.name else f"column {self.place}"
@@ -99,11 +40,11 @@ class Column:
         return role(self.name)
 
     @functools.cached_property
-    def empty(self) -> Array:
+    def empty(self) -> Numbers:
         return np.asarray(self.cells != self.cells)
 
     @functools.cached_property
-    def present(self) -> Array:
+    def present(self) -> Numbers:
         """Its finite numbers."""
         parsed = np.empty(0) if self.parsed is None else self.parsed
         finite = np.isfinite(parsed)
@@ -113,13 +54,13 @@ class Column:
     def whole(self) -> bool:
         return self.parsed is not None and is_whole(self.present)
 
-    def only(self, rows: Array) -> "Column":
+    def only(self, rows: Numbers) -> "Column":
         if rows.dtype == bool and rows.all():
             return self
         parsed, lines = (None if a is None else a[rows] for a in (self.parsed, self.lines))
         return Column(self.name, self.place, self.cells[rows], parsed, lines)
 
-    def refuse(self, bad: Array, problem: str) -> None:
+    def refuse(self, bad: Numbers, problem: str) -> None:
         """Name the first of the `bad` cells, if there is any."""
         if bad.any():
             row, count = int(bad.argmax()), np.count_nonzero(bad)
@@ -129,7 +70,7 @@ class Column:
             more = f" There are {count:,} such cells." if count > 1 else ""
             raise InputError(f"{where} of {self} holds {what}: {problem}.{more}")
 
-    def numbers(self) -> Array:
+    def numbers(self) -> Numbers:
         """Every cell as a finite number that is not negative, or an error that names the cell."""
         parsed = np.full(self.cells.size, np.nan) if self.parsed is None else self.parsed
         self.refuse(~np.isfinite(parsed), "a finite number is needed there")
@@ -164,7 +105,7 @@ def listed(columns: Sequence[Column]) -> str:
     return ", ".join(shown) + (f" and {len(columns) - 12:,} more" if len(columns) > 12 else "")
 
 
-def is_whole(values: Array) -> bool:
+def is_whole(values: Numbers) -> bool:
     return values.dtype.kind in "biu" or bool((np.floor(values) == values).all())
 
 
@@ -175,7 +116,7 @@ def is_row_number(column: Column) -> bool:
     return bool(counts_up and column.role in (None, "step"))
 
 
-def array_column(name: str, place: int, values: Array) -> Column:
+def array_column(name: str, place: int, values: Numbers) -> Column:
     if values.dtype.kind in "bu":  # differences must be able to go below zero
         values = values.astype(np.int64)
     elif values.dtype.kind == "f":

@@ -4,9 +4,11 @@ import re
 
 import numpy as np
 
+from poise.core.arrays import Floats, Numbers
 from poise.core.errors import InputError
-from poise.readers.containers.table import is_whole, time_unit
-from poise.readers.data import PER_SECOND, Array, Floats, Hints
+from poise.readers.containers.names import time_unit
+from poise.readers.containers.table import is_whole
+from poise.readers.hints import PER_SECOND, Hints
 
 LONGEST_UNLABELLED = 6 * 3600
 """Seconds. Times without a unit that span more are likelier to be milliseconds."""
@@ -29,7 +31,7 @@ def stated_rate(name: str, hints: Hints) -> tuple[float, str] | None:
     return (PER_SECOND[unit], unit) if unit in PER_SECOND else None
 
 
-def to_seconds(times: Array, name: str, hints: Hints, title: str = "") -> tuple[Floats, str]:
+def to_seconds(times: Numbers, name: str, hints: Hints, title: str = "") -> tuple[Floats, str]:
     """Spike times in seconds, and a note on their unit.
 
     Where nothing gives the unit, times are seconds only if they have fractions and a likely span.

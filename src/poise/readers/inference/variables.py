@@ -8,20 +8,24 @@ from typing import Any
 import numpy as np
 
 from poise.core.errors import InputError
+from poise.data import Data
 from poise.readers.containers.arrays import Variables, loaded
+from poise.readers.containers.names import TIME_UNITS, role, time_unit
 from poise.readers.containers.table import (
-    TIME_UNITS,
+    LONGER_SIDE,
+    MOST_LABEL_COLUMNS,
+    Column,
     Table,
     array_column,
     is_whole,
-    role,
-    time_unit,
     unclear_axis,
 )
-from poise.readers.data import PER_SECOND, Array, Counts, Hints, Spikes, distinct, trains_to_spikes
-from poise.readers.inference.tables import interpret, spike_trains
+from poise.readers.hints import PER_SECOND, Hints
+from poise.readers.inference.spike_columns import spike_trains
+from poise.readers.inference.tables import interpret
 
-_MOST_LABEL_COLUMNS = 10
+_MOST_SPIKES_IN_A_BIN = 255
+_MOST_LISTED = 15
 
 
 def _shape(value: Any) -> tuple[int, ...]:
@@ -39,8 +43,13 @@ def _candidates(variables: Variables) -> list[str]:
 
 def _listing(variables: Variables) -> str:
     names = _candidates(variables)
-    shown = [f"{name:.60} ({' × '.join(map(str, _shape(variables[name])))})" for name in names[:15]]
-    return ", ".join(shown) + (f" and {len(names) - 15:,} more" if len(names) > 15 else "")
+    shown = [
+        f"{name:.60} ({' × '.join(map(str, _shape(variables[name])))})"
+        for name in names[:_MOST_LISTED]
+    ]
+    return ", ".join(shown) + (
+        f" and {len(names) - len(shown):,} more" if names[len(shown) :] else ""
+    )
 
 
 def choose(variables: Variables, wanted: str | None, by_role: bool) -> str:
@@ -72,7 +81,7 @@ def choose(variables: Variables, wanted: str | None, by_role: bool) -> str:
 def _time_down(matrix: Any, time_axis: str | None) -> Any:
     """A matrix turned, if need be, so that time runs down it: along its much longer side."""
     short, long = sorted(matrix.shape)
-    if time_axis is None and short > _MOST_LABEL_COLUMNS and long < 5 * short:
+    if time_axis is None and short > MOST_LABEL_COLUMNS and long < LONGER_SIDE * short:
         raise InputError(unclear_axis(*matrix.shape))
     across = time_axis == "columns" if time_axis else matrix.shape[1] > matrix.shape[0]
     return matrix.T if across else matrix
@@ -98,19 +107,24 @@ def as_table(name: str, value: Any, time_axis: str | None) -> Table:
     )
 
 
-def _raster_sum(value: Any, hints: Hints) -> tuple[Array, int] | None:
-    """The sum over a raster's units and their number, without a copy of each unit's row."""
+def _raster_sum(value: Any, hints: Hints) -> Column | None:
+    """A raster as one column of counts, without a copy of each unit's row."""
     sparse = hasattr(value, "toarray")
     shape = () if isinstance(value, list) else _shape(value)
     if hints.kind == "times" or hints.column is not None or len(shape) != 2:
         return None
-    if value.dtype.kind not in "biuf" or (min(shape) <= _MOST_LABEL_COLUMNS and not sparse):
+    if value.dtype.kind not in "biuf" or (min(shape) <= MOST_LABEL_COLUMNS and not sparse):
         return None
     matrix = _time_down(value if sparse else loaded(value), hints.time_axis)
     entries = matrix.data if sparse else matrix
-    if not (entries.min(initial=0) >= 0 and entries.max(initial=0) < 256 and is_whole(entries)):
+    if not (
+        entries.min(initial=0) >= 0
+        and entries.max(initial=0) <= _MOST_SPIKES_IN_A_BIN
+        and is_whole(entries)
+    ):
         return None
-    return np.asarray(matrix.sum(axis=1, dtype=np.int64)).ravel(), matrix.shape[1]
+    summed = np.asarray(matrix.sum(axis=1, dtype=np.int64)).ravel()
+    return replace(array_column("counts", 1, summed), by_unit=matrix.T)
 
 
 def _with_stated_clock(variables: Variables, name: str, hints: Hints) -> Hints:
@@ -132,67 +146,56 @@ def _with_stated_clock(variables: Variables, name: str, hints: Hints) -> Hints:
         elif role(key) == "rate" and isinstance(value, np.number) and 0 < value < math.inf:
             rate = float(value)
     if stated in PER_SECOND:
-        return replace(hints, time_unit=stated)
+        return hints.replace(time_unit=stated)
     if rate and stated is None and role(name) == "time" and not isinstance(variables[name], list):
         stated = "samples" if is_whole(loaded(variables[name])) else None
-    return replace(hints, sampling_rate=rate) if stated == "samples" else hints
+    return hints.replace(sampling_rate=rate) if stated == "samples" else hints
 
 
-def _concatenated_trains(variables: Variables, hints: Hints) -> Spikes:
-    """The layout of Eglen et al. (2014): `spikes` in seconds, unit after unit, and `sCount`."""
-    times = array_column("spikes", 1, loaded(variables["spikes"]).ravel()).numbers()
-    sizes = array_column("sCount", 2, loaded(variables["sCount"]).ravel()).numbers()
-    names = np.arange(sizes.size)
-    if "names" in variables:
-        labels, index = distinct(loaded(variables["names"]).ravel())
-        names = labels[index]
-    per_second = hints.sampling_rate or PER_SECOND[hints.time_unit or "s"]
-    note = "Spike times from 'spikes', shared among the units by 'sCount'."
-    return trains_to_spikes(times / per_second, sizes, names, [note])
+def _numbered_vectors(variables: Variables) -> list[Column]:
+    """The vectors unit_0, unit_1, …, if the file holds those and nothing else."""
 
+    def stem(name: str) -> str:
+        return re.sub(r"\d+[a-z]?", "#", name)
 
-def interpret_variables(variables: Variables, hints: Hints) -> Spikes | Counts:
-    if {"spikes", "sCount"} <= set(variables) and hints.variable in (None, "spikes"):
-        return _concatenated_trains(variables, hints)
     names = _candidates(variables)
-    stems = {re.sub(r"\d+[a-z]?", "#", name) for name in names}
-    if hints.variable is None and len(names) > 2 and len(stems) == 1:  # unit_0, unit_1, …
-        alike = [n for n in variables if re.sub(r"\d+[a-z]?", "#", n) in stems]
-        if all(len(_shape(variables[n])) < 2 and not isinstance(variables[n], list) for n in alike):
-            columns = [array_column(n, k, loaded(variables[n])) for k, n in enumerate(alike, 1)]
-            if len({column.cells.size for column in columns}) == 1:
-                return interpret(Table(columns), hints)
-            return spike_trains(Table(columns), columns, hints)
+    if len(names) < 3 or len(set(map(stem, names))) > 1:
+        return []
+    alike = {name: value for name, value in variables.items() if stem(name) == stem(names[0])}
+    if any(isinstance(value, list) or len(_shape(value)) > 1 for value in alike.values()):
+        return []
+    return [array_column(name, k, loaded(alike[name])) for k, name in enumerate(alike, 1)]
+
+
+def _with_companions(variables: Variables, name: str, first: Column, hints: Hints) -> list[Column]:
+    """A vector, and those of its length that are the other columns of its table."""
+    names, columns = _candidates(variables), [first]
+    for other, vector in variables.items():
+        related = role(other) in ("time", "unit", "well", "trial") or other.lower() in ("id", "ids")
+        wanted = related or other == hints.unit_column or (len(names) == 2 and other in names)
+        if other == name or not wanted or isinstance(vector, list) or len(_shape(vector)) != 1:
+            continue
+        (length,) = _shape(vector)
+        if length == first.cells.size:
+            columns.append(array_column(other, len(columns) + 1, loaded(vector)))
+        elif (role(name), role(other)) == ("time", "unit") and 2 * length > first.cells.size:
+            raise InputError(f"It holds {_listing(variables)}, but each spike needs one unit.")
+    return columns
+
+
+def interpret_variables(variables: Variables, hints: Hints) -> Data:
+    if hints.variable is None and (columns := _numbered_vectors(variables)):
+        if len({column.cells.size for column in columns}) == 1:
+            return interpret(Table(columns), hints)
+        return spike_trains(Table(columns), columns, hints)
     name = choose(variables, hints.variable, by_role=True)
     value, clocked = variables[name], _with_stated_clock(variables, name, hints)
     if isinstance(value, list):
         table = as_table(name, value, None)
         return spike_trains(table, table.columns, clocked)
-    if raster := _raster_sum(value, hints):
-        note = f"Activity per bin from the sum of {raster[1]:,} units."
-        table = Table([array_column("counts", 1, raster[0])])
-    else:
-        table = as_table(name, value, hints.time_axis)
-    columns = list(table.columns)
-    if len(columns) == 1:  # vectors of the same length are the other columns of its table
-        hints = replace(clocked, column=1)
-        for other, vector in variables.items():
-            related = role(other) in ("time", "unit", "well", "trial") or other.lower() in (
-                "id",
-                "ids",
-            )
-            wanted = related or other == hints.unit_column or (len(names) == 2 and other in names)
-            if other == name or not wanted or isinstance(vector, list) or len(_shape(vector)) != 1:
-                continue
-            if _shape(vector) == columns[0].cells.shape:
-                columns.append(array_column(other, len(columns) + 1, loaded(vector)))
-            elif (
-                role(other) == "unit"
-                and role(name) == "time"
-                and 2 * _shape(vector)[0] > columns[0].cells.size
-            ):
-                raise InputError(f"It holds {_listing(variables)}, but each spike needs one unit.")
-    else:
-        hints = clocked
-    recording = interpret(Table(columns, notes=table.notes), hints)
-    return replace(recording, notes=(note, *recording.notes[1:])) if raster else recording
+    raster = _raster_sum(value, hints)
+    table = Table([raster]) if raster else as_table(name, value, hints.time_axis)
+    if len(table.columns) > 1:
+        return interpret(table, clocked)
+    columns = _with_companions(variables, name, table.columns[0], hints)
+    return interpret(Table(columns, notes=table.notes), clocked.replace(column=1))

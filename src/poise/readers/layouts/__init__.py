@@ -1,1 +1,11 @@
-"""The second step: layouts that have a name."""
+"""The second step: layouts that have a name. Each module here declares its own."""
+
+import pkgutil
+from importlib import import_module
+
+from poise.readers.layouts.declaring import Layout, declared, layout, recognised
+
+for _module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
+
+__all__ = ["Layout", "declared", "layout", "recognised"]

@@ -1,17 +1,26 @@
-"""Spike-sorted recordings: Phy or Kilosort folders, and the units table of an NWB file."""
+"""Folders that Phy and Kilosort write."""
 
 import re
 from pathlib import Path
 
 import numpy as np
 
-from poise.core.errors import InputError, require_extra
+from poise.core.arrays import Numbers
+from poise.core.errors import InputError
+from poise.data import Spikes
+from poise.readers.assembling import distinct, make_spikes
 from poise.readers.containers.arrays import decoding
+from poise.readers.containers.source import Source
 from poise.readers.containers.table import is_whole
-from poise.readers.data import Array, Hints, Spikes, distinct, make_spikes, trains_to_spikes
+from poise.readers.layouts.declaring import layout
 
 
-def is_phy(folder: Path) -> bool:
+def _folder(source: Source) -> Path:
+    return source.path.parent if source.path.name == "spike_times.npy" else source.path
+
+
+def _is_phy(source: Source) -> bool:
+    folder = _folder(source)
     return (folder / "spike_times.npy").is_file() and any(
         (folder / name).is_file()
         for name in ("params.py", "spike_clusters.npy", "spike_templates.npy")
@@ -30,7 +39,7 @@ def _sampling_rate(folder: Path) -> float:
     return float(found[1])
 
 
-def _noise_clusters(folder: Path) -> Array:
+def _noise_clusters(folder: Path) -> Numbers:
     import pandas as pd
 
     for name in ("cluster_group.tsv", "cluster_groups.csv", "cluster_info.tsv"):
@@ -45,7 +54,7 @@ def _noise_clusters(folder: Path) -> Array:
     return np.empty(0, int)
 
 
-def _numbers(path: Path) -> Array:
+def _numbers(path: Path) -> Numbers:
     with decoding():
         values = np.load(path, allow_pickle=False).ravel()
     if values.dtype.kind not in "iuf":
@@ -53,8 +62,12 @@ def _numbers(path: Path) -> Array:
     return np.asarray(values)
 
 
-def read_phy(folder: Path, hints: Hints) -> Spikes:
-    """All clusters but those labelled noise. Multi-unit activity is part of an avalanche."""
+@layout("Phy or Kilosort folder", _is_phy)
+def read(source: Source) -> Spikes:
+    """`spike_times.npy`, `spike_clusters.npy` (or `spike_templates.npy`) and the `sample_rate` in
+    `params.py`, which is never run. Clusters labelled `noise` are left out.
+    """
+    folder, hints = _folder(source), source.hints
     samples = _numbers(folder / "spike_times.npy")
     if not is_whole(samples) or hints.time_unit:
         raise InputError(
@@ -63,32 +76,18 @@ def read_phy(folder: Path, hints: Hints) -> Spikes:
     rate = hints.sampling_rate or _sampling_rate(folder)
     # Curation changes the clusters; before it there may be only the templates.
     paths = [folder / "spike_clusters.npy", folder / "spike_templates.npy"]
-    source = next((path for path in paths if path.is_file()), None)
-    if source is None:
+    labels = next((path for path in paths if path.is_file()), None)
+    if labels is None:
         raise InputError("It has neither spike_clusters.npy nor spike_templates.npy.")
-    clusters = _numbers(source)
+    clusters = _numbers(labels)
     if clusters.size != samples.size:
         raise InputError(
-            f"It has {samples.size:,} spike times, and {source.name} has {clusters.size:,}."
+            f"It has {samples.size:,} spike times, and {labels.name} has {clusters.size:,}."
         )
     kept = ~np.isin(clusters, _noise_clusters(folder))
-    notes = [f"Spike times are samples at {rate:g} Hz; units from {source.name}."]
+    notes = [f"Spike times are samples at {rate:g} Hz; units from {labels.name}."]
     if not kept.all():
         notes.append(
             f"{np.count_nonzero(~kept):,} spikes of clusters labelled noise were left out."
         )
     return make_spikes(samples[kept] / rate, *distinct(clusters[kept]), notes)
-
-
-def read_nwb(path: Path) -> Spikes:
-    require_extra("pynwb", "nwb")
-    from pynwb import NWBHDF5IO
-
-    with decoding(), NWBHDF5IO(path, "r") as file:
-        units = file.read().units
-        if units is None or "spike_times" not in units.colnames:
-            raise InputError("It has no units table with spike times. Sort its spikes first.")
-        ends = np.asarray(units.spike_times_index.data[:], np.int64)
-        times, names = np.asarray(units.spike_times.data[:]), np.asarray(units.id.data[:])
-    note = "Spike times in seconds, from the units table."
-    return trains_to_spikes(times, np.diff(ends, prepend=0), names, [note])

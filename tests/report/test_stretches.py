@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 import poise
 from poise import Phase, stimuli
 from poise.report import criticality
-from poise.running.assessing import assess_run
+from poise.running.assessing import Assessor
 from poise.running.stretches import stretches
 
 
@@ -47,7 +47,7 @@ def test_a_report_sets_before_and_after_side_by_side(driven_late, tmp_path):
 
 
 def test_activity_panels_count_the_runs_own_steps(driven_late):
-    sections = {each.title: each for each in criticality.sections(assess_run(driven_late))}
+    sections = {each.title: each for each in criticality.sections(Assessor(driven_late).of_end())}
     for draw in sections["Activity"].blocks[0].draw[:2]:
         first, last = draw(Figure().add_subplot()).get_xlim()
         assert 76_000 <= first < last <= 100_000

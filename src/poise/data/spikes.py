@@ -1,0 +1,148 @@
+"""Spike times and their units."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from poise.core.arrays import Floats, Integers, Numbers, finite
+from poise.core.errors import InputError
+from poise.core.guards import unmasked
+from poise.data import binning
+from poise.data.binned import Counts, Raster
+from poise.data.observed import Observed, checked_intervals, spans
+
+
+def numbered(units: ArrayLike, spikes: int) -> tuple[Numbers, Integers]:
+    """The sorted distinct labels, and for each spike the place of its label among them."""
+    labels = np.asarray(unmasked("units", units))
+    if labels.shape != (spikes,):
+        raise InputError(f"units has shape {labels.shape}. Give one for each of {spikes:,} spikes.")
+    return np.unique(labels.astype(str) if labels.dtype == object else labels, return_inverse=True)
+
+
+class Spikes(Observed):
+    """Spike times in seconds, with a label of any kind for each one's unit.
+
+    >>> spikes = Spikes([0.5, 0.1, 2.0], ["a", "b", "a"])
+    >>> spikes.select(stop=1, units=["a"]).times.tolist()
+    [0.5]
+
+    Without `intervals`, they were observed from the first spike to the last.
+    """
+
+    times: Floats
+    """In order."""
+    unit_index: Integers
+    """For each spike, the place of its unit in `unit_names`. Without labels, all have unit 0."""
+    unit_wells: Numbers | None = None
+    """For a plate, the well of each unit."""
+
+    def __init__(
+        self,
+        times: ArrayLike,
+        units: ArrayLike | None = None,
+        *,
+        intervals: ArrayLike | None = None,
+    ) -> None:
+        seconds = finite("times", times, empty=True).astype(np.float64, copy=False)
+        unlabelled = np.zeros(1, np.int64), np.zeros(seconds.size, np.int64)
+        self._hold(seconds, *(unlabelled if units is None else numbered(units, seconds.size)))
+        if intervals is not None:
+            pairs = checked_intervals(intervals)
+            pairs[-1, 1] = (
+                np.nextafter(pairs[-1, 1], np.inf) if pairs[-1, 1] in seconds else pairs[-1, 1]
+            )
+            if outside := self.times.size - self._during(pairs).times.size:
+                raise InputError(
+                    f"{outside:,} spikes lie outside the intervals. To leave them out, use "
+                    "select(intervals=...)."
+                )
+            self.intervals = pairs
+
+    @classmethod
+    def indexed(
+        cls,
+        times: Floats,
+        names: Numbers,
+        index: Integers,
+        notes: Sequence[str] = (),
+        wells: Numbers | None = None,
+    ) -> Self:
+        """From finite times, and the place of each spike's unit among some names."""
+        spikes = cls.__new__(cls)
+        spikes._hold(times, names, index)
+        return spikes._with(notes=tuple(notes), unit_wells=wells)
+
+    def _hold(self, times: Floats, names: Numbers, index: Integers) -> None:
+        if not (times[1:] >= times[:-1]).all():
+            order = np.argsort(times)
+            times, index = times[order], index[order]
+        tied = times[1:] == times[:-1]
+        if tied.any():  # simultaneous spikes go in order of unit
+            moment = np.append(0, np.cumsum(~tied)) * names.size
+            index = np.sort(moment + index) - moment
+        self.times, self.unit_names, self.unit_index = times, names, index
+        first, last = times[[0, -1]] if times.size else (0.0, 0.0)
+        self.intervals = np.array([[first, np.nextafter(last, np.inf)]])
+
+    def __repr__(self) -> str:
+        return (
+            f"<Spikes: {self.times.size:,} of {self.unit_names.size:,} unit(s), in "
+            f"{len(self.intervals):,} interval(s) from {self.start:.10g} to {self.stop:.10g} s>"
+        )
+
+    @property
+    def units(self) -> Numbers:
+        """The name of each spike's unit."""
+        return self.unit_names[self.unit_index]
+
+    def _of_units(self, places: Integers) -> Self:
+        new_place = np.full(self.unit_names.size, -1)
+        new_place[places] = np.arange(places.size)
+        index = new_place[self.unit_index]
+        return self._with(
+            times=self.times[index >= 0],
+            unit_index=index[index >= 0],
+            unit_names=self.unit_names[places],
+            unit_wells=None if self.unit_wells is None else self.unit_wells[places],
+        )
+
+    def _during(self, pieces: Floats, places: Integers | None = None) -> Self:
+        first, last = np.searchsorted(self.times, pieces).T
+        kept = slice(first[0], last[0]) if len(pieces) == 1 else spans(first, last)
+        return self._with(
+            times=self.times[kept], unit_index=self.unit_index[kept], intervals=pieces
+        )
+
+    def wells(self) -> dict[str, "Spikes"]:
+        """Each well of a plate as a recording of its own, in plate order; empty for no plate."""
+        if self.unit_wells is None:
+            return {}
+        wells = {}
+        for well in sorted(set(self.unit_wells.tolist()), key=lambda w: (w[:1], len(w), w)):
+            own = self._of_units(np.flatnonzero(self.unit_wells == well))
+            wells[well] = Spikes.indexed(own.times, own.unit_names, own.unit_index, own.notes)
+        return wells
+
+    def _bins(self, bin_width: float | None) -> tuple[Counts, Integers]:
+        """Counts, and the place of each spike's bin among them."""
+        width = binning.chosen_width(self.times, bin_width, self.duration)
+        places, edges = binning.places_in_bins(self.times, self.intervals, width)
+        activity = np.bincount(places, minlength=round(np.diff(edges).sum() / width))
+        return Counts(activity, width, self.notes)._with(intervals=edges), places
+
+    def counts(self, bin_width: float | None = None) -> Counts:
+        """The spikes of all units in each bin. By default it is their mean interval."""
+        return self._bins(bin_width)[0]
+
+    def raster(self, bin_width: float | None = None) -> Raster:
+        """The spikes of each unit in each bin, as a sparse array."""
+        from scipy.sparse import csr_array
+
+        counts, places = self._bins(bin_width)
+        shape = (self.unit_names.size, counts.activity.size)
+        values = csr_array((np.ones(places.size, np.int32), (self.unit_index, places)), shape)
+        raster = Raster(values, counts.bin_width, self.notes, units=self.unit_names)
+        return raster._with(intervals=counts.intervals)

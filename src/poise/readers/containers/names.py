@@ -1,0 +1,70 @@
+"""What the name of a column or variable says about its content."""
+
+import re
+from typing import Literal
+
+Role = Literal["time", "step", "counts", "spikes", "unit", "well", "trial", "rate"]
+
+_SPELLINGS = {
+    "s": "s sec secs second seconds",
+    "ms": "ms msec msecs millis millisecond milliseconds",
+    "us": "us µs μs usec µsec μsec microsecond microseconds",
+    "ns": "ns nsec nanosecond nanoseconds",
+    "min": "min mins minute minutes",
+    "samples": "sample samples frame frames tick ticks index indices idx",
+}
+TIME_UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
+_FILLERS = "in of per number num no nr id ids label name all"
+_SPIKE = "spike spikes spk event events peak train trains spiketrain spiketrains"
+# A name has a role if it has one of these words, and otherwise only fillers and units of time.
+_WORDS: dict[Role, str] = {
+    "counts": "count counts spikecount spikecounts nspikes activity active raster binned "
+    "population",
+    "time": "time times timestamp timestamps stamp stamps spiketime spiketimes t ts st zeit temps",
+    "step": "step steps bin bins timestep",
+    "unit": "unit units neuron neurons cell cells channel channels chan ch electrode electrodes "
+    "cluster clusters clu sender senders gid unitid neuronid tetrode i kanal elektrode",
+    "well": "well wells",
+    "trial": "trial trials sweep sweeps epoch session recording file condition",
+    "rate": "fs sr srate samplerate samplingrate sampling hz",
+}
+
+
+def words(name: str) -> list[str]:
+    """The words of a name such as `spikeTimes_ms` or `data/Time (s)`, in lower case."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name)
+    return re.findall(r"(?:[^\W\d_]|\ufffd)+|\d+", spaced.lower())
+
+
+def role(name: str) -> Role | None:
+    """What a column or variable of this name holds, if the name says."""
+    said = set(words(re.sub(r"[(\[].*|^.*/", "", name))) - set(_FILLERS.split())
+    if any(word.isdigit() for word in said):  # one of many, such as unit_12
+        return None
+    if said in ({"sample", "rate"}, {"sampling", "rate"}, {"sampling", "frequency"}):
+        return "rate"
+    core = said - {*TIME_UNITS, *_SPIKE.split(), "n", "total", "start", "centre", "center"}
+    if core & set(_WORDS["time"].split()) and core <= set(
+        f"{_WORDS['time']} {_WORDS['step']}".split()
+    ):
+        return "step" if core & set(_WORDS["step"].split()) else "time"
+    if core & set(_WORDS["counts"].split()):
+        return "counts"
+    for meaning, known in _WORDS.items():
+        if core and core <= set(known.split()):
+            return meaning
+    if core:
+        return "time" if said & {"time", "times", "timestamp", "timestamps"} else None
+    if said & set(_SPIKE.split()):
+        tallied = {"n", "total", "number", "num"} & set(words(name))
+        return "counts" if tallied else "time" if time_unit(name) else "spikes"
+    return "time" if said & set(TIME_UNITS) - {"index", "indices", "idx"} else None
+
+
+def time_unit(name: str) -> str | None:
+    """The unit of time that a name states: a key of `_SPELLINGS`, or the text that is none."""
+    stated = {TIME_UNITS[word] for word in words(name) if word in TIME_UNITS}
+    if len(stated) == 1 and not re.search(r"\d\s*[mµμun]?s\b", name):  # as in "time (0.1 ms)"
+        return stated.pop()
+    bracket = re.search(r"[(\[](.+)[)\]]|(\ufffds)", name)
+    return bracket[0] if bracket else "/".join(sorted(stated)) or None

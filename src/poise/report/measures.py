@@ -1,0 +1,54 @@
+"""The declared measures in tables and figures, under the same names everywhere."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+
+from matplotlib.axes import Axes
+
+from poise.analysis import Assessment
+from poise.analysis.measures import Measure, declared
+from poise.plots import measures as figures
+from poise.report.page import Table, cell
+
+Values = Mapping[str, float | None]
+
+
+def heading(measure: Measure) -> str:
+    return f"{measure.label} ({measure.unit})" if measure.unit else measure.label
+
+
+def columns() -> list[str]:
+    """Those of a CSV file."""
+    return [name for each in declared() for name in each.columns]
+
+
+def brief(rows: Sequence[Values]) -> list[Measure]:
+    """The measures for a narrow table: those of the brief ones that some row has."""
+    present = (each for each in declared() if any(row.get(each.name) is not None for row in rows))
+    return [each for each in present if each.brief]
+
+
+def glossary(measures: Sequence[Measure]) -> str:
+    return " ".join(f"{each.label}: {each.method}" for each in measures if each.method)
+
+
+def table(found: Assessment) -> Table:
+    """Every measure that these data allow, with its interval and its method."""
+    rows, values = [], found.measures
+    for each in declared():
+        value, *ends = (values[name] for name in each.columns)
+        if value is not None:
+            rows.append(
+                [heading(each), value, " to ".join(map(cell, ends)), each.name, each.method]
+            )
+    return Table(("Measure", "Value", "95%", "Name in files", "Method"), rows)
+
+
+def panels(found: Assessment) -> dict[str, Callable[[Axes], object]]:
+    """The figures by their measures' labels."""
+    drawn: dict[str, Callable[[Axes], object]] = {}
+    for each in declared():
+        if each.figure and found.measures[each.name] is not None:
+            draw = getattr(figures, each.figure) if isinstance(each.figure, str) else each.figure
+            drawn[each.label] = functools.partial(draw, found)
+    return drawn
