@@ -50,8 +50,8 @@ def binary_state(name: str, values: ArrayLike, shape: tuple[int, ...]) -> NDArra
 class FlipPlan:
     """How a run's report perturbs its network: the keywords of `poise.perturb`."""
 
-    snapshots: int = 20
-    flips: int = 20
+    snapshots: int = 40
+    flips: int = 50
     spacing: int = 100
     horizon: int = 200
     affordable_work: float | None = None

@@ -41,7 +41,7 @@ def raster(
         colours = ListedColormap(["white", colour])
         ax.imshow(spikes.T, colours, vmin=0, vmax=1, aspect="auto", origin="lower", extent=extent)
     _step_axis(ax, first, first + len(spikes))
-    ax.set(ylabel="Unit", title=f"{'Late' if late else 'Early'} spikes of the {name}")
+    ax.set(ylabel="Unit", title=f"{name.capitalize()}, {'late' if late else 'early'}")
     return ax
 
 

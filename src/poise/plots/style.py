@@ -1,6 +1,9 @@
 """The look that all figures share. The colours stay distinct under colour blindness."""
 
+import math
+
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogFormatterSciNotation, NullLocator
 
 BLUE = "#0072b2"
 RED = "#d55e00"
@@ -12,6 +15,9 @@ GREY = "#7f7f7f"
 INK = "#222222"
 CYCLE = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY)
 
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_MOST_RATIO_WITH_MINOR_TICKS = 100
+
 
 def axis_or_new(ax: Axes | None) -> Axes:
     """The axis given, or that of a new pyplot figure, without its top and right lines."""
@@ -21,6 +27,22 @@ def axis_or_new(ax: Axes | None) -> Axes:
         ax = pyplot.subplots(layout="constrained")[1]
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def thin_log_ticks(ax: Axes) -> None:
+    """Mark only the decades of a wide log axis, in plain text. The rest is slow to draw."""
+    for axis in (ax.xaxis, ax.yaxis):
+        if isinstance(axis.get_major_formatter(), LogFormatterSciNotation):
+            low, high = sorted(axis.get_view_interval())
+            if high > _MOST_RATIO_WITH_MINOR_TICKS * low:
+                axis.set_minor_locator(NullLocator())
+            axis.set_major_formatter(_power_of_ten)
+
+
+def _power_of_ten(value: float, _place: object) -> str:
+    exponent = round(math.log10(value))
+    is_decade = math.isclose(value, 10.0**exponent)
+    return "10" + str(exponent).translate(_RAISED) if is_decade else f"{value:g}"
 
 
 def literal(text: object) -> str:

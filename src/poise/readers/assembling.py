@@ -8,12 +8,17 @@ from poise.core.arrays import Integers, Numbers
 from poise.core.errors import InputError
 from poise.data import Spikes
 
+_FEW_LABELS = 10_000
+"""These are sorted sooner than pandas loads."""
+
 
 def distinct(labels: Numbers) -> tuple[Numbers, Integers]:
     """The sorted distinct labels, and the place of each label among them."""
-    import pandas as pd
+    index, names = np.arange(labels.size), labels
+    if labels.size > _FEW_LABELS:
+        import pandas as pd
 
-    index, names = pd.factorize(labels if labels.dtype.kind == "O" else _native(labels))
+        index, names = pd.factorize(labels if labels.dtype.kind == "O" else _native(labels))
     if names.dtype.kind in "OU":
         names = np.array([str(name).strip() for name in names])
     elif names.dtype.kind == "S":

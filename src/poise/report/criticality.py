@@ -34,11 +34,11 @@ def sections(assessment: Assessment) -> list[Section]:
     """The verdict and why, then the evidence, then the methods."""
     parts: dict[str, list[Block]] = {
         "Verdict": _verdict(assessment),
-        "Measures": [measures.table(assessment)] if assessment.activity.size else [],
         "Perturbations": _perturbations(assessment),
         "Activity": _activity(assessment),
         "Avalanches": _avalanches(assessment),
         "Other bin widths and thresholds": _sweep(assessment),
+        "Measures": [measures.table(assessment)] if assessment.activity.size else [],
         "Methods": [methods(assessment)],
     }
     return [Section(title, blocks) for title, blocks in parts.items() if blocks]

@@ -52,7 +52,8 @@ class Panels:
             figure = Figure((_ROW_INCHES, rows * self.height), dpi=130)
             FigureCanvasAgg(figure)
             for place, draw in enumerate(self.draw, 1):
-                draw(figure.add_subplot(rows, columns, place))
+                draw(ax := figure.add_subplot(rows, columns, place))
+                style.thin_log_ticks(ax)
             # One pass of layout, in place of the three that a layout engine makes on saving.
             TightLayoutEngine(pad=0.6, h_pad=1.2, w_pad=1.4).execute(figure)
             image = io.BytesIO()
