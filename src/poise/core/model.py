@@ -185,6 +185,9 @@ class Model(Generic[P]):
         Returns one row per step for "activity" and the model's other fast quantities. With
         `spikes`, it adds each raster, packed as by `numpy.packbits(..., bitorder="little")`.
         """
+        if vars(self).get("_holder") != threading.get_ident():  # in a run, it is held already
+            with self.held():
+                return Model.advance(self, steps, drive, spikes=spikes)
         steps = whole_number("steps", steps)
         if drive is not None:
             drive = np.require(np.asarray(unmasked("drive", drive)), np.float64, ["C", "W"])
@@ -195,9 +198,8 @@ class Model(Generic[P]):
                 )
             if not np.isfinite(drive).all():
                 raise InputError("drive holds NaN or infinity. Give: finite numbers.")
-        with self.held():
-            recorded = self._advance(steps, drive, spikes)
-            vars(self)["step"] = self.step + steps
+        recorded = self._advance(steps, drive, spikes)
+        vars(self)["step"] = self.step + steps
         return recorded
 
     def _input(self, steps: int, drive: Drive | None) -> Drive:
@@ -271,8 +273,12 @@ class Model(Generic[P]):
     def __setattr__(self, name: str, value: Any) -> None:
         if name.startswith("_"):
             return super().__setattr__(name, value)
+        if name == "step":
+            self._require_holder(vars(self).get("_holder"))
+            is_plain = type(value) is int and value >= 0
+            return super().__setattr__(name, value if is_plain else whole_number(name, value))
         params = vars(self).get("_params")
-        if params is not None and name in type(params).model_fields:
+        if params is not None and name in vars(params):
             if not params.declarations()[name].fixed:
                 raise AttributeError(
                     f"{name} is a parameter. Read it as .params.{name}, and set it with "
@@ -285,8 +291,7 @@ class Model(Generic[P]):
             raise AttributeError(
                 f"{name} would not be saved, copied or flipped. Keep it in the state, as an array."
             )
-        refuse_new_attribute(self, name, type(params).model_fields if params else ())
-        value = whole_number(name, value) if name == "step" else value
+        refuse_new_attribute(self, name, vars(params) if params else ())
         with self.held():
             return super().__setattr__(name, value)
 

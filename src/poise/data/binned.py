@@ -12,6 +12,8 @@ from poise.core.guards import unmasked
 from poise.data.observed import Observed, checked_intervals, checked_names, spans
 
 _WHOLE_WITHIN = 0.01
+_MOST_BYTES_SUMMED_NARROWLY = 2**15 // 2**8
+"""So many bytes fit a sum of 16 bits, which is faster."""
 
 
 class Binned(Observed):
@@ -116,6 +118,12 @@ def _sum_type(values: Any) -> type:
     return np.float64 if values.dtype.kind == "f" else np.int64
 
 
+def summed_over_units(raster: Any) -> Numbers:
+    small = raster.dtype.itemsize == 1 and raster.shape[0] <= _MOST_BYTES_SUMMED_NARROWLY
+    total = raster.sum(axis=0, dtype=np.int16 if small else _sum_type(raster))
+    return np.asarray(total, _sum_type(raster)).ravel()
+
+
 def _summed(values: Any, factor: int) -> Any:
     """Each `factor` successive bins as one."""
     if isinstance(values, np.ndarray):
@@ -200,10 +208,11 @@ class Raster(Binned):
         else:
             self.values = finite("The raster", given, dimensions=2)
         entries = self.values.data if is_sparse else self.values
-        if (
-            self.values.ndim != 2
-            or not 0 <= entries.min(initial=0) <= entries.max(initial=0) < np.inf
-        ):
+        is_valid = (
+            entries.dtype.kind in "bu"
+            or 0 <= entries.min(initial=0) <= entries.max(initial=0) < np.inf
+        )
+        if self.values.ndim != 2 or not is_valid:
             raise InputError("A raster takes finite numbers ≥ 0, with a row for each unit.")
         self.unit_names, self.notes = checked_names(units, self.values.shape[0]), tuple(notes)
         self._set_clock(bin_width, start, intervals)
@@ -211,7 +220,7 @@ class Raster(Binned):
     @property
     def activity(self) -> Numbers:
         """Summed over the units."""
-        return np.asarray(self.values.sum(axis=0, dtype=_sum_type(self.values))).ravel()
+        return summed_over_units(self.values)
 
     def counts(self, bin_width: float | None = None) -> Counts:
         """Summed over the units, in bins that are a whole multiple of the present ones."""

@@ -134,7 +134,9 @@ class Sorn(Model[SornParams]):
 
     @spikes.setter
     def spikes(self, values: ArrayLike) -> None:
-        on = binary_state("spikes", values, (self.n_exc + self.n_inh,))
+        self._set_spikes(binary_state("spikes", values, (self.n_exc + self.n_inh,)))
+
+    def _set_spikes(self, on: NDArray[np.uint8]) -> None:
         state.set_spikes(self._net.exc.now, on[: self.n_exc])
         state.set_spikes(self._net.inh.now, on[self.n_exc :])
 
@@ -229,7 +231,8 @@ class Sorn(Model[SornParams]):
         for unit, distance in zip(units, distances, strict=True):
             flipped = start.copy()
             flipped[unit] ^= 1
-            twin.spikes, twin.step = flipped, self.step
+            twin._set_spikes(flipped)
+            twin.step = self.step
             done, merged = 0, False
             while done < horizon and not merged:  # most flips heal soon, so look early
                 span = slice(done, min(horizon, 4 * done + 8))

@@ -9,6 +9,7 @@ import numpy as np
 
 from poise.core.errors import InputError
 from poise.data import Data
+from poise.data.binned import summed_over_units
 from poise.readers.containers.arrays import Variables, loaded
 from poise.readers.containers.names import TIME_UNITS, role, time_unit
 from poise.readers.containers.table import (
@@ -123,7 +124,7 @@ def _raster_sum(value: Any, hints: Hints) -> Column | None:
         and is_whole(entries)
     ):
         return None
-    summed = np.asarray(matrix.sum(axis=1, dtype=np.int64)).ravel()
+    summed = summed_over_units(matrix.T).astype(np.int64, copy=False)
     return replace(array_column("counts", 1, summed), by_unit=matrix.T)
 
 
