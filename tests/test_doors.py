@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import sparse
 from recordings import assert_same_run
 
 import poise
@@ -98,6 +99,38 @@ class TestAModel:
 
         with pytest.raises(AttributeError, match="Keep it in the state"):
             poise.run(Forgetful(n=20), 5)
+
+    def test_so_is_a_setting_that_is_no_parameter(self, tuned):
+        class WithSetting(tuned):
+            def __init__(self, boost=1, **keywords):
+                super().__init__(**keywords)
+                self.boost = boost
+
+        poise.run(WithSetting(n=20), 5)
+        with pytest.raises(poise.InputError, match="boost would be lost"):
+            poise.run(WithSetting(boost=2, n=20), 5)
+
+    def test_steps_sparse_arrays_and_samples_are_as_the_model_wrote_them(self, tmp_path):
+        class Pulsed(poise.Model):
+            def initial_state(self, rng):
+                return {"spikes": np.zeros(3, bool), "w": sparse.eye_array(3), "v": np.zeros(2)}
+
+            def update(self, state, drive, rng):
+                state["spikes"] = np.full(3, self.step % 100 == 0)
+                state["v"] += 1
+
+            def learn(self, state, before, rng):
+                state["w"].data += 1
+
+            def sample(self):
+                return {"v": self.arrays["v"]}
+
+        poise.run(Pulsed(), 250, record={"every": 200}, to=tmp_path)
+        recording = poise.resume(tmp_path, 500)
+        assert np.flatnonzero(recording.activity).tolist() == [0, 100, 200, 300, 400]
+        assert recording.v[:, 0].tolist() == [0, 200, 400]
+        assert recording.model().arrays["w"].diagonal().tolist() == [501] * 3
+        assert poise.report_run(recording).summary["measures"]["flip_spread"] == 0
 
     def test_a_subclass_of_sorn_comes_back_as_itself(self, tmp_path):
         class Counted(poise.Sorn):

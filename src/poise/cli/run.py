@@ -18,7 +18,7 @@ from poise.running.recording import Record
 
 _SNAPSHOTS = 6
 
-app = App(name="run", help="Simulate a network, and write its run folder and report.")
+app = App(name="run", help="Simulate a network, and write its run folder and report. Add --import FILE.py for your own.")
 
 
 @Parameter(name="*", group="Run")

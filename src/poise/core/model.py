@@ -28,6 +28,8 @@ Pools = Mapping[str | int, tuple[int, ...]]
 Ranges = dict[str, tuple[float, float]]
 """A "size_range" and a "duration_range" for power-law fits. One that is missing is searched."""
 
+_BASE_ATTRIBUTES = {"_params", "_seed", "_arrays", "_holder", "step", "pools", "matrix_shapes"}
+
 P = TypeVar("P", bound=Parameters)
 
 
@@ -84,6 +86,11 @@ class Model(Generic[P]):
         for named in (argument for base in bases for argument in typing.get_args(base)):
             if isinstance(named, type) and issubclass(named, Parameters):
                 cls.parameter_class = named
+        if cls._advance is not Model._advance and vars(cls).keys() & {"update", "learn"} and "_advance" not in vars(cls):
+            raise InputError(
+                f"{cls.__name__} inherits a compiled step, which calls neither update nor learn. "
+                "Subclass poise.Model, or give a Sorn its own rules."
+            )
         models.register(cls)
 
     def __init__(self, params: P | None = None, seed: int | None = None, **values: Any) -> None:
@@ -159,7 +166,10 @@ class Model(Generic[P]):
     @property
     def arrays(self) -> Arrays:
         """The arrays of `initial_state` as they are now, read-only."""
-        return {name: read_only(np.asarray(array).view()) for name, array in self._arrays.items()}
+        return {
+            name: array if stepping.is_sparse(array) else read_only(np.asarray(array).view())
+            for name, array in self._arrays.items()
+        }
 
     @property
     def raster_widths(self) -> dict[str, int]:
@@ -207,10 +217,7 @@ class Model(Generic[P]):
 
     def _advance(self, steps: int, drive: Drive | None, spikes: bool) -> Arrays:
         """`advance` on checked arguments, from `self.step`, which it leaves alone."""
-        rules = (self.update, self.learn)
-        states = stepping.states(
-            self._arrays, *rules, self.seed, self.step, self._input(steps, drive)
-        )
+        states = stepping.states(self, self._arrays, self._input(steps, drive), learning=True)
         return stepping.recorded(states, steps, self.raster_widths["spikes"], spikes)
 
     def flip_distances(
@@ -219,8 +226,7 @@ class Model(Generic[P]):
         """For each unit, the Hamming distance from a twin with it flipped, at each step."""
         if not self._arrays:
             raise InputError(f"A {self.kind} network has no perturbation measurement.")
-        rows = self._input(horizon, drive)
-        return stepping.flip_distances(self._arrays, self.update, self.seed, self.step, rows, units)
+        return stepping.flip_distances(self, self._arrays, self._input(horizon, drive), units)
 
     def synapse_weights(self, synapses: Sequence[Synapse]) -> NDArray[np.float64]:
         """The present weights of some synapses, whose names and indices are valid."""
@@ -248,13 +254,15 @@ class Model(Generic[P]):
 
     def state(self) -> Arrays:
         """Copies of the arrays that `restore` needs."""
-        return stepping.copied(self._arrays)
+        if self._arrays:
+            stepping.require_nothing_else_matters(self, _BASE_ATTRIBUTES)
+        return stepping.flattened(self._arrays)
 
     @classmethod
     def restore(cls, params: Mapping[str, Any], seed: int, step: int, state: Arrays) -> Self:
         """The model that had these parameters and this state at this step."""
         model = cls(seed=seed, **params)
-        model.step, model._arrays = step, stepping.copied(state)
+        model.step, model._arrays = step, stepping.unflattened(state)
         return model
 
     def copy(self) -> Self:

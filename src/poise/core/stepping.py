@@ -1,17 +1,21 @@
 """Running and flipping a model that is written as one step in plain NumPy."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+import contextlib
+from collections.abc import Iterator, Set
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from poise.core.errors import InputError
+from poise.core.identity import Fingerprints, NoFingerprintError
+
+if TYPE_CHECKING:
+    from poise.core.model import Model
 
 Arrays = dict[str, NDArray[Any]]
 Drive = NDArray[np.float64]
-Update = Callable[[Arrays, Drive, np.random.Generator], object]
-Learn = Callable[[Arrays, NDArray[Any], np.random.Generator], object]
+_SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 
 
 def generators(seed: int, first_step: int, steps: int) -> Iterator[np.random.Generator]:
@@ -24,24 +28,29 @@ def generators(seed: int, first_step: int, steps: int) -> Iterator[np.random.Gen
         yield generator
 
 
-def _spikes(state: Arrays, n_units: int) -> NDArray[Any]:
+def _checked_spikes(state: Arrays, names: set[str], n_units: int) -> NDArray[Any]:
+    if state.keys() != names:
+        odd = min(state.keys() ^ names)
+        raise InputError(f"A step added or removed state[{odd!r}]. Give: initial_state's arrays.")
     spikes = state["spikes"]
     if np.shape(spikes) != (n_units,) or (spikes.dtype != bool and (spikes * (1 - spikes)).any()):
         raise InputError(f'A step must leave state["spikes"] as {n_units} zeros and ones.')
     return spikes
 
 
-def states(
-    state: Arrays, update: Update, learn: Learn | None, seed: int, start: int, drive: Drive
-) -> Iterator[NDArray[Any]]:
-    """Take a step for each row of `drive`, and yield the spikes after it."""
-    for row, rng in zip(drive, generators(seed, start, len(drive)), strict=True):
-        before = state["spikes"].copy()
-        if update(state, row, rng) is not None:
-            raise InputError('update must return nothing. Give: state["spikes"] = ...')
-        if learn is not None:
-            learn(state, before, rng)
-        yield _spikes(state, before.size)
+def states(model: "Model[Any]", state: Arrays, drive: Drive, *, learning: bool) -> Iterator[NDArray[Any]]:
+    """From the model's step on, take one for each row of `drive`, and yield the spikes after it."""
+    start, names = model.step, set(state)
+    for step, rng in enumerate(generators(model.seed, start, len(drive))):
+        before, vars(model)["step"] = state["spikes"].copy(), start + step
+        try:
+            if model.update(state, drive[step], rng) is not None:  # type: ignore[func-returns-value]
+                raise InputError('update must return nothing. Give: state["spikes"] = ...')
+            if learning:
+                model.learn(state, before, rng)
+        finally:
+            vars(model)["step"] = start
+        yield _checked_spikes(state, names, before.size)
 
 
 def recorded(steps: Iterator[NDArray[Any]], count: int, n_units: int, spikes: bool) -> Arrays:
@@ -55,23 +64,75 @@ def recorded(steps: Iterator[NDArray[Any]], count: int, n_units: int, spikes: bo
     return {"activity": activity, "spikes": raster} if spikes else {"activity": activity}
 
 
+def is_sparse(array: Any) -> bool:
+    return hasattr(array, "tocsr")
+
+
 def copied(state: Arrays) -> Arrays:
-    return {name: np.array(array) for name, array in state.items()}
+    return {name: _copy(array) for name, array in state.items()}
+
+
+def _copy(array: Any) -> Any:
+    if is_sparse(array):
+        from scipy.sparse import csr_array
+
+        return csr_array(array, copy=True)
+    if (dense := np.array(array)).dtype.kind not in "biufc":
+        raise InputError(f"The state holds {array!r:.60}. Give: arrays of numbers.")
+    return dense
+
+
+def flattened(state: Arrays) -> Arrays:
+    """Dense copies alone: a sparse array becomes its parts."""
+    flat = {}
+    for name, array in copied(state).items():
+        parts = {f"{name}.{part}": np.array(getattr(array, part)) for part in _SPARSE_PARTS if is_sparse(array)}
+        flat |= parts or {name: array}
+    return flat
+
+
+def unflattened(flat: Arrays) -> Arrays:
+    state = dict(flat)
+    for name in [key.removesuffix(".indptr") for key in flat if key.endswith(".indptr")]:
+        from scipy.sparse import csr_array
+
+        *parts, shape = (state.pop(f"{name}.{part}") for part in _SPARSE_PARTS)
+        state[name] = csr_array(tuple(parts), tuple(shape))
+    return copied(state)
+
+
+def _equal(one: Any, other: Any) -> bool:
+    return not (one != other).nnz if is_sparse(one) else np.array_equal(one, other)
 
 
 def flip_distances(
-    state: Arrays, update: Update, seed: int, start: int, drive: Drive, units: NDArray[np.int64]
+    model: "Model[Any]", state: Arrays, drive: Drive, units: NDArray[np.int64]
 ) -> NDArray[np.int32]:
     """Twins share their draws and do not learn. They have merged once all their arrays agree."""
-    plain = copied(state)
-    path = [copied(plain) for _ in states(plain, update, None, seed, start, drive)]
+    plain, path = copied(state), [state]
+    for _ in states(model, plain, drive, learning=False):  # weights stay, and are kept only once
+        path.append({k: old if _equal(old, plain[k]) else _copy(plain[k]) for k, old in path[-1].items()})
     distances = np.zeros((len(units), len(drive) + 1), np.int32)
     distances[:, 0] = 1
     for unit, distance in zip(units, distances, strict=True):
         twin = copied(state)
         twin["spikes"][unit] = not twin["spikes"][unit]
-        for step, spikes in enumerate(states(twin, update, None, seed, start, drive)):
-            distance[1 + step] = np.count_nonzero(spikes != path[step]["spikes"])
-            if all(np.array_equal(twin[name], array) for name, array in path[step].items()):
+        for step, spikes in enumerate(states(model, twin, drive, learning=False), 1):
+            distance[step] = np.count_nonzero(spikes != path[step]["spikes"])
+            if not distance[step] and all(_equal(twin[name], path[step][name]) for name in twin):
                 break
     return distances
+
+
+def require_nothing_else_matters(model: "Model[Any]", known: Set[str]) -> None:
+    """Refuse attributes that a model built from the same parameters and seed would not have."""
+    own, name = vars(model).keys() - known, type(model).__name__
+    remedy = "Make a setting a parameter, and put whatever changes into initial_state."
+    try:
+        fresh = vars(type(model)(seed=model.seed, **dict(model.params))) if own else {}
+    except TypeError as error:
+        raise InputError(f"{name} cannot be built from its parameters ({error}). {remedy}") from error
+    for attribute in sorted(own & fresh.keys()):
+        with contextlib.suppress(NoFingerprintError):
+            if Fingerprints().of(vars(model)[attribute]) != Fingerprints().of(fresh[attribute]):
+                raise InputError(f"{name}.{attribute} would be lost in a copy or a resume. {remedy}")

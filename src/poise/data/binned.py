@@ -1,7 +1,7 @@
 """Activity in equal bins: of a whole population, or of each unit."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,9 @@ from poise.core.arrays import Floats, Integers, Numbers, finite, non_negative, n
 from poise.core.errors import InputError
 from poise.core.guards import unmasked
 from poise.data.observed import Observed, checked_intervals, checked_names, spans
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _WHOLE_WITHIN = 0.01
 _MOST_BYTES_SUMMED_NARROWLY = 2**15 // 2**8
@@ -20,10 +23,8 @@ class Binned(Observed):
     """The last axis of `values` is time. It holds the observed bins alone, end to end."""
 
     values: Any
-    in_seconds: bool
-    """Whether the clock counts seconds. Otherwise it counts steps of unknown length."""
     spacing: float
-    """The length of a bin on that clock."""
+    """The length of a bin on the data's clock."""
 
     def _set_clock(
         self, bin_width: float | None, start: float, intervals: ArrayLike | None
@@ -69,6 +70,12 @@ class Binned(Observed):
         return np.asarray(
             self.intervals[interval, 0] + (places - self.offsets[interval]) * self.spacing
         )
+
+    def place_of(self, times: Floats) -> Integers:
+        """The place of the first bin that begins at about each time, or later."""
+        interval = np.maximum(np.searchsorted(self.intervals[:, 0], times + self.spacing / 2, "right") - 1, 0)
+        inside = np.rint((times - self.intervals[interval, 0]) / self.spacing).astype(np.int64)
+        return np.asarray(self.offsets[interval] + np.clip(inside, 0, self.lengths[interval]))
 
     def _cut(self, places: Integers, first: Integers, last: Integers) -> Self:
         """Bins `first` up to `last`, counted inside the intervals at `places`."""
@@ -214,13 +221,22 @@ class Raster(Binned):
         )
         if self.values.ndim != 2 or not is_valid:
             raise InputError("A raster takes finite numbers ≥ 0, with a row for each unit.")
-        self.unit_names, self.notes = checked_names(units, self.values.shape[0]), tuple(notes)
+        self.unit_names, self.notes = checked_names(units, self.values.shape), tuple(notes)
         self._set_clock(bin_width, start, intervals)
 
     @property
     def activity(self) -> Numbers:
         """Summed over the units."""
         return summed_over_units(self.values)
+
+    @property
+    def sparse(self) -> "csr_array":
+        """`values` as a SciPy array, with each unit's bins in order."""
+        from scipy.sparse import csr_array
+
+        rows = csr_array(self.values)
+        rows.sum_duplicates()
+        return rows
 
     def counts(self, bin_width: float | None = None) -> Counts:
         """Summed over the units, in bins that are a whole multiple of the present ones."""
@@ -229,3 +245,15 @@ class Raster(Binned):
     def raster(self, bin_width: float | None = None) -> "Raster":
         """In bins that are a whole multiple of the present ones."""
         return self._merged(bin_width)
+
+    def rearranged(self, values: "csr_array") -> "Raster":
+        """Other counts of the same units, in the same bins."""
+        return self._with(values=values)
+
+
+def as_counts(activity: Counts | ArrayLike) -> Counts:
+    """An array is one segment, on a clock of steps. It must not be empty."""
+    counts = activity if isinstance(activity, Counts) else Counts(activity)
+    if not counts.activity.size:
+        raise InputError("activity is empty.")
+    return counts

@@ -13,6 +13,7 @@ from poise.core.arrays import Floats, Integers, Numbers, finite
 from poise.core.errors import InputError
 
 Label = str | int
+_MANY_UNITS, _SUSPICIOUSLY_TALL = 500, 5
 
 
 def checked_intervals(intervals: ArrayLike) -> Floats:
@@ -45,7 +46,14 @@ def spans(starts: Integers, stops: Integers) -> Integers:
     return np.asarray(np.arange(lengths.sum()) + shifts)
 
 
-def checked_names(names: ArrayLike | None, count: int) -> Numbers:
+def checked_names(names: ArrayLike | None, shape: tuple[int, ...]) -> Numbers:
+    """For an array of units × time."""
+    count, length = shape
+    if names is None and count > max(_MANY_UNITS, _SUSPICIOUSLY_TALL * length):
+        raise InputError(
+            f"The array has {count:,} rows, which are units, and only {length:,} columns, which "
+            "are time. Transpose it; or if it is right, name its units with units=."
+        )
     labels = np.arange(count) if names is None else np.asarray(names)
     if labels.shape != (count,):
         raise InputError(f"There are {labels.size:,} names for {count:,} units. Give: one each.")
@@ -59,6 +67,8 @@ class Observed(ABC):
     """A row (start, stop) for each stretch that was observed. A stop is not part of its stretch."""
     unit_names: Numbers
     """Empty for counts, which have been summed over units."""
+    in_seconds: bool = True
+    """Whether the clock counts seconds. Otherwise it counts steps of unknown length."""
     notes: tuple[str, ...] = ()
     """How the file was read."""
 

@@ -29,7 +29,7 @@ class Signal(Binned):
         intervals: ArrayLike | None = None,
     ) -> None:
         self.values = np.atleast_2d(finite("The signal", channels_by_samples, dimensions=2))
-        self.unit_names, self.notes = checked_names(units, len(self.values)), tuple(notes)
+        self.unit_names, self.notes = checked_names(units, self.values.shape), tuple(notes)
         self._set_clock(1 / number("rate", rate), start, intervals)
 
     @property

@@ -98,6 +98,11 @@ class Spikes(Observed):
         """The name of each spike's unit."""
         return self.unit_names[self.unit_index]
 
+    @property
+    def tick(self) -> float:
+        """The spacing of the grid that the times lie on, or 0 if they lie on none."""
+        return binning.clock_tick(self.times)
+
     def _of_units(self, places: Integers) -> Self:
         new_place = np.full(self.unit_names.size, -1)
         new_place[places] = np.arange(places.size)

@@ -36,6 +36,8 @@ def thin_log_ticks(ax: Axes) -> None:
             low, high = sorted(axis.get_view_interval())
             if high > _MOST_RATIO_WITH_MINOR_TICKS * low:
                 axis.set_minor_locator(NullLocator())
+            else:
+                axis.set_minor_formatter(_round_number)
             axis.set_major_formatter(_power_of_ten)
 
 
@@ -43,6 +45,10 @@ def _power_of_ten(value: float, _place: object) -> str:
     exponent = round(math.log10(value))
     is_decade = math.isclose(value, 10.0**exponent)
     return "10" + str(exponent).translate(_RAISED) if is_decade else f"{value:g}"
+
+
+def _round_number(value: float, _place: object) -> str:
+    return f"{value:g}" if f"{value:e}"[0] == "3" else ""
 
 
 def literal(text: object) -> str:

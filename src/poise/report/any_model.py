@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from poise.analysis import Assessment
 from poise.core.model import Model
 from poise.plots import runs as plots
@@ -28,7 +30,7 @@ def story(recording: Recording, assessment: Assessment, model: Model[Any]) -> St
     if recording.sample_steps.size > 1:
         draw += [
             partial(plots.over_time, recording, {name: style.literal(name)})
-            for name in model.sample()
+            for name, value in model.sample().items() if np.ndim(value) == 0
         ]
     caption = "Spikes at the start and at the end, and the activity and slow quantities throughout."
     return Story(title, findings, sections=[Section("The run", [Panels(caption, draw)])])

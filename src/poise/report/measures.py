@@ -7,6 +7,8 @@ from matplotlib.axes import Axes
 
 from poise.analysis import Assessment
 from poise.analysis.measures import Measure, declared
+from poise.analysis.measures.declaring import Draw
+from poise.plots import style
 from poise.plots import measures as figures
 from poise.report.page import Table, cell
 
@@ -50,5 +52,11 @@ def panels(found: Assessment) -> dict[str, Callable[[Axes], object]]:
     for each in declared():
         if each.figure and found.measures[each.name] is not None:
             draw = getattr(figures, each.figure) if isinstance(each.figure, str) else each.figure
-            drawn[each.label] = functools.partial(draw, found)
+            drawn[each.label] = functools.partial(_titled, each, draw, found)
     return drawn
+
+
+def _titled(measure: Measure, draw: Draw, found: Assessment, ax: Axes) -> None:
+    if measure.is_own:
+        style.axis_or_new(ax).set_title(style.literal(measure.label))
+    draw(found, ax)

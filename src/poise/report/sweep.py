@@ -57,7 +57,7 @@ def report_sweep(
     ]
     findings = [
         f"{len(table) - len(failures):,} of {len(table):,} jobs finished: "
-        f"{table['seed'].nunique():,} seeds at each point of the grid. The table is "
+        f"{table['seed'].nunique():,} seed(s) at each point of the grid. The table is "
         f"{folder / TABLE_NAME}."
     ]
     sections = [Section("Findings", [*findings, *failure_notices(failures)])]

@@ -76,6 +76,8 @@ class _Run:
         self.id, self.start_params = uuid.uuid4().hex, model.params.model_dump(mode="json")
         self.recorder.declare_channels()  # this also compiles, while Ctrl-C still acts at once
         self._home, self._revision = models.home(type(model)), models.revision(type(model))
+        if not models.is_built_in(type(model)):
+            model.state()  # one that cannot be saved says so before any work
         self._pace = 16
 
     def info(self, **more: Any) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What to record of a run, and the result."""
 
+import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -95,7 +96,8 @@ class Recorder:
             self.held_bytes += array.nbytes
 
     def _sample(self) -> None:
-        values: dict[str, Any] = {"sample_steps": self.model.step, **self.model.sample()}
+        sampled = {name: copy.copy(value) for name, value in self.model.sample().items()}
+        values: dict[str, Any] = {"sample_steps": self.model.step, **sampled}
         if self.record.synapses:
             values["synapse_weights"] = self.model.synapse_weights(self.record.synapses)
         for name, value in values.items():
@@ -115,6 +117,9 @@ class Recorder:
     def declare_channels(self) -> None:
         """Give every channel of this run its type and shape, with no rows."""
         self._keep(self.model.advance(0))
+        taken = {*self._pieces, *self.model.raster_widths, *dir(Recording), "start", "stop", "info"}
+        for name in self.model.sample().keys() & {*taken, "sample_steps", "folder", "channels"}:
+            raise InputError(f"A recording has its own {name!r}. Give that sample another name.")
         self._sample()
         if self.record.weights_every:
             self._snapshot()

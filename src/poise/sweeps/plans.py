@@ -113,6 +113,6 @@ def standard_measures(recording: Recording) -> dict[str, Any]:
     found = assessor.of_end()
     late = recording.sample_steps > found.counts.start
     slow = assessor.model.sample() if late.any() else {}
-    means = {name: getattr(recording, name)[late].mean() for name in slow}
+    means = {name: getattr(recording, name)[late].mean(axis=0) for name in slow}
     values = {name: np.nan if value is None else value for name, value in found.measures.items()}
     return {"verdict": found.verdict, **means, **values}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from poise.core.arrays import Numbers
 from poise.core.errors import InputError
@@ -36,7 +37,8 @@ def binned(
     totals = [c for c in columns if activity.any() and np.array_equal(2 * c.present, activity)]
     if len(columns) > 2 and totals:  # one column is the sum of the others
         columns = [column for column in columns if column is not totals[-1]]
-    by_unit, names = columns[0].by_unit, None
+    by_unit = columns[0].by_unit
+    names: ArrayLike | None = None if by_unit is None else np.arange(by_unit.shape[0])
     if len(columns) > 1:
         by_unit = np.array([column.present for column in columns])
         names = [column.name or str(column.place) for column in columns]
