@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import sparse
 from recordings import assert_same_run
+from scipy import sparse
 
 import poise
 from poise.lab.pages.analyse import table_row

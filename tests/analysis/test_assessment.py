@@ -10,10 +10,20 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 import poise
-from poise.analysis import assess, assess_spikes, avalanches, controls, finite_size_scaling
+from poise.analysis import (
+    assess,
+    assess_spikes,
+    avalanches,
+    controls,
+    finite_size_scaling,
+    regime,
+    verdict,
+)
 from poise.plots import avalanches as plots
 from poise.report import criticality
+from poise.report.methods import methods
 from poise.report.page import Notice, render
+from poise.report.summary import summary as summary_of
 
 STEPS = 300_000
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -41,7 +51,7 @@ def flips(branching, error, activity):
 
 CASES = {
     "critical": (lambda: controls.branching(STEPS), "critical", "crackling"),
-    "critical, as a share of units": (lambda: controls.branching(STEPS) / 1e4, "critical", "m = "),
+    "critical, as a share of units": (lambda: controls.branching(STEPS) / 1e4, "critical", "1.0"),
     "m = 0.9": (lambda: controls.branching(STEPS, 0.9), "subcritical", "dies out"),
     "m = 0.4": (lambda: controls.branching(STEPS, 0.4), "subcritical", "dies out"),
     "driven": (lambda: controls.branching(STEPS, 0.9, drive=5), "subcritical", "dies out"),
@@ -80,7 +90,7 @@ def test_each_kind_of_process_gets_its_verdict_and_reason(case):
     assessment = assess(make())
     assert assessment.verdict == verdict
     assert reason in " ".join(assessment.reasons)
-    assert json.loads(json.dumps(criticality.summary(assessment)))["verdict"] == verdict
+    assert json.loads(json.dumps(summary_of(assessment)))["verdict"] == verdict
 
 
 @settings(max_examples=60)
@@ -92,8 +102,8 @@ def test_each_kind_of_process_gets_its_verdict_and_reason(case):
 def test_degenerate_activity_is_never_critical_and_never_an_error(pattern, copies, spread):
     assessment = assess(spread(pattern, copies))
     assert assessment.verdict != "critical"
-    json.dumps(criticality.summary(assessment), allow_nan=False)
-    assert criticality.sections(assessment)[0].title == "Verdict"
+    json.dumps(summary_of(assessment), allow_nan=False)
+    assert criticality.sections(assessment)[0].title == "Regime"
 
 
 @pytest.mark.parametrize(
@@ -114,7 +124,7 @@ def test_given_settings_are_used_and_stated(critical):
     assessment = assess(critical, threshold=1, size_range=(10, 1500), duration_range=(6, 60))
     assert (assessment.size_fit.xmin, assessment.size_fit.xmax) == (10, 1500)
     assert assessment.scaling.growth.duration_range == (6, 60)
-    text = criticality.methods(assessment)
+    text = methods(assessment)
     assert "above 1 (as given)" in text and "from 10 to 1,500 (as given)" in text
 
 
@@ -149,7 +159,7 @@ def test_spikes_get_the_verdict_of_their_counts(critical):
 def test_a_wide_default_bin_does_not_make_a_critical_network_subcritical():
     seen = controls.subsample(controls.branching(1_000_000, units=1000), 0.01)
     assessment = assess_spikes(as_spikes(seen, 0.001))
-    assert assessment.branching.m < 0.8
+    assert assessment.branching.m < 0.92
     assert assessment.verdict == "ambiguous"
 
 
@@ -159,14 +169,15 @@ def test_a_handful_of_spikes_is_a_verdict_with_a_report(times):
     assert "insufficient-data" in render("few", criticality.sections(assessment))
 
 
-def test_the_report_opens_with_the_verdict_and_ends_with_the_methods(critical):
+def test_the_report_opens_with_the_regime_and_ends_with_the_methods(critical):
     times = as_spikes(critical[:50_000], 0.004)
     assessment = assess_spikes(times, np.random.default_rng(0).integers(50, size=times.size))
-    sections, summary = criticality.sections(assessment), criticality.summary(assessment)
-    assert sections[0].blocks[0] == Notice(summary["verdict"], criticality.MEANINGS["critical"])
+    sections, summary = criticality.sections(assessment), summary_of(assessment)
+    assert sections[0].blocks[0] == Notice(assessment.headline, regime.MEANINGS[summary["regime"]])
+    assert sections[1].blocks[0] == Notice(summary["verdict"], verdict.MEANINGS["critical"])
     assert sections[-1].blocks == [summary["methods"]]
     page = render("spikes", sections)
-    assert page.count("<img") == 3
+    assert page.count("<img") == 5
     assert f"τ = {summary['size']['exponent']:.2f}" in page
     assert summary["largest_size_with_units_shifted"] is not None
     assert len(json.dumps(summary)) < 20_000

@@ -77,7 +77,7 @@ def test_a_bad_threshold_is_refused_by_name(threshold):
 
 def test_the_default_bin_is_the_mean_interval_whatever_the_order():
     times = np.random.default_rng(0).uniform(5, 15, 1001)
-    assert default_bin_width(times) == pytest.approx(np.ptp(times) / 1000)
+    assert default_bin_width(times) == float(f"{np.ptp(times) / 1000:.3g}")
     edges = 0.03 * np.arange(times.min() // 0.03, times.max() // 0.03 + 2)
     assert np.array_equal(bin_spikes(times, 0.03), np.histogram(times, edges)[0])
 

@@ -42,7 +42,7 @@ class TestDataWithUnits:
     def test_assess_takes_it(self, data):
         expected = assess(CELLS.sum(axis=0), bin_width=0.01).measures
         found = assess(data, bin_width=0.01).measures
-        for name in ("mean_activity", "avalanches", "size_exponent", "dfa"):
+        for name in ("mean_activity", "avalanches", "size_exponent", "kappa"):
             assert found[name] == expected[name]
 
     @pytest.mark.parametrize(

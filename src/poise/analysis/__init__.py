@@ -1,12 +1,13 @@
 """Tests of criticality on arrays and data objects, for recordings and simulations alike.
 
-`assess` and `assess_spikes` give a verdict with its reasons. Each statistic behind it is a function
+`assess` and `assess_spikes` give a regime, measures and a verdict. Each statistic is a function
 of its own, and `controls` holds processes of known kind to try them on.
 """
 
 from poise.analysis import controls
 from poise.analysis.assessment import Assessment, assess, assess_spikes
 from poise.analysis.avalanche import Avalanches, avalanches, default_threshold
+from poise.analysis.bimodality import Bimodality, bimodality
 from poise.analysis.checks import Check, Flips
 from poise.analysis.collapse import (
     FiniteSizeScaling,
@@ -14,6 +15,8 @@ from poise.analysis.collapse import (
     finite_size_scaling,
     shape_collapse,
 )
+from poise.analysis.collective import Collective, collective_correlation
+from poise.analysis.distance import Distance, d2
 from poise.analysis.fitting import (
     ALTERNATIVES,
     Comparison,
@@ -24,6 +27,7 @@ from poise.analysis.fitting import (
 from poise.analysis.fluctuations import Fluctuations, Spectrum, dfa, power_spectrum
 from poise.analysis.multistep import BranchingRatio, branching_ratio
 from poise.analysis.offspring import Propagation, propagation
+from poise.analysis.regime import Regime
 from poise.analysis.scaling import (
     Crackling,
     Scaling,
@@ -41,15 +45,19 @@ __all__ = [
     "ALTERNATIVES",
     "Assessment",
     "Avalanches",
+    "Bimodality",
     "BranchingRatio",
     "Check",
+    "Collective",
     "Comparison",
     "Crackling",
+    "Distance",
     "FiniteSizeScaling",
     "Flips",
     "Fluctuations",
     "PowerLawFit",
     "Propagation",
+    "Regime",
     "Scaling",
     "ShapeCollapse",
     "SizeAgainstDuration",
@@ -60,9 +68,12 @@ __all__ = [
     "assess_spikes",
     "avalanche_scaling",
     "avalanches",
+    "bimodality",
     "bin_spikes",
     "branching_ratio",
+    "collective_correlation",
     "controls",
+    "d2",
     "default_bin_width",
     "default_threshold",
     "dfa",

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.core.arrays import Integers, Numbers, non_negative, number
+from poise.core.arrays import Integers, Numbers, number
+from poise.data import Counts
+from poise.data.binned import as_counts
 
 _LEAST_QUIET_SHARE = 0.005
 
@@ -32,8 +34,8 @@ class Avalanches:
         )
 
 
-def avalanches(activity: ArrayLike, threshold: float | None = None) -> Avalanches:
-    """Find the avalanches in counts per step. Those cut off by either end are left out.
+def avalanches(activity: Counts | ArrayLike, threshold: float | None = None) -> Avalanches:
+    """Find the avalanches in counts per step. Those cut off by the end of a segment are left out.
 
     Without a threshold, `default_threshold` chooses one: 0 wherever activity falls silent.
 
@@ -41,8 +43,8 @@ def avalanches(activity: ArrayLike, threshold: float | None = None) -> Avalanche
     >>> found.size.tolist(), found.duration.tolist()
     ([5, 1], [2, 1])
     """
-    counts = non_negative("activity", activity)
-    level = chosen_threshold(counts, threshold)
+    series = as_counts(activity)
+    counts, level = series.activity, chosen_threshold(series, threshold)
     above = counts > level
     edges = (np.flatnonzero(above[1:] != above[:-1]) + 1)[int(above[0]) :]
     edges = edges[: edges.size // 2 * 2]
@@ -50,16 +52,19 @@ def avalanches(activity: ArrayLike, threshold: float | None = None) -> Avalanche
     size = np.add.reduceat(counts, edges)[::2] - level * duration
     if size.dtype.kind == "f":  # summed afresh, as the difference above can round to nothing
         size = np.add.reduceat(counts - level, edges)[::2]
+    if (cuts := series.offsets[1:]).size:
+        whole = cuts.searchsorted(start) == cuts.searchsorted(start + duration, "right")
+        size, duration, start = size[whole], duration[whole], start[whole]
     return Avalanches(size, duration, start, level)
 
 
-def default_threshold(activity: ArrayLike) -> float:
+def default_threshold(activity: Counts | ArrayLike) -> float:
     """The first of 0, half the mean and the median that 0.5% of the steps do not exceed.
 
     Half the mean is the choice of Del Papa, Priesemann and Triesch (2017) for networks that
     never fall silent. For counts, thresholds are rounded.
     """
-    counts = non_negative("activity", activity)
+    counts = as_counts(activity).activity
     rounded = round if counts.dtype.kind == "i" else float
     for level in (0, rounded(float(counts.mean()) / 2)):
         if np.count_nonzero(counts <= level) >= _LEAST_QUIET_SHARE * counts.size:
@@ -67,7 +72,7 @@ def default_threshold(activity: ArrayLike) -> float:
     return rounded(float(np.median(counts)))
 
 
-def chosen_threshold(counts: Numbers, threshold: float | None) -> float:
+def chosen_threshold(counts: Counts, threshold: float | None) -> float:
     """The threshold given, as an int if it is whole, or else the default."""
     if threshold is None:
         return default_threshold(counts)

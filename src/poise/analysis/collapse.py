@@ -8,8 +8,10 @@ from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
 from poise.analysis.avalanche import avalanches
-from poise.core.arrays import Floats, Integers, Range, bounds, non_negative, positive
+from poise.core.arrays import Floats, Integers, Range, bounds, positive
 from poise.core.errors import InputError
+from poise.data import Counts
+from poise.data.binned import as_counts
 
 _SHORTEST_SHAPE = 4
 _LEAST_PER_SHAPE = 20
@@ -48,11 +50,12 @@ class FiniteSizeScaling:
 
 
 def shape_collapse(
-    activity: ArrayLike, threshold: float | None = None, duration_range: Range | None = None
+    activity: Counts | ArrayLike,
+    threshold: float | None = None,
+    duration_range: Range | None = None,
 ) -> ShapeCollapse:
     """Collapse the mean shapes of all durations from 4 steps that occur 20 times or more."""
-    counts = non_negative("activity", activity)
-    found = avalanches(counts, threshold)
+    counts, found = as_counts(activity).activity, avalanches(activity, threshold)
     low, high = (0, np.inf) if duration_range is None else bounds("duration_range", duration_range)
     common = np.flatnonzero(np.bincount(found.duration) >= _LEAST_PER_SHAPE)
     durations = common[(common >= max(low, _SHORTEST_SHAPE)) & (common <= high)]

@@ -7,8 +7,10 @@ from numpy.typing import ArrayLike
 
 from poise.core.arrays import Floats, Integers, Range, bounds, finite, number
 from poise.core.errors import InputError
+from poise.data import Counts
 
 _LEAST_STEPS = 512
+_SHORTEST_WINDOW = 16
 _POINTS_PER_DECADE = 6
 _CACHED_STEPS = 1 << 16
 
@@ -39,36 +41,46 @@ class Spectrum:
     """One-sided density, averaged in bands of equal width on a log scale."""
 
 
-def dfa(signal: ArrayLike, window_range: Range | None = None) -> Fluctuations:
+def dfa(signal: Counts | ArrayLike, window_range: Range | None = None) -> Fluctuations:
     """Detrended fluctuation analysis (Peng et al. 1994).
 
     F(n) is the root mean square of the summed signal about a straight line in each window of n
     steps. Windows run from 16 steps to a tenth of the signal unless a range is given.
     """
-    profile = _centred(signal)
-    np.cumsum(profile, out=profile)
-    default = (16, profile.size // 10)
+    profiles = [np.cumsum(segment, out=segment) for segment in _centred(signal)]
+    sizes = [profile.size for profile in profiles]
+    default = (_SHORTEST_WINDOW, min(sum(sizes) // 10, _usual_length(sizes)))
     low, high = default if window_range is None else bounds("window_range", window_range)
-    if low < 4 or high > profile.size or high < low + 1:
-        raise InputError(f"window_range must span whole steps from 4 to at most {profile.size:,}.")
+    if low < 4 or high > max(sizes) or high < low + 1:
+        raise InputError(f"window_range must span whole steps from 4 to at most {max(sizes):,}.")
     points = 2 + int(_POINTS_PER_DECADE * np.log10(high / low))
     windows = np.unique(np.rint(np.geomspace(low, high, points)).astype(np.int64))
-    fluctuation = np.empty(windows.size)
-    for index, window in enumerate(windows):
+    fluctuation = np.array([_fluctuation(profiles, window) for window in windows])
+    return Fluctuations(*_straight_line(windows, fluctuation), windows, fluctuation)
+
+
+def _fluctuation(profiles: list[Floats], window: int) -> float:
+    time = np.arange(window) - (window - 1) / 2
+    line = np.array([np.full(window, window**-0.5), time / np.linalg.norm(time)])
+    residual, points, rows = 0.0, 0, max(_CACHED_STEPS // window, 1)
+    for profile in profiles:
         pieces = profile[: profile.size // window * window].reshape(-1, window)
-        time = np.arange(window) - (window - 1) / 2
-        line = np.array([np.full(window, window**-0.5), time / np.linalg.norm(time)])
-        residual, rows = 0.0, max(_CACHED_STEPS // window, 1)
+        points += pieces.size
         for first in range(0, len(pieces), rows):
             # Starting each piece at 0 keeps the subtraction from losing digits.
             part = pieces[first : first + rows] - pieces[first : first + rows, :1]
             residual += np.vdot(part, part) - np.sum((part @ line.T) ** 2)
-        fluctuation[index] = np.sqrt(max(residual, 0) / pieces.size)
-    return Fluctuations(*_straight_line(windows, fluctuation), windows, fluctuation)
+    return float(np.sqrt(max(residual, 0) / points))
+
+
+def _usual_length(sizes: list[int]) -> int:
+    """Half of the steps lie in segments of this length or more."""
+    ordered = np.sort(sizes)
+    return int(ordered[np.searchsorted(ordered.cumsum(), ordered.sum() / 2)])
 
 
 def power_spectrum(
-    signal: ArrayLike, *, bin_width: float = 1.0, frequency_range: Range | None = None
+    signal: Counts | ArrayLike, *, bin_width: float = 1.0, frequency_range: Range | None = None
 ) -> Spectrum:
     """Welch's spectrum, from half-overlapping Hann windows of at most an eighth of the signal.
 
@@ -77,10 +89,16 @@ def power_spectrum(
     """
     from scipy.signal import welch
 
-    centred, width = _centred(signal), number("bin_width", bin_width)
-    length = 1 << ((centred.size // 8).bit_length() - 1)
+    segments, width = _centred(signal), number("bin_width", bin_width)
+    sizes = [segment.size for segment in segments]
+    length = 1 << (min(sum(sizes) // 8, _usual_length(sizes)).bit_length() - 1)
+    if length < _SHORTEST_WINDOW:
+        raise InputError(f"The segments are too short: it takes {_SHORTEST_WINDOW} steps.")
+    usable = [segment for segment in segments if segment.size >= length]
+    powers = [welch(segment, 1 / width, nperseg=length)[1] for segment in usable]
     # Taking out each piece's mean dents the first frequency, and the last has no mirror image.
-    frequency, density = (each[2:-1] for each in welch(centred, 1 / width, nperseg=length))
+    density = np.average(powers, axis=0, weights=[segment.size for segment in usable])[2:-1]
+    frequency = np.fft.rfftfreq(length, width)[2:-1]
     band = (4 * _POINTS_PER_DECADE * np.log10(frequency / frequency[0])).astype(np.intp)
     members = np.bincount(band)
     frequency, density = (
@@ -93,13 +111,16 @@ def power_spectrum(
     return Spectrum(-slope, prefactor, misfit, (low, high), frequency, density)
 
 
-def _centred(signal: ArrayLike) -> Floats:
-    values = finite("signal", signal)
+def _centred(signal: Counts | ArrayLike) -> list[Floats]:
+    """Each segment, less the mean of all."""
+    values = signal.activity if isinstance(signal, Counts) else finite("signal", signal)
     if values.size < _LEAST_STEPS:
         raise InputError(f"The signal has {values.size} steps; it takes {_LEAST_STEPS}.")
     if values.min() == values.max():
         raise InputError(f"The signal is {values[0]:g} throughout, so it has no fluctuations.")
-    return np.asarray(values - values.mean())
+    return np.split(
+        values - values.mean(), signal.offsets[1:] if isinstance(signal, Counts) else []
+    )
 
 
 def _straight_line(x: Floats | Integers, y: Floats) -> tuple[float, float, float]:

@@ -12,8 +12,10 @@ from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
 from poise.analysis.fitting.tally import runs
-from poise.core.arrays import Floats, Integers, Numbers, Range, non_negative
+from poise.core.arrays import Floats, Integers, Numbers, Range
 from poise.core.errors import InputError
+from poise.data import Counts
+from poise.data.binned import as_counts
 
 _PAST_WINDOWS = (1, 8, 64)
 _CLASSES = 14
@@ -42,6 +44,8 @@ class Propagation:
     drive_interval: Range
     drive_in_silence: float | None
     """The mean events after a silent step, or None if silence is rare."""
+    lowest: float
+    """The lowest count outside any transient, in events."""
     slope: float
     """The plain slope of the next count against the present one."""
     slope_interval: Range
@@ -72,14 +76,14 @@ class _Sums:
     """Those of 1, x and x² that the mean of y is fitted with."""
 
 
-def propagation(activity: ArrayLike) -> Propagation:
+def propagation(activity: Counts | ArrayLike) -> Propagation:
     """Regress each count on the one before.
 
     Silent steps are left out, as they tell of the drive and not of propagation. So is the busiest
     tenth where counts range widely, since saturation there is no longer a small correction.
     """
-    counts = non_negative("activity", activity)
-    steps, lowest, low = _regressed_steps(counts)
+    series = as_counts(activity)
+    counts, (steps, lowest, low) = series.activity, _regressed_steps(series)
     event = 1 if counts.dtype.kind == "i" else counts[counts > 0].min()
     sums = _gather(counts, steps, lowest, low, event)
     m, drive = _offspring_and_drive(sums)
@@ -90,7 +94,8 @@ def propagation(activity: ArrayLike) -> Propagation:
         interval=_bootstrap.interval(m),
         drive=float(drive[0] / event),
         drive_interval=_bootstrap.interval(drive / event),
-        drive_in_silence=_drive_in_silence(counts, event),
+        drive_in_silence=_drive_in_silence(series, event),
+        lowest=lowest / event,
         slope=float(slope[0]),
         slope_interval=_bootstrap.interval(slope),
         variance_exponent=_variance_exponent(members, mean, variance),
@@ -131,9 +136,11 @@ def _dispersion(members: Floats, mean: Floats, variance: Floats) -> float:
     return float(members @ (variance / mean) / max(members.sum(), 1))
 
 
-def _drive_in_silence(counts: Numbers, event: float) -> float | None:
+def _drive_in_silence(series: Counts, event: float) -> float | None:
     """E[next | a = 0]"""
-    after_silence = counts[1:][counts[:-1] == 0] / event
+    silent = series.activity == 0
+    silent[series.offsets - 1] = False  # each segment's last step
+    after_silence = series.activity[1:][silent[:-1]] / event
     return float(after_silence.mean()) if after_silence.size >= _LEAST_STEPS else None
 
 
@@ -168,10 +175,12 @@ def _coefficients(moments: Floats, terms: list[int]) -> Floats:
     return np.asarray((np.linalg.pinv(gram, hermitian=True) @ moments[:, terms, -1:])[..., 0].T)
 
 
-def _regressed_steps(counts: Numbers) -> tuple[Integers, float, float]:
+def _regressed_steps(series: Counts) -> tuple[Integers, float, float]:
     """The steps to regress on, their lowest count outside any transient, and a typical low one."""
+    counts = series.activity
     active = counts > 0
-    active[: _PAST_WINDOWS[-1]] = active[-1] = False
+    for first in series.offsets:  # each step needs its past and its next in the same segment
+        active[first : first + _PAST_WINDOWS[-1]] = active[first - 1] = False
     if (count := np.count_nonzero(active)) < _LEAST_STEPS:
         raise InputError(f"{count} steps are active; it takes {_LEAST_STEPS}.")
     shares = [_TRANSIENT_SHARE, _LOW_SHARE, 1 - _BUSY_SHARE]

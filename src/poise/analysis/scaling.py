@@ -8,11 +8,29 @@ from numpy.typing import ArrayLike
 from poise.analysis import _bootstrap
 from poise.analysis.fitting import PowerLawFit, fit_power_law
 from poise.core.arrays import Floats, Integers, Numbers, Range, bounds, positive
-from poise.core.errors import InputError
+from poise.core.errors import InputError, if_possible
 
 EXPONENTS = ("size_exponent", "duration_exponent", "size_against_duration")
 _FULL_WEIGHT = 10
 _LEAST_AVALANCHES = 50
+MOST_DISTANCE = 0.05
+_LEAST_DECADES = 0.9
+_LEAST_FITTED = 100
+_LEAST_COVER = 0.05
+_MOST_BEND = 0.5
+"""The difference between the exponents of a range's lower and upper halves."""
+
+
+@dataclass(frozen=True)
+class Cover:
+    """The shares that lie inside a fit's range."""
+
+    avalanches: float
+    events: float
+    """Of the summed sizes: at a threshold of 0, the spikes."""
+
+    def __str__(self) -> str:
+        return f"{self.avalanches:.1%} of the avalanches and {self.events:.1%} of their spikes"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +72,8 @@ class Scaling:
     size_interval: Range | None = None
     """Of the size exponent, by block bootstrap, so that it allows for correlated avalanches."""
     duration_interval: Range | None = None
+    size_cover: Cover | None = None
+    duration_cover: Cover | None = None
     successive_correlation: float | None = None
     """ρ, the rank correlation of each size with the next."""
 
@@ -115,7 +135,8 @@ def avalanche_scaling(
 ) -> Scaling:
     """Fit τ, α and γ to avalanches in order of time, and test the crackling relation.
 
-    A range that is not given is searched for. γ is fitted over the durations' range.
+    A range that is not given is searched for, and gives no fit unless it is convincing.
+    γ is fitted over the durations' range.
     """
     if size_range is not None:
         size_range = bounds("size_range", size_range)
@@ -124,7 +145,7 @@ def avalanche_scaling(
     if np.size(size) == np.size(duration) < _LEAST_AVALANCHES:
         return Scaling(np.size(size))
     sizes, durations = _paired(size, duration)
-    size_fit, duration_fit = _fit(sizes, size_range), _fit(durations, duration_range)
+    size_fit, duration_fit = _fit(sizes, size_range, sizes), _fit(durations, duration_range, sizes)
     if duration_fit:
         duration_range = _fitted_range(duration_fit)
     try:
@@ -148,6 +169,8 @@ def avalanche_scaling(
         crackling=crackling,
         size_interval=None if tau is None else _bootstrap.interval(tau),
         duration_interval=None if alpha is None else _bootstrap.interval(alpha),
+        size_cover=_cover(size_fit, sizes, sizes) if size_fit else None,
+        duration_cover=_cover(duration_fit, durations, sizes) if duration_fit else None,
         successive_correlation=_successive_correlation(sizes),
     )
 
@@ -182,14 +205,29 @@ def _paired(size: ArrayLike, duration: ArrayLike) -> tuple[Numbers, Numbers]:
     return sizes, durations
 
 
-def _fit(values: Numbers, given: Range | None) -> PowerLawFit | None:
-    discrete = values.dtype.kind == "i"
-    try:
-        if given is None:
-            return fit_power_law(values, discrete=discrete, xmax="search")
-        return fit_power_law(values, discrete=discrete, xmin=given[0], xmax=given[1])
-    except InputError:
-        return None
+def _cover(fit: PowerLawFit, values: Numbers, sizes: Numbers) -> Cover:
+    low, high = _fitted_range(fit)
+    inside = (values >= low) & (values <= high)
+    return Cover(float(inside.mean()), float(sizes[inside].sum() / sizes.sum()))
+
+
+def _fit(values: Numbers, given: Range | None, sizes: Numbers) -> PowerLawFit | None:
+    if given is not None:
+        return if_possible(lambda: fit_power_law(values, xmin=given[0], xmax=given[1]))
+    fit = if_possible(lambda: fit_power_law(values, xmax="search"))
+    return fit if fit and _is_convincing(fit, values, sizes) else None
+
+
+def _is_convincing(fit: PowerLawFit, values: Numbers, sizes: Numbers) -> bool:
+    """Some decade of nearly any distribution looks straight, so a search always finds a range."""
+    cover, (low, high) = _cover(fit, values, sizes), _fitted_range(fit)
+    is_ample = fit.decades >= _LEAST_DECADES and fit.n_tail >= _LEAST_FITTED
+    matters = min(cover.avalanches, cover.events) >= _LEAST_COVER
+    if not (fit.exponent > 1 and is_ample and matters and fit.distance <= MOST_DISTANCE):
+        return False
+    middle = (low * high) ** 0.5
+    lower, upper = fit.exponent_within(low, middle), fit.exponent_within(middle, high)
+    return abs(lower - upper) <= _MOST_BEND
 
 
 def _resampled_exponent(fit: PowerLawFit, values: Numbers) -> Floats:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from poise.core.arrays import Floats, finite, number
 from poise.core.errors import InputError
 from poise.core.parameters import whole_number
+from poise.data import Raster
 from poise.data.spikes import numbered
 
 
@@ -39,3 +40,16 @@ def _spanned(times: ArrayLike) -> tuple[Floats, float, float]:
     if spikes.min() == spikes.max():
         raise InputError(f"All spike times are {spikes[0]:g}, so they cannot be rearranged.")
     return spikes, float(spikes.min()), float(np.ptp(spikes))
+
+
+def shifted_raster(raster: Raster, *, seed: int = 0) -> Raster:
+    """`shift_units` for a raster: each unit's row is rotated through the observed bins."""
+    from scipy.sparse import csr_array
+
+    rows = raster.sparse
+    units, bins = rows.shape
+    shifts = np.random.default_rng(whole_number("seed", seed)).integers(bins, size=units)
+    places = (rows.indices + np.repeat(shifts, np.diff(rows.indptr))) % bins
+    rotated = csr_array((rows.data.copy(), places, rows.indptr), rows.shape)
+    rotated.sort_indices()
+    return raster.rearranged(rotated)

@@ -5,60 +5,59 @@ from typing import Literal
 
 import numpy as np
 
-from poise.analysis.checks import (
-    LEAST_AVALANCHES,
-    MOST_DRIVE,
-    MOST_SUCCESSIVE,
-    PRECISION,
-    TOLERANCE,
-    VARIANCE_EXPONENTS,
-    Check,
-    Flips,
-    is_markov,
-    stated,
-    within,
-)
-from poise.analysis.multistep import BranchingRatio
+from poise.analysis import branching_model as model
+from poise.analysis.checks import LEAST_AVALANCHES, PRECISION, TOLERANCE, Check, Flips, is_markov
+from poise.analysis.collective import Collective
+from poise.analysis.evidence import Evidence
 from poise.analysis.offspring import Propagation
-from poise.analysis.scaling import Scaling
-from poise.core.arrays import Numbers, Range
+from poise.analysis.regime import NEGLIGIBLE_SHARE, Regime
+from poise.analysis.wording import lasting, stated
+from poise.core.arrays import Numbers
 
 Verdict = Literal[
     "critical", "subcritical", "supercritical", "ambiguous", "not-critical", "insufficient-data"
 ]
+MEANINGS: dict[Verdict, str] = {
+    "critical": "Consistent with criticality on every test, and the look-alikes are excluded.",
+    "subcritical": "Activity propagates, if at all, with a branching ratio measurably below 1.",
+    "supercritical": "Activity grows as it would with a branching ratio measurably above 1.",
+    "ambiguous": "These data can neither show criticality nor rule it out.",
+    "not-critical": "There is no propagation, or an oscillation, or scaling fails.",
+    "insufficient-data": "The data are too short or too sparse for a verdict.",
+}
 Finding = tuple[Verdict, list[str]]
 
 LEAST_STEPS = 2000
 _LEAST_ACTIVE_STEPS = 1000
 _MOST_AT_CEILING = 0.25
 _LOWEST_CRITICAL_M = 0.92  # saturation lowers the multistep m this far in a network of 128 units
-_SURE = 1.5  # times a 95% interval is about three standard errors
-_LOOSE_VARIANCE_EXPONENTS = (0.5, 1.4)
-_POISSON_DISPERSIONS = (0.9, 1.08)
-_LEAST_SLOPE = 0.02
+_LONGEST_OWN_RHYTHM = 500
+"""Steps. A slower rhythm may be that of a stimulus or an artefact, on top of any activity."""
 _LEAST_POSSIBLE_GROWTH = 0.9
-_CHANCE_ERRORS = 3
-_LONGEST_SEEDING_RHYTHM = 4
-"""Bins. Silence and a fresh seed alternate where m is low; a longer rhythm comes from elsewhere."""
-_MOST_GATING = 1.25
 _LEAST_WANDERING_SLOPE = 0.5
+_MOST_UNNOTICED_SHARE = 3 * NEGLIGIBLE_SHARE
 
 _WHAT_WOULD_DECIDE = (
     "What would decide: the spread of activity after a stimulus, a recording of nearly every "
     "unit at the timescale of propagation, or the same system at several sizes."
 )
+_UPPER_BOUND = "Shared drive can give the same counts, so this is an upper bound on propagation."
+_UNSEEN = "Independent units look like this. So does a network of which too little is seen."
 
 
 def judge_perturbation(perturbation: Flips, checks: list[Check]) -> Finding:
     """The direct measurement decides, since no look-alike can imitate it."""
-    m, interval = perturbation.branching, perturbation.branching_interval
+    spread, interval = perturbation.branching, perturbation.branching_interval
     measured = (
-        f"One flipped unit changes {stated(m, interval)} units in the next step, and "
+        f"One flipped unit changes {stated(spread, interval)} units in the next step, and "
         f"{perturbation.unhealed:.1%} of flips never healed."
     )
-    if side := _side(m, interval):
-        trend = "shrink" if m < 1 else "grow"
-        return side, [measured, f"That is {abs(m - 1):.3f} from 1: perturbations {trend} at first."]
+    if side := model.side(spread, interval):
+        trend = "shrink" if spread < 1 else "grow"
+        return side, [
+            measured,
+            f"That is {abs(spread - 1):.3f} from 1: perturbations {trend} at first.",
+        ]
     if failed := _failures(checks):
         return "ambiguous", [measured, *failed, "More flips, or a larger network, would decide."]
     return "critical", [measured, "The avalanches that follow a flip pass every test of scaling."]
@@ -90,110 +89,119 @@ def judge_unusable(counts: Numbers) -> Finding | None:
 
 
 def judge_activity(
-    propagation: Propagation | None,
-    ratio: BranchingRatio,
-    scaling: Scaling,
-    threshold: float,
-    checks: list[Check],
-    generations: float,
+    evidence: Evidence, checks: list[Check], regime: Regime, collective: Collective | None
 ) -> Finding:
-    """The verdict from activity alone. `generations` is the steps of propagation in one bin."""
-    # Silence wipes a branching process's past, so the avalanches that it separates are unrelated.
-    chance = _CHANCE_ERRORS / math.sqrt(scaling.count + 1)
-    linked = threshold == 0 and abs(scaling.successive_correlation or 0) > MOST_SUCCESSIVE + chance
-    if propagation and generations <= 1 and not linked and _fully_seen(propagation, ratio):
-        return _judge_offspring(propagation, checks)
-    if ratio.period:
-        return "not-critical", [f"The activity oscillates: {ratio.reason}."]
-    if not ratio.correlated:
-        return "not-critical", [
-            f"No propagation is detected: {ratio.reason}.",
-            "Independent units look like this. So does a network of which too little is seen.",
-        ]
-    if failure := _impossible_for_cascades(propagation, scaling):
+    """The verdict from activity alone."""
+    verdict, reasons = _judge(evidence, checks, regime, collective)
+    if regime == "bursting" and verdict not in ("supercritical", "not-critical"):
+        verdict, reasons = (
+            "ambiguous",
+            [
+                "Network bursts with a size of their own are neither subcritical nor scale-free. "
+                "Runaway propagation that exhausts itself gives them, and so does a shared input.",
+                _WHAT_WOULD_DECIDE,
+            ],
+        )
+    if evidence.artefacts:
+        reasons.append(
+            f"{evidence.artefacts:,} lone step(s) far above both neighbours were taken for "
+            "artefacts, and do not count in this verdict."
+        )
+    return verdict, reasons
+
+
+def _judge(
+    evidence: Evidence, checks: list[Check], regime: Regime, collective: Collective | None
+) -> Finding:
+    propagation, ratio = evidence.propagation, evidence.multistep
+    by_unit = collective if collective and collective.has_units else None
+    if by_unit and not by_unit.significant and by_unit.share_interval[1] < _MOST_UNNOTICED_SHARE:
+        return "not-critical", ["No propagation is detected: no unit follows the others.", _UNSEEN]
+    if propagation and model.is_fully_seen(propagation, evidence):
+        return _judge_offspring(propagation, evidence, checks)
+    if ratio.period and (by_unit is None or regime == "oscillating"):
+        if ratio.period <= _LONGEST_OWN_RHYTHM * evidence.generations * ratio.bin_width:
+            return "not-critical", [f"The activity oscillates: {ratio.reason}."]
+    elif not ratio.correlated:
+        return "not-critical", [f"No propagation is detected: {ratio.reason}.", _UNSEEN]
+    if failure := _impossible_for_cascades(evidence):
         return "not-critical", [failure]
     if ratio.m is None or ratio.interval is None:
-        lead = f"Activity is correlated in time, but has no branching ratio: {ratio.reason}."
-        return "ambiguous", [lead, *_failures(checks), _WHAT_WOULD_DECIDE]
+        lead = (
+            f"The counts are correlated in time, but not as a branching process's: {ratio.reason}."
+        )
+        return "ambiguous", [lead, _WHAT_WOULD_DECIDE]
     m = stated(ratio.m, ratio.interval, 2 - int(math.log10(1 - ratio.m)))
-    lead = f"Correlations decay with a multistep m of {m} a bin."
-    could_branch = propagation and (
-        within(propagation.variance_exponent, VARIANCE_EXPONENTS)
-        or within(propagation.dispersion, _POISSON_DISPERSIONS)  # where β is too noisy to tell
-    )
-    if could_branch and ratio.interval[1] ** (1 / max(generations, 1)) < _LOWEST_CRITICAL_M:
+    lead = f"The counts' correlations decay with a multistep m of {m} a bin."
+    is_fast = ratio.interval[1] ** (evidence.shortest_step / ratio.bin_width) < _LOWEST_CRITICAL_M
+    # Units' own bursts shorten the summed correlation, however near to critical their network is.
+    if is_fast and regime != "reverberating" and model.could_be_subsampled(evidence):
         return "subcritical", [
             f"{lead} That is too fast for a critical network of more than a few hundred units, "
-            "however few of them are seen.",
-            "Shared drive of the same timescale gives the same counts, so this m is an upper bound "
-            "on propagation.",
+            f"however few of them are seen{_if_step(evidence)}.",
+            _UPPER_BOUND,
         ]
-    lead += " Propagation can give that, and so can drive that uncoupled units share."
-    if generations > 1:
-        lead += f" A bin spans about {generations:.3g} steps of propagation, which lowers m."
-    return "ambiguous", [lead, *_failures(checks), _WHAT_WOULD_DECIDE]
+    reasons = [f"{lead} Propagation can give that, and so can drive that uncoupled units share."]
+    if evidence.generations > model.MOST_GENERATIONS:
+        reasons.append(
+            f"A bin spans {evidence.generations:.3g} steps of propagation, so offspring cannot be "
+            "counted. If a bin is one step, say so with the setting “step”."
+        )
+    return "ambiguous", [*reasons, _WHAT_WOULD_DECIDE]
 
 
-def _fully_seen(propagation: Propagation, ratio: BranchingRatio) -> bool:
-    """Whether the activity has the marks of a branching process that is seen whole, at any m."""
-    # Saturation bends the variance of a self-sustained state down, so only a rise rules that out.
-    least, most = _LOOSE_VARIANCE_EXPONENTS
-    if _side(propagation.m, propagation.interval) == "supercritical":
-        least = -math.inf
-    rhythmic = ratio.period is not None and ratio.period > _LONGEST_SEEDING_RHYTHM * ratio.bin_width
-    # Saturation and reseeding shorten correlations. Only something unseen can lengthen them.
-    outlasted = (
-        ratio.interval is not None and ratio.interval[0] > propagation.interval[1] + TOLERANCE
-    )
-    # Input that comes only while there is activity is a signal that has crossed a threshold.
-    gated = (
-        propagation.drive_in_silence is not None
-        and propagation.drive_interval[0] > _MOST_GATING * propagation.drive_in_silence + MOST_DRIVE
-    )
-    # A lone unit with less than its share of offspring is a sign of cooperation, not of cascades.
-    cooperative = (
-        propagation.drive_in_silence is not None and propagation.drive_interval[1] < -MOST_DRIVE
-    )
-    return (
-        is_markov(propagation)
-        and propagation.slope_interval[0] > _LEAST_SLOPE
-        and within(propagation.variance_exponent, (least, most))
-        and not (rhythmic or outlasted or gated or cooperative)
-    )
+def _if_step(evidence: Evidence) -> str:
+    step = lasting(evidence.shortest_step, evidence.counts.in_seconds)
+    return f", if a step of propagation takes {step} or more" if evidence.counts.in_seconds else ""
 
 
-def _judge_offspring(propagation: Propagation, checks: list[Check]) -> Finding:
+def _judge_offspring(propagation: Propagation, evidence: Evidence, checks: list[Check]) -> Finding:
+    offspring, interval = propagation.m, propagation.interval
     measured = (
-        "Activity propagates: each step depends on the one before alone, and an active unit has "
-        f"m = {stated(propagation.m, propagation.interval)} offspring."
+        "The counts behave as a fully seen branching process would: each depends on the one before "
+        f"alone, as if an active unit had {stated(offspring, interval)} offspring."
     )
-    if side := _side(propagation.m, propagation.interval):
-        trend = "dies out unless it is driven" if propagation.m < 1 else "grows until it saturates"
+    distance = f"That is {abs(offspring - 1):.3f} from 1"
+    if (side := model.side(offspring, interval)) and not model.side_is_robust(
+        propagation, evidence
+    ):
+        return "ambiguous", [
+            measured,
+            f"{distance}. But the counts depart a little from that model, and a flaw in the "
+            "recording, or a critical system of another kind, could move the number as far.",
+            _WHAT_WOULD_DECIDE,
+        ]
+    if side == "subcritical":
         return side, [
             measured,
-            f"That is {abs(propagation.m - 1):.3f} from 1, so activity {trend}.",
+            f"{distance}: such activity dies out unless it is driven.",
+            _UPPER_BOUND,
         ]
-    failed = _failures(checks)
-    if not failed:
+    if side == "supercritical":
+        return side, [measured, f"{distance}: such activity grows until it saturates."]
+    if not (failed := _failures(checks)):
         return "critical", [
             measured,
-            "The variance of the next step grows in proportion to its mean, as it does for "
-            "offspring, and not for shared drive or thresholded noise.",
+            "The variance of the next step is that of offspring, and not that of shared drive or "
+            "thresholded noise.",
             "Sizes and durations follow power laws whose exponents obey the crackling relation.",
         ]
-    if (error := propagation.interval[1] - propagation.m) > PRECISION - TOLERANCE:
+    if (error := interval[1] - offspring) > PRECISION - TOLERANCE:
         factor = (2 * error / PRECISION) ** 2
-        return "insufficient-data", [
-            measured,
-            f"Narrowing that to ± {PRECISION / 2} takes about {factor:,.0f} times as many steps.",
-        ]
+        if error > model.MOST_MARGIN or len(failed) == 1:
+            return "insufficient-data", [
+                measured,
+                f"Narrowing that to ± {PRECISION / 2} takes about {math.ceil(factor):,} times as "
+                "many steps.",
+            ]
     return "ambiguous", [measured, *failed, "A longer recording under weaker drive would decide."]
 
 
-def _impossible_for_cascades(propagation: Propagation | None, scaling: Scaling) -> str | None:
+def _impossible_for_cascades(evidence: Evidence) -> str | None:
     """A failure of scaling that neither subsampling nor drive could cause."""
-    growth = scaling.growth
-    if growth and scaling.count >= LEAST_AVALANCHES and growth.interval[1] < _LEAST_POSSIBLE_GROWTH:
+    propagation, growth = evidence.propagation, evidence.scaling.growth
+    is_ample = evidence.scaling.count >= LEAST_AVALANCHES
+    if growth and is_ample and growth.interval[1] < _LEAST_POSSIBLE_GROWTH:
         return (
             "Scaling fails: mean size grows with duration as γ = "
             f"{stated(growth.exponent, growth.interval, 2)}, and cascades give 1 or more."
@@ -203,20 +211,13 @@ def _impossible_for_cascades(propagation: Propagation | None, scaling: Scaling) 
         and is_markov(propagation)
         and propagation.drive_in_silence is not None
         and propagation.slope_interval[0] > _LEAST_WANDERING_SLOPE
-        and propagation.variance_exponent < _LOOSE_VARIANCE_EXPONENTS[0]
+        and propagation.variance_exponent < model.LOOSE_VARIANCE_EXPONENTS[0]
     ):
         return (
             "Activity wanders like thresholded noise: the variance of the next step hardly grows "
             f"with its mean (β = {propagation.variance_exponent:z.2f}, and cascades give 1)."
         )
     return None
-
-
-def _side(m: float, interval: Range) -> Literal["subcritical", "supercritical"] | None:
-    """The side of 1 on which m surely lies, by more than the tolerance."""
-    if m + _SURE * (interval[1] - m) < 1 - TOLERANCE:
-        return "subcritical"
-    return "supercritical" if m - _SURE * (m - interval[0]) > 1 + TOLERANCE else None
 
 
 def _failures(checks: list[Check]) -> list[str]:

@@ -1,7 +1,5 @@
 """`poise analyze`."""
 
-import math
-import re
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -16,7 +14,7 @@ from poise.cli.results import plain_name, printable, report_folder, show_bullets
 from poise.core.errors import InputError, MissingExtraError
 from poise.core.outputs import TABLE_NAME, Outputs
 from poise.readers import is_recording, layouts
-from poise.readers.hints import PER_SECOND, Hints
+from poise.readers.hints import Hints
 from poise.running.folders import is_run
 
 if TYPE_CHECKING:
@@ -27,22 +25,15 @@ if TYPE_CHECKING:
 else:
     HintFlags = flags_for(Hints, "If the file is ambiguous")
 
+_PART, _STATE, _AVALANCHES = (
+    Parameter(group=name) for name in ("Part of the data", "Regime and verdict", "Avalanches")
+)
+
 
 @dataclass(frozen=True)
 class _Settings:
     hints: Hints
-    bin_width: float | None
-    threshold: float | None
-
-
-def _seconds(text: str | None) -> float | None:
-    """A length of time such as 0.004 or 4ms, in seconds."""
-    if text is None:
-        return None
-    found = re.fullmatch(rf"(\d*\.?\d+(?:e[-+]?\d+)?) ?({'|'.join(PER_SECOND)})?", text.lower())
-    if not found or not 0 < float(found[1]) < math.inf:
-        raise InputError(f"--bin-width must be a time above 0, such as 0.004 or 4ms, not {text!r}.")
-    return float(found[1]) / PER_SECOND[found[2] or "s"]
+    of_analysis: dict[str, Any]
 
 
 def _expanded(path: Path) -> list[Path]:
@@ -59,10 +50,12 @@ def _expanded(path: Path) -> list[Path]:
 def _analyse(name: str, source: "Source", settings: _Settings) -> "Analysed":
     from poise.report.recordings import analyse
 
-    return analyse(name, source, bin_width=settings.bin_width, threshold=settings.threshold)
+    return analyse(name, source, **settings.of_analysis)
 
 
 def _one(found: "Analysed", folder: Path | None, json: bool) -> None:
+    from poise.analysis.regime import MEANINGS as REGIMES
+    from poise.analysis.verdict import MEANINGS as VERDICTS
     from poise.report.page import to_json, write_report
     from poise.report.recordings import SUBTITLE
 
@@ -71,8 +64,11 @@ def _one(found: "Analysed", folder: Path | None, json: bool) -> None:
     if json:
         print(to_json(summary))
         return
-    print(printable(f"{found.name}: {found.assessment.verdict}"))
-    show_bullets(found.assessment.reasons)
+    regime, verdict = found.assessment.regime, found.assessment.verdict
+    print(printable(f"{found.name}: {found.assessment.headline}"))
+    show_bullets([REGIMES[regime], *found.assessment.regime_reasons])
+    print(f"\nVerdict: {verdict}")
+    show_bullets([VERDICTS[verdict], *found.assessment.reasons])
     print("\n" + textwrap.fill(printable(" ".join(found.notes)), 100))
     print(f"\nReport: {report}")
 
@@ -93,7 +89,7 @@ def _entries(label: str, sources: dict[str, "Source"], settings: _Settings) -> I
 def _failed(name: str, message: str) -> "Entry":
     from poise.report.comparison import Entry
 
-    return Entry({"name": name, "verdict": None, "reasons": [message]})
+    return Entry({"name": name, "regime": None, "verdict": None, "reasons": [message]})
 
 
 def _of_files(paths: Sequence[Path], settings: _Settings) -> Iterator["Entry"]:
@@ -135,23 +131,53 @@ def analyze(
     paths: Annotated[list[Path], Parameter(name="FILE|DIR")],
     /,
     *,
-    bin_width: str | None = None,
-    threshold: float | None = None,
+    start: Annotated[str | None, _PART] = None,
+    stop: Annotated[str | None, _PART] = None,
+    units: Annotated[list[str] | None, _PART, Parameter(consume_multiple=True, negative=())] = None,
+    keep_silences: Annotated[Switch, _PART] = False,
+    step: Annotated[str | None, _STATE] = None,
+    drift: Annotated[str | None, _STATE] = None,
+    max_lag: Annotated[str | None, _STATE] = None,
+    bin_width: Annotated[str | None, _AVALANCHES] = None,
+    threshold: Annotated[float | None, _AVALANCHES] = None,
+    size_range: Annotated[tuple[float, float] | None, _AVALANCHES] = None,
+    duration_range: Annotated[tuple[float, float] | None, _AVALANCHES] = None,
     out: Path | None = None,
     json: Switch = False,
     hints: HintFlags = None,
 ) -> None:
-    """Test whether a recording or a run is critical. Several, or a plate, give one table.
+    """Find the state of a recording or a run, and whether it is critical. Several give one table.
+
+    Times are in seconds, or have a unit, as in 4ms. Where the data know no unit, they are in bins.
 
     Parameters
     ----------
     paths
         CSV, TSV, xlsx, NPY, NPZ, MATLAB or HDF5 files, run folders, or folders of them.
         Named layouts: LAYOUTS.
+    start
+        Where to begin, on the file's clock.
+    stop
+        Where to end, on the file's clock.
+    units
+        The names of the units to keep, with spaces or commas between them.
+    keep_silences
+        Take even a silence far longer than any other as observed.
+    step
+        The time that spikes take to cause spikes. By default 4ms, or one bin of unknown length.
+    drift
+        Slower changes of rate are removed from the correlations. By default 60s.
+    max_lag
+        The greatest lag of the multistep regression. By default three of its timescales.
     bin_width
-        In seconds, or with a unit, as in 4ms. By default the mean interval between spikes.
+        The bin in which avalanches are found; counts are merged to reach it. By default the mean
+        interval between spikes, or the counts' own bin.
     threshold
         An avalanche lasts while the activity per bin is above this. By default, from the data.
+    size_range
+        The least and the greatest size to fit. By default they are searched for.
+    duration_range
+        The same for durations, in bins.
     out
         The folder for report.html and summary.json. By default a new one here.
     json
@@ -159,7 +185,20 @@ def analyze(
     """
     from poise.report.recordings import networks
 
-    settings = _Settings(Hints(**given(hints)), _seconds(bin_width), threshold)
+    of_analysis = {
+        "start": start,
+        "stop": stop,
+        "units": units and [name.strip() for each in units for name in each.split(",") if name],
+        "find_gaps": not keep_silences,
+        "step": step,
+        "drift": drift,
+        "max_lag": max_lag,
+        "bin_width": bin_width,
+        "threshold": threshold,
+        "size_range": size_range,
+        "duration_range": duration_range,
+    }
+    settings = _Settings(Hints(**given(hints)), of_analysis)
     files = [file for path in paths for file in _expanded(path)]
     stem = plain_name(paths[0]) if len(paths) == 1 else "comparison"
     folder = report_folder(out, json, f"{stem}-report")

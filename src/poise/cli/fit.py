@@ -7,7 +7,7 @@ import numpy as np
 from cyclopts import Parameter
 
 from poise.cli.flags import Switch, Whole, flags_for, given
-from poise.cli.results import plain_name, report_folder, show_table
+from poise.cli.results import plain_name, printable, report_folder, show_table
 from poise.core.errors import InputError
 from poise.readers.hints import TableHints
 
@@ -30,6 +30,7 @@ def fit(
     file: Path,
     /,
     *,
+    weights: str | None = None,
     discrete: Annotated[bool | None, Parameter(negative="--continuous")] = None,
     xmin: float | None = None,
     xmax: str | None = None,
@@ -45,8 +46,10 @@ def fit(
     ----------
     file
         A CSV, TSV, text, xlsx, NPY, NPZ, MATLAB or HDF5 file.
+    weights
+        The column that says how often each value occurred, or "none". By default one called count.
     discrete
-        The kind of law. By default it is discrete if all values are whole numbers.
+        The kind of law. By default it is discrete if all values are multiples of one number.
     xmin
         The lower bound. By default it is searched.
     xmax
@@ -64,28 +67,32 @@ def fit(
 
     upper = _upper_bound(xmax)
     folder = report_folder(out, json, f"{plain_name(file)}-fit")
-    values, name = read_column(file, **given(hints))
+    values, name, counts, counted_by = read_column(file, weights, **given(hints))
 
     from poise.analysis.fitting import fit_power_law
     from poise.analysis.fitting.findings import affordable_resamples, examine
     from poise.report import fit as report
     from poise.report.page import to_json, write_report
 
-    found = fit_power_law(values, discrete=discrete, xmin=xmin, xmax=upper)
+    found = fit_power_law(values, weights=counts, discrete=discrete, xmin=xmin, xmax=upper)
     if resamples is None:
         resamples = affordable_resamples(
             found, np.unique(values).size if found.discrete else found.n
         )
     findings = examine(found, resamples, seed)
-    summary = {"file": str(file), "column": name or None} | report.summary(findings)
+    summary = {"file": str(file), "column": name or None, "weights": counted_by} | report.summary(
+        findings
+    )
     path = folder and write_report(
-        folder, file.name, report.sections(findings, values, name), summary, "Power-law fit"
+        folder, file.name, report.sections(findings, values, name, counts), summary, "Power-law fit"
     )
     if json:
         print(to_json(summary))
         return
     conclusion = report.conclusion(findings)
     print(conclusion.headline, conclusion.text, "\n")
+    if counted_by:
+        print(printable(f"Each value counts as often as {counted_by} says."), end="\n\n")
     show_table(report.estimates(findings))
     if findings.comparisons:
         print()

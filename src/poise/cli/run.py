@@ -18,7 +18,10 @@ from poise.running.recording import Record
 
 _SNAPSHOTS = 6
 
-app = App(name="run", help="Simulate a network, and write its run folder and report. Add --import FILE.py for your own.")
+app = App(
+    name="run",
+    help="Simulate a network, and write its run folder and report. --import adds your own.",
+)
 
 
 @Parameter(name="*", group="Run")

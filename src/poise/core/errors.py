@@ -1,8 +1,11 @@
 """The errors that users are meant to read, and checks that several packages share."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.util import find_spec
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 
 class InputError(ValueError):
@@ -19,6 +22,14 @@ class MissingModelError(InputError):
 
 class MissingExtraError(ImportError):
     """An optional dependency is not installed. The message gives the command."""
+
+
+def if_possible(measure: Callable[..., Result], *arguments: object) -> Result | None:
+    """A measurement on checked input, or None where there is too little to make it."""
+    try:
+        return measure(*arguments)
+    except InputError:
+        return None
 
 
 def unknown_name(what: str, name: object, known: Iterable[str]) -> InputError:

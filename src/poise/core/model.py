@@ -86,7 +86,11 @@ class Model(Generic[P]):
         for named in (argument for base in bases for argument in typing.get_args(base)):
             if isinstance(named, type) and issubclass(named, Parameters):
                 cls.parameter_class = named
-        if cls._advance is not Model._advance and vars(cls).keys() & {"update", "learn"} and "_advance" not in vars(cls):
+        if (
+            cls._advance is not Model._advance
+            and vars(cls).keys() & {"update", "learn"}
+            and "_advance" not in vars(cls)
+        ):
             raise InputError(
                 f"{cls.__name__} inherits a compiled step, which calls neither update nor learn. "
                 "Subclass poise.Model, or give a Sorn its own rules."

@@ -38,7 +38,9 @@ def _checked_spikes(state: Arrays, names: set[str], n_units: int) -> NDArray[Any
     return spikes
 
 
-def states(model: "Model[Any]", state: Arrays, drive: Drive, *, learning: bool) -> Iterator[NDArray[Any]]:
+def states(
+    model: "Model[Any]", state: Arrays, drive: Drive, *, learning: bool
+) -> Iterator[NDArray[Any]]:
     """From the model's step on, take one for each row of `drive`, and yield the spikes after it."""
     start, names = model.step, set(state)
     for step, rng in enumerate(generators(model.seed, start, len(drive))):
@@ -84,9 +86,13 @@ def _copy(array: Any) -> Any:
 
 def flattened(state: Arrays) -> Arrays:
     """Dense copies alone: a sparse array becomes its parts."""
-    flat = {}
+    flat: Arrays = {}
     for name, array in copied(state).items():
-        parts = {f"{name}.{part}": np.array(getattr(array, part)) for part in _SPARSE_PARTS if is_sparse(array)}
+        parts = {
+            f"{name}.{part}": np.array(getattr(array, part))
+            for part in _SPARSE_PARTS
+            if is_sparse(array)
+        }
         flat |= parts or {name: array}
     return flat
 
@@ -111,7 +117,9 @@ def flip_distances(
     """Twins share their draws and do not learn. They have merged once all their arrays agree."""
     plain, path = copied(state), [state]
     for _ in states(model, plain, drive, learning=False):  # weights stay, and are kept only once
-        path.append({k: old if _equal(old, plain[k]) else _copy(plain[k]) for k, old in path[-1].items()})
+        path.append(
+            {k: old if _equal(old, plain[k]) else _copy(plain[k]) for k, old in path[-1].items()}
+        )
     distances = np.zeros((len(units), len(drive) + 1), np.int32)
     distances[:, 0] = 1
     for unit, distance in zip(units, distances, strict=True):
@@ -131,8 +139,12 @@ def require_nothing_else_matters(model: "Model[Any]", known: Set[str]) -> None:
     try:
         fresh = vars(type(model)(seed=model.seed, **dict(model.params))) if own else {}
     except TypeError as error:
-        raise InputError(f"{name} cannot be built from its parameters ({error}). {remedy}") from error
+        raise InputError(
+            f"{name} cannot be built from its parameters ({error}). {remedy}"
+        ) from error
     for attribute in sorted(own & fresh.keys()):
         with contextlib.suppress(NoFingerprintError):
             if Fingerprints().of(vars(model)[attribute]) != Fingerprints().of(fresh[attribute]):
-                raise InputError(f"{name}.{attribute} would be lost in a copy or a resume. {remedy}")
+                raise InputError(
+                    f"{name}.{attribute} would be lost in a copy or a resume. {remedy}"
+                )

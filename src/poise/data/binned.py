@@ -73,7 +73,9 @@ class Binned(Observed):
 
     def place_of(self, times: Floats) -> Integers:
         """The place of the first bin that begins at about each time, or later."""
-        interval = np.maximum(np.searchsorted(self.intervals[:, 0], times + self.spacing / 2, "right") - 1, 0)
+        interval = np.maximum(
+            np.searchsorted(self.intervals[:, 0], times + self.spacing / 2, "right") - 1, 0
+        )
         inside = np.rint((times - self.intervals[interval, 0]) / self.spacing).astype(np.int64)
         return np.asarray(self.offsets[interval] + np.clip(inside, 0, self.lengths[interval]))
 

@@ -11,6 +11,11 @@ from poise.core.errors import InputError
 MOST_BINS = 200_000_000
 # Binning must not move a spike that lies on an edge but for rounding error.
 _EDGE_SLACK = 1e-6
+_FOURTH_DIGIT = 6e-4
+_LEAST_GAPS, _GAPS_SAMPLED = 10, 200_000
+_TICK_TOLERANCE, _MOST_OFF_CLOCK = 0.1, 0.005
+_PHASES, _NEARLY_EMPTY = 16, 0.1
+_LEAST_TO_SHOW_PHASE, _SPIKES_SAMPLED = 500, 20_000
 
 
 def bin_spikes(times: ArrayLike, bin_width: float | None = None) -> Integers:
@@ -26,18 +31,38 @@ def bin_spikes(times: ArrayLike, bin_width: float | None = None) -> Integers:
 
 
 def chosen_width(ordered: Floats, bin_width: float | None, duration: float = math.inf) -> float:
-    return (
-        _mean_interval(ordered, duration) if bin_width is None else number("bin_width", bin_width)
-    )
+    """A width that is a whole number of ticks but for its last digits is taken as that number."""
+    if bin_width is None:
+        return _mean_interval(ordered, duration)
+    width = number("bin_width", bin_width)
+    whole = _in_ticks(width, clock_tick(ordered))
+    return whole if 1e-9 < abs(whole / width - 1) < _FOURTH_DIGIT else width
+
+
+def _in_ticks(width: float, tick: float) -> float:
+    is_coarse = tick and width / tick < 1 / (2 * _FOURTH_DIGIT)
+    whole = tick * max(1, round(width / tick)) if is_coarse else width
+    short = float(f"{whole:.4g}")
+    return short if abs(whole / short - 1) < 1e-9 else whole
 
 
 def _first_place(ordered: Floats, anchor: float, width: float) -> float:
-    """How far into its bin the time `anchor`, that of the first spike, lies."""
+    """How far into its bin the time `anchor`, that of the first spike, lies.
+
+    On a clock, edges go between the ticks, where times that were rounded cannot cross them.
+    """
     place, tick = (anchor / width + _EDGE_SLACK) % 1, clock_tick(ordered)
     if tick and abs(width / tick - (ticks := round(width / tick))) < 1e-3 < ticks:
-        # On a clock, edges go between ticks, where times that were rounded cannot cross them.
         return (int(place * ticks + 0.1) % ticks + 0.5) / ticks
-    return place
+    # A clock that is blurred, or that restarts, still leaves a part of each bin nearly empty.
+    sample = ordered[:: 1 + ordered.size // _SPIKES_SAMPLED]
+    phases = ((sample - anchor) / width % 1 * _PHASES).astype(np.intp) % _PHASES
+    is_empty = np.bincount(phases, minlength=_PHASES) < _NEARLY_EMPTY * sample.size / _PHASES
+    if np.unique(sample).size < _LEAST_TO_SHOW_PHASE or not is_empty.any():
+        return place
+    apart = np.abs(np.arange(_PHASES) - np.flatnonzero(~is_empty)[:, None])
+    emptiest = np.minimum(apart, _PHASES - apart).min(axis=0).argmax()
+    return float(1 - (emptiest + 0.5) / _PHASES)
 
 
 def places_in_bins(ordered: Floats, intervals: Floats, width: float) -> tuple[Integers, Floats]:
@@ -80,21 +105,32 @@ def _mean_interval(ordered: Floats, duration: float) -> float:
     if span == 0:
         raise InputError(f"All {ordered.size:,} spikes are at one time: nothing to bin.")
     if span <= duration:
-        _refuse_stray(ordered)
-    mean_interval, tick = min(span, duration) / (ordered.size - 1), clock_tick(ordered)
-    return tick * max(1, round(mean_interval / tick)) if tick else mean_interval
+        refuse_stray(ordered)
+    # Three digits, so that the width that a report states gives the same bins again.
+    return _in_ticks(float(f"{min(span, duration) / (ordered.size - 1):.3g}"), clock_tick(ordered))
 
 
 def clock_tick(ordered: Floats) -> float:
-    """The spacing of the grid that sorted times lie on, or 0 if they lie on none."""
-    gaps = np.diff(ordered)
-    gaps = gaps[gaps > 8 * np.spacing(np.abs(ordered[[0, -1]]).max())] if gaps.size else gaps
-    if gaps.size < 10:
+    """The spacing of the grid that nearly all of some sorted times lie on, or else 0."""
+    if ordered.size < _LEAST_GAPS:
         return 0.0
-    tick = gaps[gaps < 1.5 * gaps.min()].mean()
-    ticks = np.rint(gaps / tick)
-    tick = gaps.sum() / ticks.sum()
-    return float(tick) if np.abs(gaps / tick - ticks).max() < 0.1 else 0.0
+    gaps = np.diff(ordered[: _GAPS_SAMPLED + 1])
+    gaps = gaps[gaps > 8 * np.spacing(np.abs(ordered[[0, -1]]).max())]
+    if gaps.size < _LEAST_GAPS:
+        return 0.0
+    for least in np.partition(gaps, places := [0, int(_MOST_OFF_CLOCK * gaps.size)])[places]:
+        tick = gaps[np.abs(gaps / least - 1) < 0.5].mean()
+        for longest in (
+            100 * tick,
+            math.inf,
+        ):  # a rough tick counts only short gaps rightly
+            ticks = np.rint(gaps / tick)
+            on_clock = (np.abs(gaps / tick - ticks) < _TICK_TOLERANCE) & (ticks > 0)
+            if (counted := on_clock & (gaps < longest)).any():
+                tick = gaps[counted].sum() / ticks[counted].sum()
+        if on_clock.mean() >= 1 - _MOST_OFF_CLOCK:
+            return float(tick)
+    return 0.0
 
 
 def sorted_times(times: ArrayLike, *, empty: bool = False) -> Floats:
@@ -102,7 +138,7 @@ def sorted_times(times: ArrayLike, *, empty: bool = False) -> Floats:
     return array if (array[1:] >= array[:-1]).all() else np.sort(array)
 
 
-def _refuse_stray(ordered: Floats) -> None:
+def refuse_stray(ordered: Floats) -> None:
     """One wrong timestamp would stretch the mean interval until all real spikes share a bin."""
     few = max(ordered.size // 1000, min(3, ordered.size // 4))
     first, last = ordered[few], ordered[-1 - few]

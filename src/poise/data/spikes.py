@@ -128,7 +128,7 @@ class Spikes(Observed):
         wells = {}
         for well in sorted(set(self.unit_wells.tolist()), key=lambda w: (w[:1], len(w), w)):
             own = self._of_units(np.flatnonzero(self.unit_wells == well))
-            wells[well] = Spikes.indexed(own.times, own.unit_names, own.unit_index, own.notes)
+            wells[well] = own._with(unit_wells=None)
         return wells
 
     def _bins(self, bin_width: float | None) -> tuple[Counts, Integers]:

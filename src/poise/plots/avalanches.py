@@ -23,7 +23,7 @@ def size_against_duration(
         label = f"(α−1)/(τ−1) = {predicted:.2f}"
         line = fitted[0] * (ends / ends[0]) ** predicted
         ax.plot(ends, line, "--", color=style.INK, linewidth=1, label=label, scaley=False)
-    ax.set(xlabel="Duration (steps)", ylabel="Mean size")
+    ax.set(xlabel="Duration (bins)", ylabel="Mean size")
     ax.legend(loc="upper left")
     return ax
 

@@ -19,6 +19,8 @@ Kind = Literal["density", "cdf", "ccdf"]
 _Y_LABELS = {"density": "probability density", "cdf": "P(X ≤ x)", "ccdf": "P(X ≥ x)"}
 _BINS_PER_DECADE = 8
 _MARKS = 300
+_ROUNDING = 1e-7
+_MOST_REPEATED = 10**7
 
 
 def log_binned(ordered: Floats, discrete: bool) -> tuple[Floats, Floats]:
@@ -47,10 +49,10 @@ def _cumulative(ordered: Floats, kind: Kind) -> tuple[Floats, Floats]:
 
 def fitted_curve(ordered: Floats, fit: "PowerLawFit", kind: Kind) -> tuple[Floats, Floats]:
     """The law over its range, scaled to the share of the values that lie there."""
-    start = ordered.searchsorted(fit.xmin)
-    stop = ordered.searchsorted(fit.xmax or math.inf, "right")
+    start = ordered.searchsorted(fit.xmin * (1 - _ROUNDING))
+    stop = ordered.searchsorted((fit.xmax or math.inf) * (1 + _ROUNDING), "right")
     x = np.geomspace(fit.xmin, ordered[stop - 1], _MARKS)
-    x = np.unique(x.round()) if fit.discrete else x
+    x = np.unique((x / fit.spacing).round()) * fit.spacing if fit.discrete else x
     law = {"density": fit.density, "cdf": fit.cdf, "ccdf": fit.ccdf}[kind](x)
     outside = {"density": 0, "cdf": start, "ccdf": ordered.size - stop}[kind]
     y = (outside + (stop - start) * law) / ordered.size
@@ -59,10 +61,17 @@ def fitted_curve(ordered: Floats, fit: "PowerLawFit", kind: Kind) -> tuple[Float
     return x[shown], y[shown]
 
 
+def _repeated(values: Floats, counts: NDArray[np.integer]) -> Floats:
+    """Each value as often as it occurred; beyond what a figure can show, evenly thinned."""
+    thinning = max(1, counts.sum() / _MOST_REPEATED)
+    return np.repeat(values, np.diff(np.rint(counts.cumsum() / thinning), prepend=0).astype(int))
+
+
 def distribution(
     values: ArrayLike,
     fit: "PowerLawFit | None" = None,
     *,
+    weights: ArrayLike | None = None,
     kind: Kind = "density",
     label: str = "",
     color: str | None = None,
@@ -77,12 +86,17 @@ def distribution(
     ax = style.axis_or_new(ax)
     ax.set_ylabel(_Y_LABELS[kind])
     ordered = np.array(values, float).ravel()
+    if weights is not None:
+        ordered = _repeated(ordered, np.asarray(weights))
     ordered.sort()
     ordered = ordered[ordered.searchsorted(0, "right") : ordered.searchsorted(math.inf)]
     if ordered.size == 0:
         return ax
     discrete = fit.discrete if fit else bool((np.floor(ordered) == ordered).all())
-    x, y = log_binned(ordered, discrete) if kind == "density" else _cumulative(ordered, kind)
+    spacing = fit.spacing if fit else 1
+    multiples = ordered if spacing == 1 else (ordered / spacing).round()
+    x, y = log_binned(multiples, discrete) if kind == "density" else _cumulative(multiples, kind)
+    x = x * spacing
     # matplotlib leaves a label that starts with an underscore out of the legend.
     name = style.literal(label).replace("_", "\N{ZERO WIDTH SPACE}_", label.startswith("_"))
     size = 3.5 if kind == "density" else 2.5

@@ -1,4 +1,4 @@
-"""Figures of activity in time: its course, its correlations and its propagation."""
+"""Figures of activity in time: its correlations and its propagation."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -7,35 +7,7 @@ from numpy.typing import ArrayLike
 from poise.analysis import BranchingRatio, Fluctuations, Propagation, Spectrum
 from poise.plots import style
 
-_MOST_POINTS = 1000
 _STRAIGHT = 0.1  # decades of misfit, beyond which a line would mislead
-
-
-def activity(
-    counts: ArrayLike,
-    ax: Axes | None = None,
-    *,
-    threshold: float | None = None,
-    bin_width: float | None = None,
-    first_step: int = 0,
-    color: str = style.BLUE,
-) -> Axes:
-    """Activity against time. A long series is drawn as its range and mean in short stretches."""
-    ax = style.axis_or_new(ax)
-    values = np.asarray(counts)
-    starts = np.arange(0, values.size, -(-values.size // _MOST_POINTS))
-    time = (first_step + starts) * (bin_width or 1)
-    lowest, highest = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
-    ax.fill_between(time, lowest, highest, color=color, alpha=0.25, linewidth=0)
-    mean = [stretch.mean() for stretch in np.split(values, starts[1:])]
-    ax.plot(time, mean, color=color, linewidth=0.7)
-    if threshold:
-        ax.axhline(threshold, color=style.RED, linewidth=1, label="threshold")
-        ax.legend(loc="upper right")
-    ax.set(xlabel="Time (s)" if bin_width else "Step", ylabel="Activity", ylim=(0, None))
-    ax.margins(x=0)
-    ax.locator_params("x", nbins=4)  # an excerpt's labels are long
-    return ax
 
 
 def multistep(result: BranchingRatio, ax: Axes | None = None) -> Axes:
@@ -44,11 +16,11 @@ def multistep(result: BranchingRatio, ax: Axes | None = None) -> Axes:
     ax.plot(result.lags, result.slopes, ".", color=style.BLUE, markersize=3)
     if result.m is not None and result.amplitude is not None:
         lags = np.linspace(1, result.lags[-1], 200)
-        label = f"$b\\,m^k$, m = {result.m:.4g}, b = {result.amplitude:.2f}"
+        label = f"multistep m = {result.m:.4g}"
         ax.plot(lags, result.amplitude * result.m**lags, color=style.RED, label=label)
         ax.legend(loc="upper right")
     ax.axhline(0, color=style.GREY, linewidth=0.5)
-    ax.set(xlabel="Lag k (steps)", ylabel="Slope $r_k$")
+    ax.set(xlabel="Lag k (bins)", ylabel="Slope $r_k$")
     return ax
 
 
@@ -71,7 +43,7 @@ def fluctuations(result: Fluctuations, ax: Axes | None = None) -> Axes:
     ax.loglog(result.window, result.fluctuation, ".", color=style.BLUE)
     fitted = result.prefactor * result.window**result.exponent
     _power_law(ax, result.window, fitted, result.exponent, result.misfit < _STRAIGHT)
-    ax.set(xlabel="Window (steps)", ylabel="Detrended fluctuation")
+    ax.set(xlabel="Window (bins)", ylabel="Detrended fluctuation")
     ax.legend(loc="lower right")
     return ax
 

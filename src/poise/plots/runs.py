@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from poise.plots import dynamics, style
+from poise.data import Counts
+from poise.plots import course, style
 from poise.running.recording import GLIMPSE, Recording
 
 _MOST_UNITS = 400
@@ -53,7 +54,7 @@ def activity(
     counts = getattr(recording, f"activity{suffix}")[-GLIMPSE if zoom else 0 :]
     first = recording.stop - counts.size
     if counts.size:
-        dynamics.activity(counts, ax, first_step=first, color=colour)
+        course.counts(Counts(counts, start=first), ax, color=colour)
     _step_axis(ax, first, recording.stop)
     ax.set(ylabel=f"Active {name}", ylim=(0, None))
     return ax

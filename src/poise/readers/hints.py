@@ -1,5 +1,7 @@
 """What a user can tell the readers."""
 
+import math
+import re
 from typing import Literal, Self
 
 import pydantic
@@ -8,6 +10,16 @@ from poise.core.errors import InputError
 from poise.core.parameters import Parameters, parameter
 
 PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60}
+
+
+def as_seconds(name: str, time: str | float, *, signed: bool = False) -> float:
+    """A time such as 0.004 or "4ms". Only a `signed` one may be 0 or less."""
+    pattern = rf"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?({'|'.join(PER_SECOND)})?"
+    found = re.fullmatch(pattern, str(time).strip().lower())
+    if not found or not (-math.inf if signed else 0) < float(found[1]) < math.inf:
+        kind = "a time" if signed else "a time above 0"
+        raise InputError(f"{name} must be {kind}, such as 0.004 or 4ms, not {time!r}.")
+    return float(found[1]) / PER_SECOND[found[2] or "s"]
 
 
 class TableHints(Parameters):
@@ -40,6 +52,9 @@ class Hints(TableHints):
     )
     time_axis: Literal["rows", "columns"] | None = parameter(
         None, "Whether the rows or the columns of a matrix follow each other in time."
+    )
+    data_bin: str | float | None = parameter(
+        None, "How long a bin of counts lasts, as in 10ms, where the file does not say."
     )
     well: str | None = parameter(None, "One well of a plate, such as B6.")
 

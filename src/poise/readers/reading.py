@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from poise.core.arrays import Numbers
 from poise.core.errors import InputError
@@ -11,7 +11,7 @@ from poise.core.files import StrPath
 from poise.data import Data, Spikes
 from poise.readers import layouts
 from poise.readers.containers.source import SUFFIXES, Source
-from poise.readers.hints import Hints, TableHints
+from poise.readers.hints import Hints, TableHints, as_seconds
 from poise.readers.inference import tables, variables
 
 
@@ -47,16 +47,24 @@ def _read(source: Source) -> Data:
     return tables.interpret(source.table, source.hints)
 
 
+def _with_stated_bin(data: Data, seconds: str | float | None) -> Data:
+    if seconds is None:
+        return data
+    if isinstance(data, Spikes):
+        raise InputError("It holds spike times, which have no bins. Leave out --data-bin.")
+    return data.in_bins_of(as_seconds("--data-bin", seconds))
+
+
 def read_recording(path: StrPath, **hints: Any) -> Data:
     """The spikes, the raster or the counts in a file or a folder.
 
     A file that could be read in two ways raises an InputError that names the flag to settle it.
     Each flag is a keyword here, `--time-unit ms` as `time_unit="ms"`: kind, column, unit_column,
-    time_unit, sampling_rate, time_axis, variable, sheet, decimal and well.
+    time_unit, sampling_rate, time_axis, variable, sheet, decimal, data_bin and well.
     """
     given = Hints(**hints)
     with _opened(Path(path), given) as source:
-        recording = _read(source)
+        recording = _with_stated_bin(_read(source), given.data_bin)
         if given.well is None:
             return recording
         wells = recording.wells() if isinstance(recording, Spikes) else {}
@@ -81,8 +89,20 @@ def read_spikes(path: StrPath, **hints: Any) -> Spikes:
     return recording
 
 
-def read_column(path: StrPath, **hints: Any) -> tuple[Numbers, str]:
-    """A column of numbers and its name. Keywords: column, variable, sheet, decimal."""
+class Sample(NamedTuple):
+    values: Numbers
+    name: str
+    weights: Numbers | None
+    """How often each value occurred, if a column says so."""
+    weights_name: str | None
+
+
+def read_column(path: StrPath, weights: str | int | None = None, **hints: Any) -> Sample:
+    """A column of numbers. Keywords: column, variable, sheet, decimal.
+
+    `weights` names a column of counts, or is "none". By default one called `count` or the like is
+    used if each value stands in one row.
+    """
     given = TableHints(**hints)
     with _opened(Path(path), Hints(**dict(given))) as source:
         variable, wanted = given.variable, given.column
@@ -93,5 +113,7 @@ def read_column(path: StrPath, **hints: Any) -> tuple[Numbers, str]:
             table = variables.as_table(name, source.variables[name], None)
         else:
             table = source.table
-        values, column = tables.one_column(table, wanted)
-        return values, column.name
+        column, tally = tables.one_column(table, wanted, weights)
+        if tally is None:
+            return Sample(column.numbers(), column.name, None, None)
+        return Sample(column.numbers(), column.name, tally.numbers(), str(tally))

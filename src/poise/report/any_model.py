@@ -30,7 +30,8 @@ def story(recording: Recording, assessment: Assessment, model: Model[Any]) -> St
     if recording.sample_steps.size > 1:
         draw += [
             partial(plots.over_time, recording, {name: style.literal(name)})
-            for name, value in model.sample().items() if np.ndim(value) == 0
+            for name, value in model.sample().items()
+            if np.ndim(value) == 0
         ]
     caption = "Spikes at the start and at the end, and the activity and slow quantities throughout."
     return Story(title, findings, sections=[Section("The run", [Panels(caption, draw)])])

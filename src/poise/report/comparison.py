@@ -32,15 +32,28 @@ class Entry:
 
 def overview(entries: Sequence[Entry]) -> Table:
     values = [entry.summary.get("measures", {}) for entry in entries]
-    shown, keys = measures.brief(values), ("name", "verdict", "units", "spikes", "bin_width")
+    shown = measures.brief(values)
+    leading, others = shown[:1], shown[1:]
+    facts = {"Verdict": "verdict", "Units": "units", "Spikes": "spikes", "Bin (s)": "bin_width"}
     return Table(
-        ["Recording", "Verdict", "Units", "Spikes", "Bin (s)", *(each.label for each in shown)],
         [
-            [*map(entry.summary.get, keys), *(own.get(each.name) for each in shown)]
+            "Recording",
+            "Regime",
+            *map(measures.heading, leading),
+            *facts,
+            *(m.label for m in others),
+        ],
+        [
+            [
+                *map(entry.summary.get, ("name", "regime")),
+                *(own.get(each.name) for each in leading),
+                *map(entry.summary.get, facts.values()),
+                *(own.get(each.name) for each in others),
+            ]
             for entry, own in zip(entries, values, strict=True)
         ],
-        f"{measures.glossary(shown)} Compare them only between similar bin widths. {TABLE_NAME} "
-        "has all measures, with their intervals.",
+        f"{measures.glossary(shown)} Compare the avalanches' measures only between similar bins. "
+        f"{TABLE_NAME} has all measures, with their intervals.",
     )
 
 
@@ -49,6 +62,7 @@ def _csv(summaries: Sequence[Mapping[str, Any]]) -> bytes:
     rows = [
         [
             each["name"],
+            each["regime"],
             each["verdict"],
             *map(each.get, _FACTS.values()),
             *map(each.get("measures", {}).get, columns),
@@ -56,7 +70,7 @@ def _csv(summaries: Sequence[Mapping[str, Any]]) -> bytes:
         ]
         for each in summaries
     ]
-    return as_csv(["name", "verdict", *_FACTS, *columns, "reason"], rows)
+    return as_csv(["name", "regime", "verdict", *_FACTS, *columns, "reason"], rows)
 
 
 def _overlay(entries: Sequence[Entry]) -> list[Block]:
@@ -84,20 +98,32 @@ def _overlay(entries: Sequence[Entry]) -> list[Block]:
 
 
 def summary(entries: Sequence[Entry]) -> dict[str, Any]:
-    verdicts = Counter(entry.summary["verdict"] or "failed" for entry in entries)
-    return {"verdicts": dict(verdicts.most_common()), "recordings": [e.summary for e in entries]}
+    tallies = {
+        f"{key}s": dict(Counter(entry.summary[key] or "failed" for entry in entries).most_common())
+        for key in ("regime", "verdict")
+    }
+    return {**tallies, "recordings": [entry.summary for entry in entries]}
 
 
 def write_comparison(folder: StrPath, title: str, entries: Sequence[Entry]) -> Path:
     """Write the page, its numbers as JSON and its table as CSV, and return the page's path."""
     numbers, summaries = summary(entries), [entry.summary for entry in entries]
-    tally = ", ".join(f"{count} {verdict}" for verdict, count in numbers["verdicts"].items())
-    reasons = [[each["name"], each["verdict"], " ".join(each["reasons"])] for each in summaries]
+    regimes, verdicts = (
+        ", ".join(f"{count} {name}" for name, count in numbers[key].items())
+        for key in ("regimes", "verdicts")
+    )
+    reasons = [
+        [each["name"], " ".join(each.get("regime_reasons", ())), " ".join(each["reasons"])]
+        for each in summaries
+    ]
     notes = list(dict.fromkeys(note for each in summaries for note in each.get("reading", ())))
     parts: dict[str, list[Block]] = {
-        "Verdicts": [f"Of {len(entries)} recordings: {tally}.", overview(entries)],
+        "Regimes and verdicts": [
+            f"Of {len(entries)} recordings: {regimes}. The verdicts: {verdicts}.",
+            overview(entries),
+        ],
         "Avalanches": _overlay(entries),
-        "Reasons": [Table(["Recording", "Verdict", "Why"], reasons)],
+        "Reasons": [Table(["Recording", "For the regime", "For the verdict"], reasons)],
         "Methods": [
             "Each recording was analysed on its own, and summary.json holds the methods and all "
             "numbers of each. For a report with all figures, give `poise analyze` one file, and "

@@ -1,138 +1,101 @@
-"""An assessment as the sections of a report, and as a summary with the same numbers."""
+"""An assessment as the sections of a report."""
 
-import dataclasses
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from poise.analysis import Assessment, PowerLawFit, Scaling
-from poise.analysis.checks import stated
-from poise.data import Spikes
+from poise.analysis.regime import MEANINGS as REGIMES
+from poise.analysis.scaling import Cover
+from poise.analysis.verdict import MEANINGS as VERDICTS
+from poise.analysis.wording import lasting, stated
+from poise.data import Raster
 from poise.plots import avalanches as avalanche_plots
-from poise.plots import dynamics
+from poise.plots import course, state
 from poise.plots.distributions import distribution
 from poise.report import measures
-from poise.report.page import Block, Bullets, Notice, Panels, Section, Table, jsonable
+from poise.report.methods import methods
+from poise.report.page import Block, Bullets, Notice, Panels, Section, Table
 
 Draw = Callable[[Axes], object]
 
-MEANINGS = {
-    "critical": "Consistent with criticality on every test, and the look-alikes are excluded.",
-    "subcritical": "Activity propagates, if at all, with a branching ratio measurably below 1.",
-    "supercritical": "Activity propagates, with a branching ratio measurably above 1.",
-    "ambiguous": "These data can neither show criticality nor rule it out.",
-    "not-critical": "There is no propagation, or an oscillation, or scaling fails.",
-    "insufficient-data": "The data are too short or too sparse for a verdict.",
-}
-_EXCERPT_STEPS = 500
+_EXCERPT_STEPS = 1000
+_MOST_SEGMENTS = 20
 
 
 def sections(assessment: Assessment) -> list[Section]:
-    """The verdict and why, then the evidence, then the methods."""
+    """The regime, the verdict, then the evidence, then the methods."""
     parts: dict[str, list[Block]] = {
+        "Regime": _regime(assessment),
         "Verdict": _verdict(assessment),
         "Perturbations": _perturbations(assessment),
-        "Activity": _activity(assessment),
+        "Dynamics": _dynamics(assessment),
         "Avalanches": _avalanches(assessment),
         "Other bin widths and thresholds": _sweep(assessment),
         "Measures": [measures.table(assessment)] if assessment.activity.size else [],
+        "Segments": _segments(assessment),
         "Methods": [methods(assessment)],
     }
     return [Section(title, blocks) for title, blocks in parts.items() if blocks]
 
 
-def summary(assessment: Assessment) -> dict[str, Any]:
-    """The report's numbers in JSON's types, without the long arrays."""
-    flips, shifted, counts = assessment.perturbation, assessment.shifted, assessment.activity
-    numbers = {
-        "verdict": assessment.verdict,
-        "reasons": assessment.reasons,
-        "measures": assessment.measures,
-        "checks": assessment.checks,
-        "steps": counts.size,
-        "mean_activity": counts.mean() if counts.size else None,
-        "bin_width": assessment.bin_width,
-        "threshold": assessment.avalanches.threshold,
-        "settings_given": sorted(assessment.given),
-        **_scaling_numbers(assessment.scaling),
-        "largest_size": assessment.avalanches.size.max(initial=0),
-        "largest_size_with_units_shifted": None if shifted is None else shifted.size.max(initial=0),
-        "kappa": assessment.kappa,
-        "shape_collapse": _printed_fields(assessment.collapse),
-        "branching_ratio": _printed_fields(assessment.branching),
-        "propagation": _printed_fields(assessment.propagation),
-        "dfa": _printed_fields(assessment.dfa),
-        "spectrum": _printed_fields(assessment.spectrum),
-        "sweep": [
-            {"bin_width": point.bin_width, "threshold": point.threshold}
-            | _scaling_numbers(point.scaling)
-            for point in assessment.sweep
-        ],
-        "perturbation": None,
-        "methods": methods(assessment),
-    }
-    if flips is not None and assessment.damage:
-        numbers["perturbation"] = {
-            "branching": flips.branching,
-            "branching_interval": flips.branching_interval,
-            "unhealed": flips.unhealed,
-        } | _scaling_numbers(assessment.damage)
-    return dict(jsonable(numbers))
+def _regime(found: Assessment) -> list[Block]:
+    blocks: list[Block] = [Notice(found.headline, REGIMES[found.regime])]
+    blocks.append(Bullets(found.regime_reasons))
+    if found.activity.size > 1:
+        blocks += [*_course(found), *_state_figures(found), measures.beside_shifted(found)]
+    return blocks
 
 
-def methods(assessment: Assessment) -> str:
-    """A paragraph for a paper, with the settings that were used."""
-    given, width, scaling = assessment.given, assessment.bin_width, assessment.scaling
-    steps = f"{assessment.activity.size:,} " + (
-        f"bins of {1000 * width:.4g} ms" if width else "steps"
+def _course(found: Assessment) -> list[Block]:
+    """The whole recording on its own clock, beside an excerpt."""
+    binned, counts = found.state.binned, found.state.counts
+    parts, caption = [(found.counts, binned)], "The activity throughout, as mean and range"
+    if counts.activity.size > 4 * _EXCERPT_STEPS:
+        peak, half = counts.activity.argmax(0, keepdims=True), _EXCERPT_STEPS / 2 * counts.spacing
+        around = counts.time_of(peak)[0] + np.array([-half, half])
+        summed = found.counts if found.counts.spacing < half else counts
+        parts.append((summed.select(*around), binned.select(*around)))
+        caption += ", and around its peak"
+    draw: list[Draw] = [partial(course.units, r) for _, r in parts if isinstance(r, Raster)]
+    threshold = found.avalanches.threshold
+    draw += [partial(course.counts, summed, threshold=threshold) for summed, _ in parts]
+    grey = " Grey time was not observed." if len(found.segments) > 1 else ""
+    return [Panels(f"{caption}.{grey}", draw, columns=len(parts), height=2.3)]
+
+
+def _state_figures(found: Assessment) -> list[Block]:
+    collective, sizes, shifted = found.state.collective, found.state.bimodality, found.state.shifted
+    if not (collective and sizes):
+        return []
+    draw = [
+        partial(state.correlation, collective, in_seconds=found.data.in_seconds),
+        partial(state.octaves, sizes, shifted=shifted.bimodality if shifted else None),
+    ]
+    caption = (
+        "How long joint activity lasts, and whether large avalanches have a peak of their own."
     )
-    if not isinstance(assessment.data, Spikes):
-        text = [f"The activity was analysed in {steps}."]
-    else:
-        choice = "as given" if "bin_width" in given else "the mean interval between spikes"
-        text = [
-            f"{assessment.data.times.size:,} spikes were pooled and counted in {steps} ({choice})."
-        ]
-    choice = "as given" if "threshold" in given else "the default for this activity"
-    text.append(
-        f"An avalanche is a run of steps with activity above {assessment.avalanches.threshold:g} "
-        f"({choice}), and its size is the summed excess. Leaving out those cut off by either end "
-        f"gave {scaling.count:,}."
-    )
-    for name, fit in (("size", scaling.size_fit), ("duration", scaling.duration_fit)):
-        if fit:
-            choice = "as given" if f"{name}_range" in given else "found by search"
-            text.append(
-                f"A bounded power law was fitted to the {name}s by maximum likelihood from "
-                f"{fit.xmin:,.6g} to {fit.xmax:,.10g} ({choice})."
-            )
-    if scaling.growth:
-        text.append(
-            "γ is the slope of log mean size against log duration from {:,} to {:,} steps.".format(
-                *scaling.growth.duration_range
-            )
-        )
-    if assessment.branching.m is not None:
-        text.append(
-            f"The multistep branching ratio (Wilting and Priesemann 2018) was fitted over lags of "
-            f"1 to {assessment.branching.lags[-1]:,} steps."
-        )
-    if assessment.propagation:
-        text.append(
-            "Offspring per active unit is the slope at zero of a weighted quadratic regression of "
-            "each step's activity on that of an active step before it."
-        )
-    if assessment.perturbation is not None:
-        text.append("The verdict rests on the spread of single flips, not on the activity.")
-    return " ".join([*text, "Intervals are 95%, from a bootstrap over blocks of time."])
+    return [Panels(caption, draw)]
+
+
+def _segments(found: Assessment) -> list[Block]:
+    if len(found.segments) < 2:
+        return []
+    unit = "s" if found.data.in_seconds else "steps"
+    rows = [[f"{time:,.10g}" for time in row] for row in found.segments[:_MOST_SEGMENTS].round(4)]
+    caption = f"{len(found.segments):,} segments; summary.json lists them all."
+    if found.gaps.size:
+        caption += " If the silences between them were observed, say so with --keep-silences."
+    return [Table((f"From ({unit})", f"To ({unit})"), rows, caption)]
 
 
 def _verdict(assessment: Assessment) -> list[Block]:
     verdict = assessment.verdict
-    blocks: list[Block] = [Notice(verdict, MEANINGS[verdict]), Bullets(assessment.reasons)]
+    blocks: list[Block] = [Notice(verdict, VERDICTS[verdict]), Bullets(assessment.reasons)]
     if verdict != "insufficient-data":
         rows = [
             (each.name, each.measured, each.required, each.passed) for each in assessment.checks
@@ -141,6 +104,11 @@ def _verdict(assessment: Assessment) -> list[Block]:
             "The verdict “critical” takes all of these, and none proves it alone. "
             "A limit written with ± is met if the interval, where one is given, reaches it."
         )
+        if assessment.perturbation is None:
+            width = lasting(assessment.evidence.counts.spacing, assessment.data.in_seconds)
+            caption += (
+                f" The tests are made in bins of {width}, whatever the bin of the avalanches."
+            )
         blocks.append(Table(("Test", "Measured", "Criticality needs", "Met"), rows, caption))
     return blocks
 
@@ -157,30 +125,21 @@ def _perturbations(assessment: Assessment) -> list[Block]:
     return [Panels(caption, draw)]
 
 
-def _activity(assessment: Assessment) -> list[Block]:
-    counts, ratio, width = assessment.activity, assessment.branching, assessment.bin_width
-    if counts.size < 2:
+def _dynamics(found: Assessment) -> list[Block]:
+    ratio, declared = found.branching, measures.panels(found)
+    if found.activity.size < 2:
         return []
-    trace = partial(dynamics.activity, threshold=assessment.avalanches.threshold, bin_width=width)
-    start = round(assessment.counts.start / assessment.counts.spacing)
-    draw: list[Draw] = [partial(trace, counts, first_step=start)]
-    captions = ["Activity throughout (mean and range)"]
-    if counts.size > 4 * _EXCERPT_STEPS:
-        first = max(int(counts.argmax()) - _EXCERPT_STEPS // 2, 0)
-        excerpt = counts[first : first + _EXCERPT_STEPS]
-        draw.append(partial(trace, excerpt, first_step=start + first))
-        captions.append(f"{_EXCERPT_STEPS} steps around its peak")
-    declared = measures.panels(assessment)
-    draw, captions = [*draw, *declared.values()], [*captions, *declared]
-    text = f"No multistep branching ratio is reported: {ratio.reason}."
-    if ratio.m and ratio.interval and ratio.timescale:
-        timescale = f"{ratio.timescale:.3g} {'s' if width else 'steps'}"
+    width = lasting(found.evidence.counts.spacing, found.data.in_seconds)
+    text = f"No multistep m is reported: {ratio.reason}."
+    if ratio.m and ratio.interval:
         text = (
-            f"The multistep branching ratio is {stated(ratio.m, ratio.interval, 4)}, a timescale "
-            f"of {timescale}. Subsampling does not change it, saturation lowers it, and shared "
-            "drive can produce it."
+            f"The multistep m is {stated(ratio.m, ratio.interval, 4)} in bins of {width}. "
+            "Unlike the timescale, it includes what each unit does alone. Subsampling does not "
+            "change it, saturation lowers it, and shared drive can produce it."
         )
-    return [Panels("; ".join(captions) + ".", draw), text]
+    return (
+        [Panels("; ".join(declared) + ".", list(declared.values())), text] if declared else [text]
+    )
 
 
 def _avalanches(assessment: Assessment) -> list[Block]:
@@ -190,8 +149,10 @@ def _avalanches(assessment: Assessment) -> list[Block]:
     kinds = ["density", "cdf", "ccdf"]
     blocks: list[Block] = [
         Panels(
-            f"Sizes and durations of {scaling.count:,} avalanches with their fits: as a density, "
-            "as a cumulative distribution, and as its complement.",
+            f"Sizes and durations of {scaling.count:,} avalanches: as a density, "
+            "as a cumulative distribution, and as its complement."
+            + _about_fit("size", scaling.size_cover)
+            + _about_fit("duration", scaling.duration_cover),
             _distributions(scaling, found.size, found.duration, kinds),
         )
     ]
@@ -212,6 +173,12 @@ def _avalanches(assessment: Assessment) -> list[Block]:
             f"the largest has size {shifted.size.max(initial=0):,}."
         )
     return blocks
+
+
+def _about_fit(name: str, cover: Cover | None) -> str:
+    if cover is None:
+        return f" No range of {name}s is a convincing power law, so no exponent is given."
+    return f" The fit of {name}s holds {cover}."
 
 
 def _sweep(assessment: Assessment) -> list[Block]:
@@ -247,7 +214,7 @@ def _distributions(
     def draw(values: ArrayLike, fit: PowerLawFit | None, label: str, kind: Any, ax: Axes) -> None:
         distribution(values, fit, kind=kind, ax=ax).set_xlabel(label)
 
-    both = ((size, scaling.size_fit, "Size"), (duration, scaling.duration_fit, "Duration (steps)"))
+    both = ((size, scaling.size_fit, "Size"), (duration, scaling.duration_fit, "Duration (bins)"))
     return [partial(draw, *quantity, kind) for quantity in both for kind in kinds]
 
 
@@ -255,29 +222,3 @@ def _growth(scaling: Scaling) -> list[Draw]:
     predicted = scaling.crackling.predicted if scaling.crackling else None
     plot = avalanche_plots.size_against_duration
     return [partial(plot, scaling.growth, predicted=predicted)] if scaling.growth else []
-
-
-def _scaling_numbers(scaling: Scaling) -> dict[str, Any]:
-    def of_fit(fit: PowerLawFit | None, interval: object) -> dict[str, Any] | None:
-        names = ("exponent", "xmin", "xmax", "n_tail", "distance")
-        return (
-            {name: getattr(fit, name) for name in names} | {"interval": interval} if fit else None
-        )
-
-    return {
-        "avalanches": scaling.count,
-        "size": of_fit(scaling.size_fit, scaling.size_interval),
-        "duration": of_fit(scaling.duration_fit, scaling.duration_interval),
-        "size_against_duration": _printed_fields(scaling.growth),
-        "crackling": _printed_fields(scaling.crackling),
-        "successive_correlation": scaling.successive_correlation,
-    }
-
-
-def _printed_fields(result: Any) -> dict[str, Any] | None:
-    """A result's fields, less the arrays that it also leaves out when printed."""
-    if result is None:
-        return None
-    return {
-        each.name: getattr(result, each.name) for each in dataclasses.fields(result) if each.repr
-    }

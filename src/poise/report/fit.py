@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from poise.analysis.fitting import Comparison
+from poise.analysis.fitting import Comparison, PowerLawFit
 from poise.analysis.fitting.alternatives import SIGNIFICANCE
 from poise.analysis.fitting.findings import Findings
 from poise.plots import style
@@ -36,6 +36,12 @@ def conclusion(findings: Findings) -> Notice:
     return Notice(headline, " ".join(remark for remark in remarks if isinstance(remark, str)))
 
 
+def _kind(fit: PowerLawFit) -> str:
+    if not fit.discrete:
+        return "continuous"
+    return "discrete" if fit.spacing == 1 else f"discrete, on multiples of {fit.spacing:g}"
+
+
 def estimates(findings: Findings) -> Table:
     fit = findings.fit
 
@@ -43,7 +49,7 @@ def estimates(findings: Findings) -> Table:
         return f"{cell(interval[0])} to {cell(interval[1])}"
 
     rows: list[list[object]] = [
-        ["Law", "discrete" if fit.discrete else "continuous"],
+        ["Law", _kind(fit)],
         ["Exponent", fit.exponent],
         ["95% interval, by likelihood", span(fit.interval)],
         ["xmin", fit.xmin],
@@ -97,16 +103,18 @@ def methods(findings: Findings) -> str:
         f"(seed {findings.seed}), which were fitted in the same way."
     )
     return (
-        f"A {'discrete' if fit.discrete else 'continuous'} power law was fitted by exact maximum "
+        f"A power law ({_kind(fit)}) was fitted by exact maximum "
         f"likelihood (Clauset, Shalizi and Newman 2009). The lower bound {lower}. {upper}"
         f"{resampling if findings.resamples else ''} Alternatives were fitted on the same range "
         "and compared by likelihood ratios. All tests take the values as independent."
     )
 
 
-def sections(findings: Findings, values: ArrayLike, name: str) -> list[Section]:
+def sections(
+    findings: Findings, values: ArrayLike, name: str, weights: ArrayLike | None = None
+) -> list[Section]:
     def draw(kind: Kind, ax: Axes) -> None:
-        distribution(values, findings.fit, kind=kind, ax=ax).set_xlabel(
+        distribution(values, findings.fit, weights=weights, kind=kind, ax=ax).set_xlabel(
             style.literal(name[:60] or "x")
         )
 

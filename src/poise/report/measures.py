@@ -8,11 +8,12 @@ from matplotlib.axes import Axes
 from poise.analysis import Assessment
 from poise.analysis.measures import Measure, declared
 from poise.analysis.measures.declaring import Draw
-from poise.plots import style
 from poise.plots import measures as figures
+from poise.plots import style
 from poise.report.page import Table, cell
 
 Values = Mapping[str, float | None]
+_OF_REGIME = ("timescale", "m_4ms", "collective_share", "bimodality", "d2")
 
 
 def heading(measure: Measure) -> str:
@@ -40,10 +41,29 @@ def table(found: Assessment) -> Table:
     for each in declared():
         value, *ends = (values[name] for name in each.columns)
         if value is not None:
-            rows.append(
-                [heading(each), value, " to ".join(map(cell, ends)), each.name, each.method]
-            )
+            rows.append([heading(each), value, _between(ends), each.name, each.method])
     return Table(("Measure", "Value", "95%", "Name in files", "Method"), rows)
+
+
+def beside_shifted(found: Assessment) -> Table:
+    """The measures of the regime, and their values once all coordination is taken away."""
+    rows, values = [], found.measures
+    for each in (each for each in declared() if each.name in _OF_REGIME):
+        value, *ends = (values[name] for name in each.columns)
+        shifted = values.get(f"{each.name}_shifted")
+        rows.append([heading(each), value, _between(ends), shifted, each.method])
+    caption = (
+        "Shifting each unit in time against the others keeps its rate and its own bursts, and "
+        "removes all coordination. None of these depends on the bin of the avalanches."
+    )
+    return Table(("Measure", "Value", "95%", "Units shifted", "Meaning"), rows, caption)
+
+
+def _between(ends: Sequence[float | None]) -> str:
+    """An interval without an upper end reaches beyond what the data can show."""
+    if not ends or ends[0] is None:
+        return ""
+    return f"{cell(ends[0])} or more" if ends[1] is None else " to ".join(map(cell, ends))
 
 
 def panels(found: Assessment) -> dict[str, Callable[[Axes], object]]:

@@ -1,24 +1,31 @@
 """From a file or a run folder to its assessment, and the content of its report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from poise.analysis import Assessment, assess
 from poise.core.errors import InputError
 from poise.data import Data, Spikes
 from poise.readers import read_recording
-from poise.readers.hints import Hints
+from poise.readers.hints import Hints, as_seconds
 from poise.report import criticality
 from poise.report.page import Bullets, Section
+from poise.report.summary import summary
 from poise.running.assessing import Assessor
 from poise.running.folders import is_run, read_folder
 
-SUBTITLE = "Is it critical?"
+SUBTITLE = "What state is this network in, and is it critical?"
 Source = Data | Path
 """What a reader gave, or a run folder."""
+Time = str | float
+_TIMES = ("start", "stop", "bin_width", "step", "drift", "max_lag")
+_NO_UNIT = (
+    "The file does not say how long its own bins are. State that with --data-bin, as in "
+    "--data-bin 4ms."
+)
+_A_RUN = "A run counts steps: give a plain number."
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +43,7 @@ class Analysed:
         return [*counted, *self.facts.get("reading", ())]
 
     def summary(self) -> dict[str, Any]:
-        return {"name": self.name} | criticality.summary(self.assessment) | self.facts
+        return {"name": self.name} | summary(self.assessment) | self.facts
 
     def sections(self) -> list[Section]:
         reading = [Section("How the file was read", [Bullets(self.notes)])] if self.notes else []
@@ -53,29 +60,67 @@ def networks(path: Path, hints: Hints) -> dict[str, Source]:
 
 
 def analyse(
-    name: str, source: Source, *, bin_width: float | None = None, threshold: float | None = None
+    name: str,
+    source: Source,
+    *,
+    start: Time | None = None,
+    stop: Time | None = None,
+    units: Sequence[str] | None = None,
+    **settings: Any,
 ) -> Analysed:
+    """`settings` are those of `assess`. A time may be text with a unit, as in "4ms"."""
     if isinstance(source, Path):
-        if bin_width:
-            raise InputError("--bin-width does not apply to a run, whose bins are its steps.")
-        assessor = Assessor(read_folder(source))
-        found, (*earlier, last) = assessor.of_end(threshold), assessor.stretches
-        notes = [
-            f"Steps {found.counts.start:,.0f} to {last.stop:,} of the run, with {last.conditions}; "
-            "the transient is left out."
-        ]
-        if earlier:
-            notes.append(
-                f"Conditions were different before step {last.start:,}. poise report sets the "
-                "stretches side by side."
-            )
-        return Analysed(name, found, {"reading": notes})
+        if settings.get("bin_width") or units:
+            flag = "--units" if units else "--bin-width"
+            raise InputError(f"{flag} does not apply to a run, which stores counts for each step.")
+        timed = _on_clock({"start": start, "stop": stop, **settings}, False, _A_RUN)
+        return _of_run(name, Assessor(read_folder(source)), **timed)
+    if settings.get("bin_width") and not source.in_seconds:
+        raise InputError(f"--bin-width merges bins. {_NO_UNIT}")
+    timed = _on_clock({"start": start, "stop": stop, **settings}, source.in_seconds, _NO_UNIT)
+    chosen = source.select(timed.pop("start"), timed.pop("stop"), units=units)
     facts: dict[str, Any] = {"reading": source.notes}
-    if isinstance(source, Spikes):
-        seconds = float(np.ptp(source.times))
-        facts = {"spikes": source.times.size, "seconds": seconds, **facts}
-    elif bin_width and not source.in_seconds:
-        source = source.in_bins_of(bin_width)
-    if source.unit_names.size:
-        facts = {"units": source.unit_names.size, **facts}
-    return Analysed(name, assess(source, bin_width=bin_width, threshold=threshold), facts)
+    if isinstance(chosen, Spikes):
+        facts = {"spikes": chosen.times.size, "seconds": chosen.duration, **facts}
+    if chosen.unit_names.size:
+        facts = {"units": chosen.unit_names.size, **facts}
+    if units:
+        facts["units_selected"] = chosen.unit_names.tolist()
+    return Analysed(name, assess(chosen, **timed), facts)
+
+
+def _on_clock(settings: dict[str, Any], in_seconds: bool, otherwise: str) -> dict[str, Any]:
+    """With each time as a number of seconds; or of steps, where the data know no unit."""
+    timed = dict(settings)
+    for name in (name for name in _TIMES if settings.get(name) is not None):
+        flag, time = "--" + name.replace("_", "-"), settings[name]
+        timed[name] = as_seconds(flag, time, signed=name in ("start", "stop"))
+        if not in_seconds and str(time).strip()[-1].isalpha():
+            raise InputError(f"{flag} {time} has a unit of time. {otherwise}")
+    return timed
+
+
+def _of_run(
+    name: str, assessor: Assessor, start: float | None, stop: float | None, **settings: Any
+) -> Analysed:
+    if start is not None or stop is not None:
+        found = assessor.of_part(start, stop, **settings)
+        notes = [
+            f"Steps {found.data.start:,.0f} to {found.data.stop:,.0f} of the run, judged by their "
+            "activity alone: flips are made only at its end."
+        ]
+        changes = [each.start for each in assessor.stretches[1:]]
+        if inside := [step for step in changes if found.data.start < step < found.data.stop]:
+            notes.append(f"The input or the parameters changed at step {inside[0]:,}.")
+        return Analysed(name, found, {"reading": notes})
+    found, (*earlier, last) = assessor.of_end(**settings), assessor.stretches
+    notes = [
+        f"Steps {found.counts.start:,.0f} to {last.stop:,} of the run, with {last.conditions}; "
+        "the transient is left out."
+    ]
+    if earlier:
+        notes.append(
+            f"Conditions were different before step {last.start:,}. poise report sets the "
+            "stretches side by side."
+        )
+    return Analysed(name, found, {"reading": notes})

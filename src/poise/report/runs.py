@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from poise.analysis.regime import MEANINGS
 from poise.core.errors import InputError
 from poise.core.files import StrPath
 from poise.core.model import Model
@@ -10,6 +11,7 @@ from poise.core.outputs import REPORT_FILES, Outputs, Owner
 from poise.report import any_model, criticality, rewiring, sorn
 from poise.report import stretches as side_by_side
 from poise.report.page import Block, Bullets, Notice, Report, Section, Table, write_report
+from poise.report.summary import summary as summary_of
 from poise.rewiring import Rewiring
 from poise.running.assessing import Assessor
 from poise.running.folders import first_info, is_run
@@ -38,8 +40,9 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
     if not recording.finished:
         text = f"It has reached step {recording.stop:,} of {info['until']:,}; poise resume goes on."
         warnings.insert(0, Notice("This run is not finished.", text))
+    regime = f"Regime: {assessment.headline}. {MEANINGS[assessment.regime]}"
     verdict = f"Verdict: {assessment.verdict}. " + " ".join(assessment.reasons)
-    findings = [*side_by_side.findings(assessed), *told.findings, verdict]
+    findings = [*side_by_side.findings(assessed), *told.findings, regime, verdict]
     summary = {
         "model": info["kind"],
         "seed": info["seed"],
@@ -49,7 +52,7 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
         "transient": round(assessment.counts.start) - recording.start,
         "stretches": [side_by_side.numbers(*each) for each in assessed],
         **told.numbers,
-        **criticality.summary(assessment),
+        **summary_of(assessment),
         "findings": [f"{notice.headline} {notice.text}" for notice in warnings] + findings,
         "params": recording.params,
     }

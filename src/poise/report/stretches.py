@@ -25,6 +25,7 @@ def numbers(stretch: Stretch, found: Assessment) -> dict[str, Any]:
         "stop": stretch.stop,
         "conditions": stretch.conditions,
         "analysed_from": round(found.counts.start),
+        "regime": found.regime,
         **found.measures,
     }
 
@@ -70,6 +71,7 @@ def sections(assessed: Assessed) -> list[Section]:
             _span(stretch),
             stretch.conditions,
             round(found.counts.start),
+            found.regime,
             *(own[each.name] for each in shown),
         ]
         for (stretch, found), own in zip(assessed[-_MOST_ROWS:], values, strict=True)
@@ -80,7 +82,7 @@ def sections(assessed: Assessed) -> list[Section]:
     )
     if len(rows) < len(assessed):
         caption += f" These are the last {_MOST_ROWS}; summary.json has all."
-    header = ("Steps", "Conditions", "Analysed from", *(each.label for each in shown))
+    header = ("Steps", "Conditions", "Analysed from", "Regime", *(each.label for each in shown))
     blocks: list[Block] = [Table(header, rows, caption)]
     rich = [each for each in assessed if each[1].size_fit][-len(style.CYCLE) :]
 

@@ -49,31 +49,36 @@ class Assessor:
                 raise
             self.model, self._is_whole = recording.model(**user_code, without_code=True), False
 
-    def of_stretch(
-        self, stretch: Stretch, threshold: float | None = None, flips: Perturbation | None = None
-    ) -> Assessment:
-        """Judge one stretch, after its transient."""
-        model = self.model
-        first = stretch.start + model.transient(stretch.start, stretch.steps)
-        activity = self.recording.activity[first - self.recording.start :][: stretch.stop - first]
-        return assess(
-            Counts(activity, start=first),
-            threshold=model.avalanche_threshold(activity) if threshold is None else threshold,
-            size_range=model.fit_ranges().get("size_range"),
-            duration_range=model.fit_ranges().get("duration_range"),
-            perturbation=flips,
-            flip_ranges=model.flip_ranges(),
-        )
+    def _judged(self, first: int, stop: int, settings: dict[str, Any]) -> Assessment:
+        model, offset = self.model, self.recording.start
+        activity = self.recording.activity[first - offset : stop - offset]
+        own: dict[str, Any] = {
+            "threshold": model.avalanche_threshold(activity),
+            **model.fit_ranges(),
+        }
+        chosen = {name: value for name, value in settings.items() if value is not None}
+        fixed: dict[str, Any] = {"find_gaps": False, "flip_ranges": model.flip_ranges()}
+        return assess(Counts(activity, start=first), **own | chosen | fixed)
 
-    def of_end(self, threshold: float | None = None) -> Assessment:
+    def of_stretch(self, stretch: Stretch, **settings: Any) -> Assessment:
+        """Judge one stretch, after its transient. `settings` are those of `assess`."""
+        first = stretch.start + self.model.transient(stretch.start, stretch.steps)
+        return self._judged(first, stretch.stop, settings)
+
+    def of_part(self, start: float | None, stop: float | None, **settings: Any) -> Assessment:
+        """Judge these very steps, from their activity alone."""
+        part = Counts(self.recording.activity, start=self.recording.start).select(start, stop)
+        return self._judged(round(part.start), round(part.stop), settings)
+
+    def of_end(self, **settings: Any) -> Assessment:
         """Judge the last stretch, with flips of the final network under the same input."""
         last, plan = self.stretches[-1], self.model.flip_plan(self.recording.steps)
         if plan is None:
-            return self.of_stretch(last, threshold)
+            return self.of_stretch(last, **settings)
         if not self._is_whole:
-            found = self.of_stretch(last, threshold)
+            found = self.of_stretch(last, **settings)
             return dataclasses.replace(found, reasons=[*found.reasons, _NO_FLIPS])
         stimulus = None
         if last.stimulus and not isinstance(last.stimulus, Array):  # that one has run out
             stimulus = last.stimulus.replace(end=None)
-        return self.of_stretch(last, threshold, _flips(self.model, plan, stimulus))
+        return self.of_stretch(last, perturbation=_flips(self.model, plan, stimulus), **settings)

@@ -108,11 +108,11 @@ class StoredRuns:
 
 
 def standard_measures(recording: Recording) -> dict[str, Any]:
-    """At the end of a run: the verdict, every declared measure, and the mean slow quantities."""
+    """At the end of a run: regime, verdict, every declared measure, and mean slow quantities."""
     assessor = Assessor(recording)
     found = assessor.of_end()
     late = recording.sample_steps > found.counts.start
     slow = assessor.model.sample() if late.any() else {}
     means = {name: getattr(recording, name)[late].mean(axis=0) for name in slow}
     values = {name: np.nan if value is None else value for name, value in found.measures.items()}
-    return {"verdict": found.verdict, **means, **values}
+    return {"regime": found.regime, "verdict": found.verdict, **means, **values}

@@ -150,7 +150,7 @@ def test_the_callers_array_is_left_alone():
         ([1, 2, math.inf], {}, "infinite"),
         (["a", "b"], {}, "real numbers"),
         ([[1, 2], [3, 4]], {}, "one column"),
-        ([1, 2.5], {"discrete": True}, "whole numbers, and 2.5"),
+        ([1, 2.5], {"discrete": True}, "whole numbers.*and 2.5"),
         ([1, 2, 3], {"xmin": 9}, "No value lies within xmin = 9"),
         ([1, 2, 3], {"xmin": 9, "xmax": "search"}, "No value lies"),
         ([1, 2, 3], {"xmin": 3, "xmax": 2}, "less than xmax"),

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from poise.analysis.fitting.law import Floats
 from poise.core._jit import kernel
+from poise.core.arrays import non_negative
 from poise.core.errors import InputError
 
 SMALLEST, LARGEST = 1e-150, 1e150
@@ -50,7 +51,17 @@ def runs(ordered: Floats) -> tuple[Floats, Floats]:
     return ordered[starts[:-1]], np.diff(starts).astype(float)
 
 
-def tally_sample(values: ArrayLike) -> tuple[Tally, int]:
+def _checked_weights(weights: ArrayLike, values: ArrayLike) -> NDArray[Any]:
+    counts = non_negative("weights", weights)
+    if counts.dtype.kind != "i" or counts.size != np.size(values):
+        raise InputError(
+            f"weights must say how often each of the {np.size(values):,} values occurred, as whole "
+            "numbers. Shares do not tell how large the sample was."
+        )
+    return counts[~np.ma.getmaskarray(np.ma.asarray(values)).ravel()]
+
+
+def tally_sample(values: ArrayLike, weights: ArrayLike | None = None) -> tuple[Tally, int]:
     """Check a user's sample. Returns the tally of its positive values, and the number of zeros."""
     try:
         given = values.compressed() if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
@@ -59,9 +70,14 @@ def tally_sample(values: ArrayLike) -> tuple[Tally, int]:
         ordered = given.astype(np.float64).ravel()
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"The values to fit must be a list of real numbers: {error}.") from error
+    is_column, counts = ordered.size in given.shape, None
+    if weights is not None:
+        counts = _checked_weights(weights, values)
+        ordered, counts = ordered[counts > 0], counts[counts > 0]
+        counts = counts[np.argsort(ordered)]
     if ordered.size == 0:
         raise InputError("There are no values to fit.")
-    if ordered.size not in given.shape:
+    if not is_column:
         raise InputError(f"The values to fit must be one column, and have shape {given.shape}.")
     ordered.sort()
     if not np.isfinite(ordered[[0, -1]]).all():
@@ -80,4 +96,8 @@ def tally_sample(values: ArrayLike) -> tuple[Tally, int]:
             f"The values to fit run from {ordered[zeros]:g} to {ordered[-1]:g}, "
             f"and must lie between {SMALLEST:g} and {LARGEST:g}."
         )
-    return tally_counts(*runs(ordered[zeros:])), zeros
+    distinct, repeats = runs(ordered[zeros:])
+    if counts is None:
+        return tally_counts(distinct, repeats), zeros
+    repeats = np.add.reduceat(counts[zeros:], (repeats.cumsum() - repeats).astype(np.intp))
+    return tally_counts(distinct, repeats), int(counts[:zeros].sum())

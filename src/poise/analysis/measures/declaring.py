@@ -21,7 +21,18 @@ Compute = Callable[["Assessment"], float | Estimate | None]
 Draw = Callable[["Assessment", "Axes"], object]
 Function = TypeVar("Function", bound=Compute)
 
-_OTHER_COLUMNS = {"name", "verdict", "reason", "units", "spikes", "bins", "seed", "run", "error"}
+_OTHER_COLUMNS = {
+    "name",
+    "regime",
+    "verdict",
+    "reason",
+    "units",
+    "spikes",
+    "bins",
+    "seed",
+    "run",
+    "error",
+}
 _declared: dict[str, "Measure"] = {}
 
 

@@ -15,7 +15,7 @@ def offspring(found: "Assessment") -> Estimate | None:
     return (propagation.m, *propagation.interval) if propagation else None
 
 
-@measure("Multistep m", unit="per bin", interval=True, figure="multistep")
+@measure("Multistep m", unit="per bin", interval=True, figure="multistep", brief=False)
 def multistep_m(found: "Assessment") -> Estimate | None:
     """The decay of the counts' regression slopes from lag to lag (Wilting and Priesemann 2018)."""
     ratio = found.branching

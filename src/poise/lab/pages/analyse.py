@@ -11,6 +11,8 @@ from nicegui import ui
 
 from poise.analysis import controls
 from poise.analysis.measures import declared
+from poise.analysis.regime import MEANINGS as REGIMES
+from poise.analysis.verdict import MEANINGS as VERDICTS
 from poise.core.errors import InputError
 from poise.core.parameters import Declaration
 from poise.data import Counts
@@ -18,7 +20,6 @@ from poise.lab.layout import Page, button, group
 from poise.lab.live.simulation import keywords
 from poise.readers.hints import Hints
 from poise.report import recordings
-from poise.report.criticality import MEANINGS
 from poise.report.page import cell, render, write_report
 
 _ONE_AT_A_TIME = ThreadPoolExecutor(1)  # matplotlib's settings are shared between threads
@@ -29,6 +30,13 @@ _EXAMPLES: dict[str, tuple[str, dict[str, Any]]] = {
     "Periodic bursts": ("periodic_bursts", {}),
 }
 _EXAMPLE_STEPS = 1_000_000
+_FIELDS = {
+    "bin_width": "Bin width in ms",
+    "threshold": "Threshold",
+    "step": "Step of propagation in ms",
+    "start": "Start, in s or steps",
+    "stop": "Stop, in s or steps",
+}
 
 
 async def _aside(function: Any, *arguments: Any) -> Any:
@@ -39,8 +47,8 @@ class _AnalysePage:
     def __init__(self) -> None:
         self.layout = Page(
             "Analyse",
-            "Upload a recording or open a run, and read the verdict with the reasons for it. Then "
-            "change the bin width and the threshold: exponents that move with them say little.",
+            "Upload a recording or open a run, and read its regime and its verdict. Then change "
+            "the bin width and the threshold: exponents that move with them say little.",
         )
         self.path: Path | None = None
         self.networks: dict[str, Any] = {}
@@ -50,6 +58,7 @@ class _AnalysePage:
             self._controls()
         with self.layout.views:
             self.name = ui.label().classes("heading wide")
+            self.regime = ui.label().classes("message wide")
             self.verdict = ui.label("Analysing…").classes("message wide").props("role=status")
             self.tried = ui.table(columns=[], rows=[], row_key="turn").classes("wide")
             self.tried.props("dense flat hide-no-data")
@@ -67,13 +76,13 @@ class _AnalysePage:
             self.well = ui.select([], label="Well", on_change=self.pick_well).props("dense")
             self.well.classes("w-full").set_visibility(False)
         with group("Settings (empty: from the data)"):
-            self.width, self.threshold = (
-                ui.number(label, min=0)
+            self.fields = {
+                name: ui.number(label)
                 .props("dense")
                 .classes("w-full")
                 .on("keydown.enter", self.update)
-                for label in ("Bin width in ms", "Threshold")
-            )
+                for name, label in _FIELDS.items()
+            }
             button("Analyse", self.update, main=True)
             button("Download report", lambda: ui.download.content(self.html, "report.html"))
         with ui.expansion("If the file is ambiguous").props("dense"):
@@ -114,7 +123,8 @@ class _AnalysePage:
         """Nothing of the data before stays on the page, even if these cannot be read."""
         self.turn = turn = self.turn + 1
         self.networks, self.tried.rows, self.name.text = {}, [], name
-        self.width.value = self.threshold.value = None
+        for field in self.fields.values():
+            field.value = None
         self._show(None, "Reading…")
         try:
             networks = await _aside(read)
@@ -133,15 +143,19 @@ class _AnalysePage:
 
     def _show(self, found: recordings.Analysed | None, verdict: str) -> None:
         self.found, self.verdict.text, self.html = found, verdict, ""
+        state = found and found.assessment
+        self.regime.text = f"{state.headline}: {REGIMES[state.regime]}" if state else ""
+        self.regime.set_visibility(bool(state))
         self.evidence.props["srcdoc"] = (
             "<p style='font-family: sans-serif'>Drawing…" if found else ""
         )
 
     def _settings(self) -> dict[str, Any]:
-        width = self.width.value
+        typed = {name: field.value for name, field in self.fields.items()}
         return {
-            "bin_width": None if width is None else width / 1000,
-            "threshold": self.threshold.value,
+            name: f"{value:.10g}ms" if _FIELDS[name].endswith(" ms") else value
+            for name, value in typed.items()
+            if value is not None
         }
 
     async def update(self) -> None:
@@ -156,7 +170,7 @@ class _AnalysePage:
             if turn != self.turn:
                 return
             verdict = found.assessment.verdict
-            self._show(found, f"{verdict}: {MEANINGS[verdict]}")
+            self._show(found, f"{verdict}: {VERDICTS[verdict]}")
             row = await _aside(table_row, found)
             self.tried.columns = [{"name": name, "label": name, "field": name} for name in row]
             self.tried.add_row({"turn": turn, **row})
@@ -196,6 +210,7 @@ def table_row(found: recordings.Analysed) -> dict[str, str]:
     values = {
         "Bin (ms)": assessment.bin_width and 1000 * assessment.bin_width,
         "Threshold": assessment.avalanches.threshold,
+        "Regime": assessment.regime,
         "Verdict": assessment.verdict,
         **{each.label: assessment.measures[each.name] for each in declared() if each.brief},
     }

@@ -15,6 +15,9 @@ _SPELLINGS = {
 }
 TIME_UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
 _FILLERS = "in of per number num no nr id ids label name all"
+_TALLY = (
+    "count counts n number num frequency freq occurrences weight weights probability p pdf share"
+)
 _SPIKE = "spike spikes spk event events peak train trains spiketrain spiketrains"
 # A name has a role if it has one of these words, and otherwise only fillers and units of time.
 _WORDS: dict[Role, str] = {
@@ -68,3 +71,9 @@ def time_unit(name: str) -> str | None:
         return stated.pop()
     bracket = re.search(r"[(\[](.+)[)\]]|(\ufffds)", name)
     return bracket[0] if bracket else "/".join(sorted(stated)) or None
+
+
+def is_tally(name: str) -> bool:
+    """Whether a column of this name may say how often something occurred."""
+    said = set(words(name)) - {"of", "avalanches", "events", "observed"}
+    return bool(said) and said <= set(_TALLY.split())

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from poise.core.arrays import Numbers
 from poise.core.errors import InputError
 from poise.data import Data
+from poise.readers.containers.names import is_tally
 from poise.readers.containers.table import Column, Table, is_row_number, listed
 from poise.readers.hints import Hints
 from poise.readers.inference.count_columns import binned
@@ -212,11 +212,36 @@ def interpret(table: Table, hints: Hints) -> Data:
     raise InputError(_unrecognised(survey))
 
 
-def one_column(table: Table, wanted: str | int | None) -> tuple[Numbers, Column]:
-    """The numbers of a column, which may be shorter than its neighbours."""
+def _tally_beside(table: Table, column: Column) -> Column | None:
+    """The column that says how often each value of another occurred, as in `size,count`."""
+    tallies = [
+        c for c in table.columns if c is not column and c.parsed is not None and is_tally(c.name)
+    ]
+    if not tallies:
+        return None
+    if len(tallies) > 1 or np.unique(column.present).size < column.present.size:
+        raise InputError(
+            f"{str(tallies[0]).capitalize()} may say how often each value occurred. Give "
+            "--weights with its name if so, or --weights none."
+        )
+    return tallies[0]
+
+
+def one_column(
+    table: Table, wanted: str | int | None, weights: str | int | None
+) -> tuple[Column, Column | None]:
+    """A column of numbers, which may be shorter than its neighbours; and any that weighs it."""
     numeric = [column for column in table.columns if column.parsed is not None]
-    numeric = [column for column in numeric if not is_row_number(column)] or numeric
-    if wanted is None and len(numeric) != 1:
+    named = None if str(weights).lower() == "none" else table.find(weights or "")
+    others = [c for c in numeric if c is not named and (named or not is_tally(c.name))]
+    # In a tally, the values 1, 2, 3, … are no row numbers.
+    is_tallied = len(others) == 1 and len(numeric) == 2 and bool(others[0].name)
+    candidates = others if is_tallied else [c for c in numeric if not is_row_number(c)] or numeric
+    if wanted is None and len(candidates) != 1:
         raise InputError(f"It has the columns {listed(table.columns)}. Choose one with --column.")
-    column = numeric[0] if wanted is None else table.find(wanted)
-    return (column if column.lines is None else column.only(~column.empty)).numbers(), column
+    column = candidates[0] if wanted is None else table.find(wanted)
+    if weights is None:
+        named = _tally_beside(table, column)
+    if column.lines is None:
+        return column, named
+    return column.only(~column.empty), named and named.only(~column.empty)

@@ -1,0 +1,234 @@
+"""The collective correlation:
+
+    C(k) = autocovariance of the summed counts − Σ over units of each unit's autocovariance, k ≥ 1
+
+Lag 0 is left out, since sorting loses colliding spikes and neighbouring electrodes duplicate them.
+"""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from poise.analysis import _bootstrap
+from poise.analysis.collective import decay
+from poise.analysis.collective.products import lagged_products
+from poise.analysis.collective.windows import local_means, window_starts
+from poise.analysis.steps import USUAL_STEP, in_steps
+from poise.analysis.surrogates import shifted_raster
+from poise.core.arrays import Floats, Integers, Range, number
+from poise.core.errors import InputError
+from poise.data import Counts, Data, Raster
+
+USUAL_DRIFT = 60.0
+_LEAST_DRIFT_BINS = 1000
+_LEAST_BINS = 256
+_FINE_LAGS, _COARSE_BIN = 128, 16
+"""Beyond the first lags, bins are merged."""
+_BASELINE = (0.05, 0.15)
+"""The lags, as shares of `drift`, at which what is left of C is taken for slow change."""
+_LEAST_BASELINE_PAIRS = 0.25
+_SURE_LEVEL, _SURE_SLOPE = 2, 3.5
+_LARGE_DRIFT, _SURE_DRIFT = 0.15, 3
+_SHARE_SECONDS = 0.1
+_TESTED_SPANS = 4.0 ** np.arange(5)
+_SURE_ERRORS = 4.5
+
+
+@dataclass(frozen=True, eq=False)
+class Collective:
+    """Times are in seconds, or in steps where no unit is known. Intervals are 95%."""
+
+    timescale: float | None
+    """The time in which C falls to 1/e of its first value; None if C is not significant."""
+    timescale_interval: Range | None
+    share: float
+    """ΣC over the first 100 ms, over that sum for the summed counts with lag 0."""
+    share_interval: Range
+    significant: bool
+    """Whether C exceeds what units give that are shifted against each other."""
+    period: float | None
+    """That of a rhythm in C."""
+    has_units: bool
+    """Without units, C is that of the summed counts, and includes what each unit does alone."""
+    drift: float
+    """Changes slower than this were removed."""
+    drift_size: float
+    """The standard deviation of the rate between windows of that length, over its mean.
+
+    What the fast fluctuations explain is left out."""
+    drifts: bool
+    """Whether that is large, and surely more than those fluctuations."""
+    bin_width: float
+    lags: Floats = field(repr=False)
+    correlation: Floats = field(repr=False)
+    """C at `lags`, over the variance of the counts; as is `summed`, the counts' own."""
+    summed: Floats = field(repr=False)
+    shifted: "Collective | None" = field(default=None, repr=False)
+    """The same for units that are shifted against each other."""
+    windows: Integers = field(default_factory=lambda: np.zeros(1, np.int64), repr=False)
+    """The first bin of each window."""
+
+
+class _Curves(NamedTuple):
+    """Covariances from lag 1, with a row for the data and for each resample."""
+
+    collective: Floats
+    summed: Floats
+    variance: Floats
+    by_block: Floats
+    """C in each block."""
+    edges: Floats
+    """Each lag stands for the bins between two edges."""
+
+    @property
+    def lags(self) -> Floats:
+        return (self.edges[:-1] + self.edges[1:]) / 2
+
+    def area(self, curves: Floats, bins: Floats) -> Floats:
+        return decay.integral(curves, self.edges, self.edges[0] + bins)
+
+
+def _curves(data: Counts | Raster, starts: Integers, drift_bins: float) -> _Curves:
+    size = int(data.lengths.sum())
+    last = int(min(_BASELINE[1] * drift_bins, data.lengths.max() / 2, size / 4))
+    if last < 2:
+        raise InputError("The segments are too short to hold a correlation.")
+    times = (
+        data.time_of(starts),
+        data.time_of(np.arange(_bootstrap.BLOCKS) * size // _bootstrap.BLOCKS),
+    )
+    is_long = last >= _FINE_LAGS + _COARSE_BIN
+    fine = _FINE_LAGS - _COARSE_BIN // 2 if is_long else last
+    summed, own, pairs = lagged_products(data, *times, fine)
+    edges: Floats = np.arange(fine + 1, dtype=np.float64) + 0.5
+    if is_long:
+        wide = _COARSE_BIN * data.spacing
+        merged = data.raster(wide) if isinstance(data, Raster) else data.counts(wide)
+        coarse = lagged_products(merged, *times, last // _COARSE_BIN)
+        later = [part[:, _FINE_LAGS // _COARSE_BIN :] for part in coarse]
+        # A product of merged bins is the sum of 16² products of single ones.
+        summed = np.hstack([summed, later[0] / _COARSE_BIN])
+        own = np.hstack([own, later[1] / _COARSE_BIN])
+        pairs = np.hstack([pairs, later[2] * _COARSE_BIN])
+        edges = np.append(edges, edges[-1] + _COARSE_BIN * np.arange(1, later[0].shape[1] + 1))
+    all_pairs = np.maximum(_bootstrap.resampled(pairs), 1)
+    total, alone = (_bootstrap.resampled(each) / all_pairs for each in (summed, own))
+    by_block = (summed - own)[:, 1:] * len(pairs) / all_pairs[0, 1:]
+    raw = _Curves((total - alone)[:, 1:], total[:, 1:], total[:, 0], by_block, edges)
+    has_pairs = all_pairs[0, 1:] >= _LEAST_BASELINE_PAIRS * size
+    window, near = size / starts.size, _BASELINE[0] * drift_bins
+    far = (raw.lags >= near) & has_pairs
+    near = min(near, window / 8, edges[-1])
+    of_summed = _baseline(raw, raw.summed, near, far, window)
+    return raw._replace(
+        collective=raw.collective - _baseline(raw, raw.collective, near, far, window),
+        summed=raw.summed - of_summed,
+        variance=raw.variance - of_summed[:, 0],
+    )
+
+
+def _baseline(
+    curves: _Curves, rows: Floats, near: float, far: NDArray[np.bool_], window: float
+) -> Floats:
+    """What a covariance would be without any fast correlation.
+
+    Taking out a window's mean lowers it by that mean's variance, 2 ∫C / window. Slow change that is
+    left inside the windows raises it: that shows as a level, or a fall, at the `far` lags.
+    """
+    lowered = -2 * curves.area(rows, np.array([near])) / (window - 2 * near)
+    if np.count_nonzero(far) < 3:
+        return lowered
+    weights = np.diff(curves.edges) * far
+    level = np.average(rows - lowered, axis=1, weights=weights)
+    slope = _bootstrap.slopes(curves.lags, rows, weights)
+    if slope[0] < -_SURE_SLOPE * _bootstrap.standard_error(slope):
+        from_centre = curves.lags - np.average(curves.lags, weights=weights)
+        return np.asarray(lowered + level[:, None] + slope[:, None] * from_centre)
+    # Where the level is within its noise, taking it off would only add that noise.
+    noise = _SURE_LEVEL * _bootstrap.standard_error(level)
+    trust = 1 - (noise / level[0]) ** 2 if abs(level[0]) > noise else 0
+    return np.asarray(lowered + trust * level[:, None])
+
+
+def _is_significant(curves: _Curves, null: _Curves | None, counts: Counts) -> bool:
+    """Whether the area under C, over any of several spans, is beyond chance."""
+    spans = _TESTED_SPANS[curves.edges[-1] >= _TESTED_SPANS]
+    areas, size = curves.area(curves.collective, spans), counts.activity.size
+    if null is None:
+        chance = curves.variance[0] * np.sqrt(spans / size)
+    else:
+        chance = null.area(null.collective, spans)[1:].std(axis=0)
+    # In sparse counts, one coincidence can be many times the standard error.
+    one_pair = counts.activity[counts.activity > 0].min() ** 2 / size
+    return bool((areas[0] > _SURE_ERRORS * np.maximum(chance, one_pair)).any())
+
+
+def _measured(
+    data: Counts | Raster, drift: float, shifted: tuple[Collective, _Curves] | None
+) -> tuple[Collective, _Curves]:
+    counts, width = data.counts(), data.spacing
+    starts = window_starts(counts, drift / width)
+    curves = _curves(data, starts, drift / width)
+    if not curves.variance[0] > 0:
+        raise InputError("The activity does not vary.")
+    span = np.array([max(_SHARE_SECONDS / (width if data.in_seconds else USUAL_STEP), 1)])
+    whole = np.maximum(
+        curves.variance + curves.area(curves.summed, span)[:, 0], curves.variance / 2
+    )
+    with np.errstate(invalid="ignore", divide="ignore"):
+        share = curves.area(curves.collective, span)[:, 0] / whole
+    significant = _is_significant(
+        curves, shifted[1] if shifted else curves if isinstance(data, Raster) else None, counts
+    )
+    bins = (
+        decay.timescale(curves.collective, curves.edges, _bootstrap.BLOCKS) if significant else None
+    )
+    rhythm = decay.period(curves.by_block, curves.lags)
+    slow_variance = float(local_means(counts.activity, starts).var())
+    fast = curves.area(curves.summed, np.array([_BASELINE[0] * drift / width]))[0, 0]
+    expected = (
+        max(curves.variance[0] + 2 * fast, curves.variance[0]) * starts.size / counts.activity.size
+    )
+    drift_size = math.sqrt(max(slow_variance - expected, 0)) / float(counts.activity.mean())
+    found = Collective(
+        timescale=bins[0] * width if bins else None,
+        timescale_interval=(bins[1] * width, bins[2] * width) if bins else None,
+        share=float(share[0]),
+        share_interval=_bootstrap.interval(share),
+        significant=significant,
+        period=rhythm and rhythm * width,
+        has_units=isinstance(data, Raster),
+        drift=drift,
+        drift_size=drift_size,
+        drifts=drift_size > _LARGE_DRIFT and slow_variance > _SURE_DRIFT * expected,
+        bin_width=width,
+        lags=curves.lags * width,
+        correlation=curves.collective[0] / curves.variance[0],
+        summed=curves.summed[0] / curves.variance[0],
+        shifted=shifted[0] if shifted else None,
+        windows=starts,
+    )
+    return found, curves
+
+
+def collective_correlation(
+    data: Data, *, step: float | None = None, drift: float | None = None
+) -> Collective:
+    """C in bins of one `step` of propagation, or in the data's own if those are longer.
+
+    `step` is 4 ms, or one bin where no unit of time is known. Changes slower than `drift`, by
+    default a minute or 15,000 such bins, are removed.
+    """
+    binned = in_steps(data, step)
+    if binned.lengths.sum() < _LEAST_BINS or not binned.activity.any():
+        raise InputError(f"A correlation takes {_LEAST_BINS} bins, and some activity.")
+    usual = USUAL_DRIFT if binned.in_seconds else USUAL_DRIFT / USUAL_STEP * binned.spacing
+    least = _LEAST_DRIFT_BINS * binned.spacing
+    slowest = max(usual, least) if drift is None else number("drift", drift)
+    shifted = (
+        _measured(shifted_raster(binned), slowest, None) if isinstance(binned, Raster) else None
+    )
+    return _measured(binned, slowest, shifted)[0]

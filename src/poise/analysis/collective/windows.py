@@ -1,0 +1,51 @@
+"""The windows inside which the rate is taken as constant. What differs between them is drift."""
+
+import itertools
+
+import numpy as np
+
+from poise.core.arrays import Floats, Integers, Numbers
+from poise.data import Counts
+
+_SHORTEST_ALONE = 0.25
+"""Of a window. Shorter segments, such as trials, share their mean with their neighbours."""
+_SAMPLES = 60
+_LEAST_JUMP = 0.5
+"""The share of a window's slow variance that a jump must explain."""
+
+
+def _jump(activity: Numbers) -> list[int]:
+    """The place at which a window's rate jumps to another level, if it plainly does."""
+    length = activity.size // _SAMPLES
+    if length == 0:
+        return []
+    samples = activity[: length * _SAMPLES].reshape(_SAMPLES, length).mean(axis=1)
+    if _explained(samples).max() <= _LEAST_JUMP * _SAMPLES * samples.var() or not samples.var():
+        return []
+    near = (1 + int(_explained(samples).argmax())) * length
+    return [near - length + 1 + int(_explained(activity)[near - length : near + length].argmax())]
+
+
+def _explained(values: Numbers) -> Floats:
+    """For a cut after each place, the sum of squares that two levels explain beyond one."""
+    before = np.arange(1, values.size)
+    excess = np.cumsum(values - values.mean())[:-1]
+    return np.asarray(excess**2 * values.size / (before * (values.size - before)))
+
+
+def window_starts(counts: Counts, length: float) -> Integers:
+    """The first bin of each window of about `length` bins. One with a jump is cut there."""
+    stands_alone = counts.lengths >= _SHORTEST_ALONE * length
+    begins_group = np.append(True, stands_alone[1:] | stands_alone[:-1])
+    starts: list[int] = []
+    for first, last in itertools.pairwise([*counts.offsets[begins_group], counts.activity.size]):
+        edges = np.linspace(first, last, 1 + max(1, round((last - first) / length))).astype(int)
+        for begin, end in itertools.pairwise(edges):
+            starts += [begin, *(begin + place for place in _jump(counts.activity[begin:end]))]
+    return np.array(starts)
+
+
+def local_means(activity: Numbers, starts: Integers) -> Floats:
+    """For each bin, the mean of its window."""
+    lengths = np.diff(starts, append=activity.size)
+    return np.repeat(np.add.reduceat(activity, starts) / lengths, lengths)

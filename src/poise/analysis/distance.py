@@ -1,0 +1,74 @@
+"""d2 (Sooter, Shew and others, 2025): how far an autoregressive fit lies from a unit root."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from poise.analysis import _bootstrap
+from poise.core.arrays import Floats, Range
+from poise.core.errors import InputError
+from poise.core.parameters import whole_number
+from poise.data import Counts, Data
+
+USUAL_BIN = 0.04
+_LEAST_BINS_PER_LAG = 20
+
+
+@dataclass(frozen=True)
+class Distance:
+    distance: float
+    """In bits a second, or a step where no unit of time is known. Smaller is closer to critical."""
+    interval: Range
+    """95%, by block bootstrap."""
+    bin_width: float
+    order: int
+
+
+def _mean_products(counts: Counts, order: int) -> Floats:
+    """r_0 … r_p of the standardised counts within segments, for the data and each resample."""
+    centred = counts.activity - counts.activity.mean()
+    block = _bootstrap.block_of(centred.size)
+    ahead = np.repeat(counts.offsets + counts.lengths, counts.lengths) - np.arange(centred.size)
+    means = []
+    for lag in range(order + 1):
+        inside = ahead > lag
+        sums, pairs = (
+            _bootstrap.resampled(np.bincount(block, each, _bootstrap.BLOCKS))
+            for each in (centred * np.roll(centred, -lag) * inside, inside)
+        )
+        if pairs[0] < _LEAST_BINS_PER_LAG * order:
+            raise InputError(
+                f"d2 of order {order} takes {_LEAST_BINS_PER_LAG * order} bins or more."
+            )
+        means.append(sums / pairs)
+    r = np.transpose(means / means[0]) * (1 - 1 / centred.size)  # by the sample's own SD
+    r[:, 0] = 1
+    return np.asarray(r)
+
+
+def d2(activity: Data | ArrayLike, bin_width: float = USUAL_BIN, order: int = 5) -> Distance:
+    """log2(1 + (1 − Σφ)² / (v · 1ᵀR⁻¹1)) / (2 · bin_width)
+
+    R is the Toeplitz matrix of r_0 … r_(p−1), φ = R⁻¹(r_1 … r_p), and v = 1 − φ·(r_1 … r_p). For a
+    data object `bin_width` is the bin of the analysis; for an array it states the array's bin.
+    """
+    order = whole_number("order", order, 1, 1000)
+    counts = (
+        activity.counts(bin_width) if isinstance(activity, Data) else Counts(activity, bin_width)
+    )
+    if not counts.activity.size or not np.ptp(counts.activity):
+        raise InputError("The activity never changes, so it has no d2.")
+    with np.errstate(invalid="ignore", divide="ignore"):
+        r = np.nan_to_num(_mean_products(counts, order))
+        places = np.arange(order)
+        inverse = np.linalg.pinv(r[:, np.abs(places - places[:, None])], hermitian=True)
+        phi = np.einsum("sij,sj->si", inverse, r[:, 1:])
+        innovation = 1 - np.einsum("si,si->s", phi, r[:, 1:])
+        # Its root is nearly linear in the products, so that is what gets a symmetric interval.
+        root = (1 - phi.sum(axis=1)) / np.sqrt(innovation * inverse.sum(axis=(1, 2)))
+    if not np.isfinite(root[0]):
+        raise InputError("The activity is exactly predictable, so it has no d2.")
+    roots = np.maximum([root[0], *_bootstrap.interval(root)], 0)
+    distance, low, high = (np.log2(1 + roots**2) / (2 * counts.spacing)).tolist()
+    return Distance(distance, (low, high), counts.spacing, order)

@@ -1,0 +1,94 @@
+"""What the verdict rests on. It is taken in bins of one step, whatever the bin of the analysis."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from poise.analysis.avalanche import Avalanches, avalanches
+from poise.analysis.collective import Collective
+from poise.analysis.collective.windows import local_means
+from poise.analysis.lattice import lattice_of
+from poise.analysis.multistep import BranchingRatio, branching_ratio
+from poise.analysis.offspring import Propagation, propagation
+from poise.analysis.scaling import Scaling, avalanche_scaling
+from poise.core.errors import if_possible
+from poise.data import Counts
+
+_ARTEFACT_DEVIATIONS, _LEAST_ARTEFACT = 6, 4
+_MOST_ARTEFACTS = 0.002
+"""Of the steps. More are a part of the activity."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    counts: Counts
+    """In whole events where the counts lie on a lattice, and without artefacts."""
+    artefacts: int
+    """Lone steps far above both neighbours, which no cascade makes. Their neighbours stand in."""
+    generations: float
+    """The steps of propagation in one bin."""
+    shortest_step: float
+    """The step; or if that is a default, any finer clock of the data that could be the step."""
+    propagation: Propagation | None
+    multistep: BranchingRatio
+    threshold: float
+    scaling: Scaling
+
+
+def in_events(counts: Counts) -> Counts:
+    """The same object, unless the counts are multiples of another number than 1."""
+    values = counts.activity
+    if not values.any() or (values.dtype.kind == "i" and (values == 1).any()):
+        return counts
+    spacing = lattice_of(np.unique(values[values > 0]))
+    return counts if spacing in (None, 1) else Counts.on_clock_of(counts, np.rint(values / spacing))
+
+
+def _without_artefacts(counts: Counts) -> tuple[Counts, int]:
+    values = counts.activity
+    if values.dtype.kind != "i" or values.size < 3:
+        return counts, 0
+    suspects = 1 + np.flatnonzero(
+        values[1:-1] - values[2:] > _ARTEFACT_DEVIATIONS + _LEAST_ARTEFACT
+    )
+    around = np.maximum(values[suspects - 1], values[suspects + 1])
+    limit = around + _ARTEFACT_DEVIATIONS * np.sqrt(around + 1) + _LEAST_ARTEFACT
+    lone = suspects[values[suspects] > limit]
+    if not 0 < lone.size <= _MOST_ARTEFACTS * values.size:
+        return counts, 0
+    mended = values.copy()
+    mended[lone] = (values[lone - 1] + values[lone + 1]) // 2
+    return Counts.on_clock_of(counts, mended), lone.size
+
+
+def gather(
+    counts: Counts,
+    step: float,
+    collective: Collective | None,
+    known_scaling: Callable[[Counts], tuple[Avalanches, Scaling] | None],
+    *,
+    shortest_step: float,
+    max_lag: int | None,
+    countable: bool,
+) -> Evidence:
+    """`known_scaling` gives the analysis's own avalanches if they are of these very counts."""
+    series, artefacts = _without_artefacts(in_events(counts))
+    if known := known_scaling(series):
+        found, scaling = known
+    else:
+        found = avalanches(series)
+        scaling = avalanche_scaling(found.size, found.duration)
+    level = None
+    if collective and collective.drifts and collective.bin_width == series.spacing:
+        level = local_means(series.activity, collective.windows)
+    return Evidence(
+        counts=series,
+        artefacts=artefacts,
+        generations=series.spacing / step,
+        shortest_step=shortest_step,
+        propagation=if_possible(propagation, series) if countable else None,
+        multistep=branching_ratio(series, max_lag=max_lag, level=level),
+        threshold=found.threshold,
+        scaling=scaling,
+    )

@@ -1,0 +1,85 @@
+"""A series cut into pieces that no lagged pair crosses, and gathered into blocks to resample."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from poise.analysis import _bootstrap
+from poise.core.arrays import Floats, Integers
+
+SHORTEST_PIECE = 8
+
+
+class Pieces:
+    """Each segment is cut into equal pieces, so that there are `wanted` in all, or more."""
+
+    def __init__(self, centred: Floats, segments: Integers, wanted: int) -> None:
+        cuts = np.minimum(-(-segments * wanted // segments.sum()), segments // SHORTEST_PIECE)
+        self._values, self.were_cut = centred, bool(cuts.max() > 1)
+        self._lengths = np.repeat(segments // np.maximum(cuts, 1), cuts)
+        place = np.arange(cuts.sum()) - np.repeat(cuts.cumsum() - cuts, cuts)
+        self._starts = np.repeat(segments.cumsum() - segments, cuts) + place * self._lengths
+        self.size = int(self._lengths.sum())
+        before = self._lengths.cumsum() - self._lengths
+        most_blocks = min(self._lengths.size, 2 * _bootstrap.BLOCKS)
+        self._block = np.unique(before * most_blocks // self.size, return_inverse=True)[1]
+        self._blocks = int(self._block[-1]) + 1
+
+    @property
+    def usual_length(self) -> int:
+        """Half of the steps lie in pieces of this length or more."""
+        ordered = np.sort(self._lengths)
+        return int(ordered[np.searchsorted(ordered.cumsum(), self.size / 2)])
+
+    def _alike(self) -> Iterator[tuple[int, Floats]]:
+        """A block's number, and those of its pieces that have one length, as rows."""
+        for block in range(self._blocks):
+            starts, lengths = (each[self._block == block] for each in (self._starts, self._lengths))
+            for length in np.unique(lengths):
+                windows = np.lib.stride_tricks.sliding_window_view(self._values, length)
+                yield block, windows[starts[lengths == length]]
+
+    @property
+    def variance(self) -> float:
+        return float(np.vdot(self._values, self._values) / self._values.size)
+
+    def pairs(self, last: int) -> Integers:
+        """The number of pairs at each lag from 1 to `last`."""
+        lengths, counts = np.unique(self._lengths, return_counts=True)
+        lags = np.arange(1, last + 1)
+        return np.asarray(
+            sum(n * np.maximum(length - lags, 0) for length, n in zip(lengths, counts, strict=True))
+        )
+
+    def lagged_products(self, last: int) -> Floats:
+        """Σ_t x(t) x(t + k) for k = 1 … last, in each block. One at a time, to save memory."""
+        from scipy import fft
+
+        products = np.zeros((self._blocks, last))
+        for block, rows in self._alike():
+            reach = min(last, rows.shape[1] - 1)
+            padded = fft.next_fast_len(rows.shape[1] + reach, real=True)
+            spectrum = fft.rfft(rows, padded)
+            power = (spectrum.real**2 + spectrum.imag**2).sum(axis=0)
+            products[block, :reach] += fft.irfft(power, padded)[1 : reach + 1]
+        return products
+
+    def regression_slopes(self, products: Floats, pooled: int) -> Floats:
+        """r_k = Cov(x(t), x(t + k)) / Var(x(t)) over `pooled` lags at a time, in each resample."""
+        last = products.shape[1]
+        sums = np.zeros((4, self._blocks, last))
+        for block, rows in self._alike():
+            reach = min(last, rows.shape[1] - 1)
+            head, tail, total = rows[:, :reach], rows[:, : -reach - 1 : -1], rows.sum()
+            sums[:, block, :reach] += [
+                rows.size - len(rows) * np.arange(1, reach + 1),
+                total - tail.sum(axis=0).cumsum(),
+                total - head.sum(axis=0).cumsum(),
+                np.vdot(rows, rows) - (tail**2).sum(axis=0).cumsum(),
+            ]
+        pairs, earlier, later, squares, both = (
+            _bootstrap.resampled(each.reshape(self._blocks, -1, pooled).sum(2))
+            for each in (*sums, products)
+        )
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return np.asarray((both - earlier * later / pairs) / (squares - earlier**2 / pairs))

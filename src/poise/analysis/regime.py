@@ -1,0 +1,143 @@
+"""What state a network is in. Unlike the verdict, this asks nothing about the cause."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from poise.analysis.bimodality import BURSTING, Bimodality
+from poise.analysis.collective import Collective
+from poise.analysis.wording import digits_for, lasting, shown
+from poise.data import Counts
+
+Regime = Literal[
+    "undetermined", "independent", "bursting", "oscillating", "reverberating", "damped"
+]
+
+MEANINGS: dict[Regime, str] = {
+    "undetermined": "There are too few data to tell the network's state.",
+    "independent": "The units do not rise and fall together, beyond what chance gives.",
+    "bursting": "The units fire together in network bursts that have a size of their own.",
+    "oscillating": "The units fire together in a rhythm.",
+    "reverberating": (
+        "What the units do together fades slowly. That is close to criticality, if they drive "
+        "each other, and a shared slow input looks the same."
+    ),
+    "damped": "What the units do together fades quickly, as it does far from criticality.",
+}
+REVERBERATING_STEPS = 12
+NEGLIGIBLE_SHARE = 0.02
+_HINT_OF_BURSTS = 1.2
+_MOST_UNNOTICED_SHARE = 0.2
+"""Data that could hide a greater share are too few to call units independent."""
+_LEAST_BINS, _LEAST_ACTIVE_BINS = 2000, 200
+_SHORTENED_FROM = 1 / 50
+"""Of `drift`. Removing drift shortens a longer timescale."""
+
+Finding = tuple[Regime, list[str]]
+
+
+def too_few(counts: Counts) -> Finding | None:
+    bins, active = counts.activity.size, int(np.count_nonzero(counts.activity))
+    if bins >= _LEAST_BINS and active >= _LEAST_ACTIVE_BINS:
+        return None
+    factor = max(_LEAST_BINS / max(bins, 1), _LEAST_ACTIVE_BINS / max(active, 1))
+    return "undetermined", [
+        f"There are {bins:,} steps, {active:,} of them with activity. A regime takes "
+        f"{_LEAST_BINS:,}, {_LEAST_ACTIVE_BINS} of them with activity"
+        + (f": {math.ceil(10 * factor) / 10:g} times as much." if active else ".")
+    ]
+
+
+def judge(collective: Collective, bimodality: Bimodality, step: float, in_seconds: bool) -> Finding:
+    """The first regime that applies, and the measurements that say so."""
+    regime, reasons = _first_that_applies(collective, bimodality, step, in_seconds)
+    if not collective.has_units:
+        reasons.append(
+            "The data do not tell units apart, so what each does alone, such as its own bursts, "
+            "counts here as what they do together."
+        )
+    if collective.drifts:
+        reasons.append(
+            f"The rate drifts by {collective.drift_size:.0%} of its mean. Changes slower than "
+            f"{lasting(collective.drift, in_seconds)} were removed from the correlations, but not "
+            "from the avalanches or d2. Consider analysing parts."
+        )
+    return regime, reasons
+
+
+def _timescale_in_words(collective: Collective, boundary: float, in_seconds: bool) -> list[str]:
+    if collective.timescale is None or collective.timescale_interval is None:
+        return []
+    digits = digits_for(collective.timescale, boundary, 3, "g")
+    value, low, high = (
+        lasting(t, in_seconds, digits)
+        for t in (collective.timescale, *collective.timescale_interval)
+    )
+    said = [
+        f"Their joint activity fades with a timescale of {value} (95%: {low} to {high}), and is "
+        f"{collective.share:.0%} of the fast fluctuations."
+    ]
+    if collective.timescale > _SHORTENED_FROM * collective.drift:
+        said.append(
+            "A timescale this long may be shortened by the removal of drift, and may be that of "
+            "behaviour or of a stimulus. Raise the setting “drift” to check."
+        )
+    return said
+
+
+def _first_that_applies(
+    collective: Collective, bimodality: Bimodality, step: float, in_seconds: bool
+) -> Finding:
+    share, most_share = collective.share, collective.share_interval[1]
+    if not collective.significant and most_share > _MOST_UNNOTICED_SHARE:
+        factor = (2 * (most_share - share) / _MOST_UNNOTICED_SHARE) ** 2
+        return "undetermined", [
+            f"The joint activity is not beyond chance, but could be up to {min(most_share, 1):.0%} "
+            f"of the fluctuations. To tell takes about {max(math.ceil(factor), 2):,} times as much."
+        ]
+    if not collective.significant:
+        chance = "units that are shifted against each other" if collective.has_units else "chance"
+        return "independent", [f"There is no more joint activity than {chance} would give."]
+    if share < NEGLIGIBLE_SHARE and not collective.period:
+        return "independent", [
+            f"Joint activity is under {NEGLIGIBLE_SHARE:.0%} of the fluctuations."
+        ]
+    boundary = REVERBERATING_STEPS * step
+    fading = _timescale_in_words(collective, boundary, in_seconds)
+    if _HINT_OF_BURSTS < bimodality.ratio <= BURSTING:
+        fading.append(
+            "Avalanche sizes have a faint second peak: the bimodality is "
+            f"{shown(bimodality.ratio, BURSTING, 1)}, and above {BURSTING} counts as bursting."
+        )
+    if bimodality.ratio > BURSTING:
+        return "bursting", [
+            f"Avalanche sizes have a second peak, which holds {bimodality.burst_share:.0%} of the "
+            f"activity: the bimodality is {shown(bimodality.ratio, BURSTING, 1)}, and above "
+            f"{BURSTING} counts as bursting.",
+            *fading,
+        ]
+    if collective.period:
+        return "oscillating", [
+            f"It comes back every {lasting(collective.period, in_seconds, 2)}.",
+            *fading,
+        ]
+    if collective.timescale is None or collective.timescale_interval is None:
+        return "undetermined", [
+            "The joint activity outlasts what these segments can show. It takes longer ones."
+        ]
+    if collective.timescale < collective.bin_width > boundary:
+        return "undetermined", [
+            f"It all fades within one bin. It takes bins under {lasting(boundary, in_seconds)}."
+        ]
+    low, high = collective.timescale_interval
+    line = (
+        f"From {lasting(boundary, in_seconds)}, or {REVERBERATING_STEPS} steps of propagation, it "
+        "counts as reverberating"
+    )
+    line += ". This lies on the border." if low < boundary < high else "."
+    return "reverberating" if collective.timescale >= boundary else "damped", [
+        fading[0],
+        line,
+        *fading[1:],
+    ]

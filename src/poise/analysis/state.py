@@ -1,0 +1,44 @@
+"""The measurements behind the regime, for some data and for the same with their units shifted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from poise.analysis.bimodality import Bimodality, bimodality
+from poise.analysis.collective import Collective
+from poise.analysis.distance import USUAL_BIN, Distance, d2
+from poise.analysis.steps import USUAL_STEP, nearest_bin
+from poise.analysis.surrogates import shifted_raster
+from poise.core.errors import if_possible
+from poise.data import Counts, Raster
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class State:
+    """What the data do not allow is None."""
+
+    binned: Counts | Raster
+    """The data in bins of about one step."""
+    collective: Collective | None
+
+    @cached_property
+    def counts(self) -> Counts:
+        return self.binned.counts()
+
+    @cached_property
+    def bimodality(self) -> Bimodality | None:
+        return if_possible(bimodality, self.counts)
+
+    @cached_property
+    def d2(self) -> Distance | None:
+        """In bins of 40 ms, or as near to that as the step allows; or of ten steps."""
+        wanted = (
+            USUAL_BIN if self.counts.in_seconds else USUAL_BIN / USUAL_STEP * self.counts.spacing
+        )
+        return if_possible(d2, self.counts, nearest_bin(self.counts, wanted))
+
+    @cached_property
+    def shifted(self) -> "State | None":
+        """Each unit keeps its rate and its bursts, and all coordination is lost."""
+        if not isinstance(self.binned, Raster):
+            return None
+        return State(shifted_raster(self.binned), self.collective and self.collective.shifted)
