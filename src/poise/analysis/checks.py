@@ -20,7 +20,7 @@ TOLERANCE = 0.01
 """An m whose interval comes this close to 1 is not told from 1."""
 PRECISION = 0.02
 """For `critical`, the whole interval of m must lie this close to 1."""
-_FLIP_PRECISION = 0.05
+_FLIP_PRECISION = 0.04
 """Flips need less, since their scaling is measured without any threshold or drive."""
 MOST_DRIVE = 0.25
 MOST_SUCCESSIVE = 0.1

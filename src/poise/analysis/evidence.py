@@ -1,12 +1,13 @@
 """What the verdict rests on. It is taken in bins of one step, whatever the bin of the analysis."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from poise.analysis.avalanche import Avalanches, avalanches
 from poise.analysis.collective import Collective
+from poise.analysis.collective.correlation import SLOW
 from poise.analysis.collective.windows import local_means
 from poise.analysis.lattice import lattice_of
 from poise.analysis.multistep import BranchingRatio, branching_ratio
@@ -62,6 +63,17 @@ def _without_artefacts(counts: Counts) -> tuple[Counts, int]:
     return Counts.on_clock_of(counts, mended), lone.size
 
 
+def _unless_drift(ratio: BranchingRatio, collective: Collective) -> BranchingRatio:
+    """A slow decay of the counts is the drift's, unless the collective timescale bears it out."""
+    slow = SLOW * collective.drift
+    if (ratio.timescale or 0) <= slow or (collective.timescale or 0) > slow:
+        return ratio
+    reason = "its slow decay cannot be told from the drift of the rate"
+    return replace(
+        ratio, m=None, interval=None, timescale=None, timescale_interval=None, reason=reason
+    )
+
+
 def gather(
     counts: Counts,
     step: float,
@@ -82,13 +94,16 @@ def gather(
     level = None
     if collective and collective.drifts and collective.bin_width == series.spacing:
         level = local_means(series.activity, collective.windows)
+    multistep = branching_ratio(series, max_lag=max_lag, level=level)
+    if collective and (collective.may_be_drift or collective.drifts):
+        multistep = _unless_drift(multistep, collective)
     return Evidence(
         counts=series,
         artefacts=artefacts,
         generations=series.spacing / step,
         shortest_step=shortest_step,
         propagation=if_possible(propagation, series) if countable else None,
-        multistep=branching_ratio(series, max_lag=max_lag, level=level),
+        multistep=multistep,
         threshold=found.threshold,
         scaling=scaling,
     )

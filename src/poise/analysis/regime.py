@@ -122,6 +122,11 @@ def _first_that_applies(
             f"It comes back every {lasting(collective.period, in_seconds, 2)}.",
             *fading,
         ]
+    if collective.may_be_drift:
+        return "undetermined", [
+            "The only joint activity is slow, and so small beside the drift of the rate that it "
+            "may be a remnant of it. It takes a steadier stretch."
+        ]
     if collective.timescale is None or collective.timescale_interval is None:
         return "undetermined", [
             "The joint activity outlasts what these segments can show. It takes longer ones."

@@ -116,7 +116,10 @@ def _judge(
     propagation, ratio = evidence.propagation, evidence.multistep
     by_unit = collective if collective and collective.has_units else None
     if by_unit and not by_unit.significant and by_unit.share_interval[1] < _MOST_UNNOTICED_SHARE:
-        return "not-critical", ["No propagation is detected: no unit follows the others.", _UNSEEN]
+        return "not-critical", [
+            "No propagation is detected: the units share no fluctuations.",
+            _UNSEEN,
+        ]
     if propagation and model.is_fully_seen(propagation, evidence):
         return _judge_offspring(propagation, evidence, checks)
     if ratio.period and (by_unit is None or regime == "oscillating"):

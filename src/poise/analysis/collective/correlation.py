@@ -32,6 +32,10 @@ _BASELINE = (0.05, 0.15)
 _LEAST_BASELINE_PAIRS = 0.25
 _SURE_LEVEL, _SURE_SLOPE = 2, 3.5
 _LARGE_DRIFT, _SURE_DRIFT = 0.15, 3
+SLOW = 1 / 100
+"""Of `drift`. A longer correlation may be a remnant of the drift."""
+_MOST_REMNANT = 0.3
+"""Of the drift's variance."""
 _SHARE_SECONDS = 0.1
 _TESTED_SPANS = 4.0 ** np.arange(5)
 _SURE_ERRORS = 4.5
@@ -42,7 +46,7 @@ class Collective:
     """Times are in seconds, or in steps where no unit is known. Intervals are 95%."""
 
     timescale: float | None
-    """The time in which C falls to 1/e of its first value; None if C is not significant."""
+    """The time in which C falls to 1/e of its first value; None if C is chance, or may be drift."""
     timescale_interval: Range | None
     share: float
     """ΣC over the first 100 ms, over that sum for the summed counts with lag 0."""
@@ -61,6 +65,8 @@ class Collective:
     What the fast fluctuations explain is left out."""
     drifts: bool
     """Whether that is large, and surely more than those fluctuations."""
+    may_be_drift: bool
+    """Whether C is slow, and so small beside the drift that it may be a remnant of it."""
     bin_width: float
     lags: Floats = field(repr=False)
     correlation: Floats = field(repr=False)
@@ -193,6 +199,10 @@ def _measured(
         max(curves.variance[0] + 2 * fast, curves.variance[0]) * starts.size / counts.activity.size
     )
     drift_size = math.sqrt(max(slow_variance - expected, 0)) / float(counts.activity.mean())
+    height = curves.area(curves.collective, span)[0, 0] / span[0]
+    is_slow = significant and (not bins or bins[2] * width > SLOW * drift)
+    may_be_drift = is_slow and height < _MOST_REMNANT * (slow_variance - expected)
+    bins = None if may_be_drift else bins
     found = Collective(
         timescale=bins[0] * width if bins else None,
         timescale_interval=(bins[1] * width, bins[2] * width) if bins else None,
@@ -204,6 +214,7 @@ def _measured(
         drift=drift,
         drift_size=drift_size,
         drifts=drift_size > _LARGE_DRIFT and slow_variance > _SURE_DRIFT * expected,
+        may_be_drift=bool(may_be_drift),
         bin_width=width,
         lags=curves.lags * width,
         correlation=curves.collective[0] / curves.variance[0],

@@ -58,7 +58,7 @@ def timescale(correlation: Floats, edges: Floats, blocks: int) -> Estimate | Non
     # Noise can cross early and late. The crossing is where above best turns into below, up to the
     # first t that is surely below.
     risen = np.cumsum(sureness > 0) > 0
-    surely_below = np.flatnonzero(risen & (sureness < -_SURELY))
+    surely_below = np.flatnonzero((np.cumsum(sureness > _SURELY) > 0) & (sureness < -_SURELY))
     searched = sureness[: surely_below[0] + 1 if surely_below.size else None]
     best = int(
         np.cumsum(np.clip(searched, -_MOST_WEIGHT, _MOST_WEIGHT) * risen[: searched.size]).argmax()
