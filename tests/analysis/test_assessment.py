@@ -23,7 +23,6 @@ from poise.plots import avalanches as plots
 from poise.report import criticality
 from poise.report.methods import methods
 from poise.report.page import Notice, render
-from poise.report.summary import summary as summary_of
 
 STEPS = 300_000
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -90,7 +89,7 @@ def test_each_kind_of_process_gets_its_verdict_and_reason(case):
     assessment = assess(make())
     assert assessment.verdict == verdict
     assert reason in " ".join(assessment.reasons)
-    assert json.loads(json.dumps(summary_of(assessment)))["verdict"] == verdict
+    assert json.loads(json.dumps(criticality.summary(assessment)))["verdict"] == verdict
 
 
 @settings(max_examples=60)
@@ -102,7 +101,7 @@ def test_each_kind_of_process_gets_its_verdict_and_reason(case):
 def test_degenerate_activity_is_never_critical_and_never_an_error(pattern, copies, spread):
     assessment = assess(spread(pattern, copies))
     assert assessment.verdict != "critical"
-    json.dumps(summary_of(assessment), allow_nan=False)
+    json.dumps(criticality.summary(assessment), allow_nan=False)
     assert criticality.sections(assessment)[0].title == "Regime"
 
 
@@ -172,7 +171,7 @@ def test_a_handful_of_spikes_is_a_verdict_with_a_report(times):
 def test_the_report_opens_with_the_regime_and_ends_with_the_methods(critical):
     times = as_spikes(critical[:50_000], 0.004)
     assessment = assess_spikes(times, np.random.default_rng(0).integers(50, size=times.size))
-    sections, summary = criticality.sections(assessment), summary_of(assessment)
+    sections, summary = criticality.sections(assessment), criticality.summary(assessment)
     assert sections[0].blocks[0] == Notice(assessment.headline, regime.MEANINGS[summary["regime"]])
     assert sections[1].blocks[0] == Notice(summary["verdict"], verdict.MEANINGS["critical"])
     assert sections[-1].blocks == [summary["methods"]]

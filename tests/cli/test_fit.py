@@ -68,3 +68,12 @@ def test_the_drawn_law_lies_on_its_data(kind):
     inside = (x >= 5) & (x <= 300)
     on_law = np.exp(np.interp(np.log(x[inside]), *np.log(law.get_data())))
     assert on_law == pytest.approx(y[inside], rel=0.08)
+
+
+def test_a_table_of_sizes_and_counts_is_fitted_as_the_sample_it_tallies(cli, tmp_path):
+    sample = np.random.default_rng(0).zipf(2.2, 3000)
+    rows = np.column_stack(np.unique(sample, return_counts=True))
+    np.savetxt(tmp_path / "tally.csv", rows, "%d", ",", header="Size,Count", comments="")
+    flags = ("fit", tmp_path / "tally.csv", "--json", "--resamples", "0")
+    assert json.loads(cli(*flags)[1])["n"] == 3000
+    assert json.loads(cli(*flags, "--weights", "none", "--column", "size")[1])["n"] == len(rows)

@@ -170,6 +170,20 @@ def test_nwb_units_are_read(tmp_path, spikes):
     assert_same(read_spikes(tmp_path / "a.nwb"), spikes)
 
 
+def test_nwb_states_when_its_units_were_observed(tmp_path):
+    pynwb = pytest.importorskip("pynwb")
+    content = pynwb.NWBFile("a test", "test", datetime(2020, 1, 1, tzinfo=UTC))
+    content.add_unit(spike_times=np.arange(0, 100.0), obs_intervals=[[0.0, 40.0], [60.0, 100.0]])
+    content.add_unit(spike_times=np.arange(0.5, 90), obs_intervals=[[0.0, 30.0], [30.0, 90.0]])
+    content.add_invalid_time_interval(10.0, 15.0)
+    content.add_invalid_time_interval(12.0, 20.0)
+    with pynwb.NWBHDF5IO(tmp_path / "a.nwb", "w") as file:
+        file.write(content)
+    found = read_spikes(tmp_path / "a.nwb")
+    assert found.intervals.tolist() == [[0, 10], [20, 40], [60, 90]]
+    assert found.times.size == 120 and "70 spikes were left out" in found.notes[-1]
+
+
 @pytest.mark.parametrize(
     ("pattern", "units", "count", "seconds", "wells"),
     [

@@ -5,6 +5,7 @@ import numpy as np
 from poise.analysis.steps import USUAL_STEP
 from poise.core.arrays import Floats
 from poise.data import Counts, Raster, Spikes
+from poise.data.observed import outside
 
 _FAR_BEYOND = 8
 """A gap is this many times longer than the longest silence that is none."""
@@ -26,11 +27,6 @@ def _silences(data: Cuttable, events: Floats, width: float) -> Floats:
     return np.column_stack([starts[longest], stops[longest]])
 
 
-def _outside(gaps: Floats, start: float, stop: float) -> Floats:
-    edges = np.concatenate([[start], np.sort(gaps, axis=0).ravel(), [stop]]).reshape(-1, 2)
-    return edges[edges[:, 1] > edges[:, 0]]
-
-
 def without_gaps(data: Cuttable) -> tuple[Cuttable, Floats]:
     """The data less each silence far beyond any that their own activity makes; and those gaps."""
     if isinstance(data, Spikes):
@@ -42,7 +38,7 @@ def without_gaps(data: Cuttable) -> tuple[Cuttable, Floats]:
     lengths = np.diff(silences)[:, 0]
     least = np.maximum(_FAR_BEYOND * np.maximum(lengths[1:], width), _SHORTEST_GAP * second)
     for last in np.flatnonzero(lengths[:-1] > least)[::-1]:
-        kept = _outside(silences[: last + 1], data.start, data.stop)
+        kept = outside(silences[: last + 1], data.start, data.stop)
         held = np.diff(events.searchsorted(kept))[:, 0]
         is_long = np.diff(kept)[:, 0] >= _SHORTEST_USUAL_STRETCH * second
         if 2 * held[is_long].sum() > events.size:

@@ -39,6 +39,20 @@ def common(own: Floats, wanted: Floats) -> tuple[Floats, Integers]:
     return np.column_stack([starts, np.minimum(own[place, 1], wanted[other, 1])]), place
 
 
+def joined(intervals: ArrayLike) -> Floats:
+    """The time that lies in any of some intervals, which may overlap or touch."""
+    starts, stops = np.sort(np.asarray(intervals, np.float64), axis=0).T
+    apart = starts[1:] > stops[:-1]
+    pairs = np.column_stack([starts[np.append(True, apart)], stops[np.append(apart, True)]])
+    return pairs[pairs[:, 1] > pairs[:, 0]]
+
+
+def outside(gaps: Floats, start: float, stop: float) -> Floats:
+    """The time from `start` to `stop` that lies in none of some gaps, which do not overlap."""
+    edges = np.concatenate([[start], np.sort(gaps, axis=0).ravel(), [stop]]).reshape(-1, 2)
+    return edges[edges[:, 1] > edges[:, 0]]
+
+
 def spans(starts: Integers, stops: Integers) -> Integers:
     """The ranges from each start to its stop, end to end."""
     lengths = stops - starts

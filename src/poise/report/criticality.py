@@ -20,6 +20,9 @@ from poise.plots.distributions import distribution
 from poise.report import measures
 from poise.report.methods import methods
 from poise.report.page import Block, Bullets, Notice, Panels, Section, Table
+from poise.report.summary import summary
+
+__all__ = ["sections", "summary"]
 
 Draw = Callable[[Axes], object]
 

@@ -12,7 +12,6 @@ from poise.readers import read_recording
 from poise.readers.hints import Hints, as_seconds
 from poise.report import criticality
 from poise.report.page import Bullets, Section
-from poise.report.summary import summary
 from poise.running.assessing import Assessor
 from poise.running.folders import is_run, read_folder
 
@@ -43,7 +42,7 @@ class Analysed:
         return [*counted, *self.facts.get("reading", ())]
 
     def summary(self) -> dict[str, Any]:
-        return {"name": self.name} | summary(self.assessment) | self.facts
+        return {"name": self.name} | criticality.summary(self.assessment) | self.facts
 
     def sections(self) -> list[Section]:
         reading = [Section("How the file was read", [Bullets(self.notes)])] if self.notes else []

@@ -11,7 +11,6 @@ from poise.core.outputs import REPORT_FILES, Outputs, Owner
 from poise.report import any_model, criticality, rewiring, sorn
 from poise.report import stretches as side_by_side
 from poise.report.page import Block, Bullets, Notice, Report, Section, Table, write_report
-from poise.report.summary import summary as summary_of
 from poise.rewiring import Rewiring
 from poise.running.assessing import Assessor
 from poise.running.folders import first_info, is_run
@@ -52,7 +51,7 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
         "transient": round(assessment.counts.start) - recording.start,
         "stretches": [side_by_side.numbers(*each) for each in assessed],
         **told.numbers,
-        **summary_of(assessment),
+        **criticality.summary(assessment),
         "findings": [f"{notice.headline} {notice.text}" for notice in warnings] + findings,
         "params": recording.params,
     }

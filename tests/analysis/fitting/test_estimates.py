@@ -198,3 +198,19 @@ def test_dismissing_many_candidates_at_once_never_loses_the_best(discrete, xmax,
     best = min(each, key=lambda found: found.distance)
     assert find(tally, search) == best
     assert [beats(tally, search, best.distance + step) for step in (-1e-9, 1e-9)] == [False, True]
+
+
+@pytest.mark.parametrize("spacing", [0.004, 1 / 3, 50])
+def test_values_on_a_lattice_give_what_the_whole_numbers_give(spacing):
+    whole = np.random.default_rng(0).zipf(2.2, 3000)
+    expected, found = fit_power_law(whole), fit_power_law(whole * spacing)
+    assert (found.exponent, found.n_tail) == (pytest.approx(expected.exponent), expected.n_tail)
+    assert found.xmin == pytest.approx(spacing * expected.xmin)
+    assert not fit_power_law(whole * spacing, discrete=False).discrete
+
+
+def test_weights_count_each_value_that_often():
+    sample = np.random.default_rng(0).zipf(2.2, 3000)
+    values, counts = np.unique(sample, return_counts=True)
+    expected, found = fit_power_law(sample), fit_power_law(values, weights=counts)
+    assert (found.exponent, found.interval, found.n) == (expected.exponent, expected.interval, 3000)

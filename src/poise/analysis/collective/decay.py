@@ -87,25 +87,26 @@ def period(by_block: Floats, lags: Floats) -> float | None:
     """The lag after which the correlation peaks again beyond a trough, if it does so reliably.
 
     Half of the blocks choose trough and peak, and the other half test them. A dip at the first
-    lags is refractoriness, so the search starts where the correlation first comes near its top.
+    lags is refractoriness, so a trough counts only after a fall from near the top.
     """
     chosen, held_out = by_block[::2].mean(0), by_block[1::2]
     if len(held_out) < _LEAST_HELD_OUT or chosen.max() <= 0:
         return None
     start = int(np.argmax(chosen >= _NEAR_GREATEST * chosen.max()))
-    onward = chosen[start:]
-    rebound = onward - np.minimum.accumulate(onward)
+    fall = np.maximum.accumulate(chosen[start:]) - chosen[start:]
+    least = _LEAST_REBOUND * np.abs(chosen[start:]).max()
+    if fall.max() < least:
+        return None
+    fallen = start + int(np.argmax(fall >= least))
+    rebound = chosen[fallen:] - np.minimum.accumulate(chosen[fallen:])
     if rebound.max() <= 0:
         return None
-    rising = start + int(np.argmax(rebound >= _NEAR_GREATEST * rebound.max()))
+    rising = fallen + int(np.argmax(rebound >= _NEAR_GREATEST * rebound.max()))
     peak = rising + int(chosen[rising : lags.searchsorted(1.5 * lags[rising], "right")].argmax())
-    rises = held_out[:, peak] - held_out[:, start + chosen[start:peak].argmin()]
+    rises = held_out[:, peak] - held_out[:, fallen + chosen[fallen:peak].argmin()]
     errors = _REBOUND_ERRORS + _REBOUND_ERRORS_OF_ONE_BLOCK / rises.size
-    least = max(
-        _LEAST_REBOUND * np.abs(onward).max(), errors * rises.std(ddof=1) / math.sqrt(rises.size)
-    )
-    if rises.mean() <= least:
+    if rises.mean() <= max(least, errors * rises.std(ddof=1) / math.sqrt(rises.size)):
         return None
-    first_peak = start + int(chosen[start : start + chosen[start:peak].argmin()].argmax())
+    first_peak = start + int(chosen[start:fallen].argmax())
     is_second = start and round(lags[peak] / lags[first_peak]) == 2
     return float(lags[peak] / 2 if is_second else lags[peak])
