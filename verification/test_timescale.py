@@ -6,7 +6,7 @@ from observed import STEP, ou, seen, shared_rate
 
 from poise.analysis import assess, collective_correlation
 
-SEEDS = range(300_000, 300_040)
+SEEDS = range(400_000, 400_040)
 QUIRKS = ("dead time", "slow rates", "bursts")
 
 

@@ -60,7 +60,7 @@ def test_the_default_threshold_is_zero_then_half_the_mean_then_the_median():
         ([1, np.nan], "nan at position 1"),
         ([1, np.inf], "inf"),
         (["a"], "numbers only"),
-        ([[1, 2], [3, 4]], "sum a raster"),
+        ([[1, 2], [3, 4]], "poise.Raster"),
         (3, "shape"),
     ],
 )

@@ -109,6 +109,23 @@ def test_a_gap_is_found_and_gives_what_a_selection_gives(reverberating):
     assert len(assess(poise.Spikes(part.times, part.units), find_gaps=False).segments) == 1
 
 
+def test_a_brief_dropout_does_not_hide_a_gap_and_trials_are_segments():
+    dropouts = ((TIME > 200) & (TIME < 205)) | ((TIME > 400) & (TIME < 400.9))
+    for unseen, gaps in ((dropouts, 2), (TIME % 5 > 2, 119)):
+        found = assess(units_following(1.0 - unseen, rate=4))
+        assert len(found.gaps) == gaps and found.measures["timescale"] is None
+
+
+def test_a_fast_rhythm_is_found_and_headed_by_its_period():
+    found = assess(units_following(1 + 0.8 * np.sin(2 * np.pi * 62.5 * TIME)))
+    assert found.headline == "oscillating, with a period of 16 ms"
+
+
+def test_spike_times_are_not_taken_for_counts():
+    with pytest.raises(poise.InputError, match="Spikes"):
+        assess(np.linspace(0.5, 9, 500))
+
+
 def test_the_quiet_between_bursts_is_no_gap():
     assert not assess(units_following(np.where(TIME % 60 < 2, 10.0, 0))).gaps.size
 

@@ -23,7 +23,7 @@ from poise.analysis.collective import collective_correlation
 from poise.analysis.evidence import Evidence, gather
 from poise.analysis.fitting import PowerLawFit
 from poise.analysis.fluctuations import Fluctuations, Spectrum, dfa, power_spectrum
-from poise.analysis.gaps import without_gaps
+from poise.analysis.gaps import silent_share, without_gaps
 from poise.analysis.measures import values_of
 from poise.analysis.measures.of_state import timescale
 from poise.analysis.multistep import BranchingRatio
@@ -43,6 +43,8 @@ from poise.data.binning import MOST_BINS, refuse_stray
 _COARSE_CLOCK_SECONDS = 0.00099
 """No recording system has so coarse a clock, so it may be a simulation's step."""
 _BYTES_PER_STEP = 100
+_MUCH_SILENCE = 0.25
+_FEWEST_TIMES = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,6 +92,11 @@ class Assessment:
     @property
     def headline(self) -> str:
         """Such as "bursting, with a timescale of 48 ms"."""
+        collective = self.state.collective
+        if self.regime == "oscillating" and collective and collective.period:
+            return (
+                f"oscillating, with a period of {lasting(collective.period, self.data.in_seconds)}"
+            )
         if (estimate := timescale(self)) is None:
             return self.regime
         digits = digits_for(estimate[0], regime.REVERBERATING_STEPS * self.step, 3, "g")
@@ -206,7 +213,7 @@ def assess(
         "size_range": size_range,
         "duration_range": duration_range,
     }
-    given = activity if isinstance(activity, Data) else Counts(activity, bin_width)
+    given = activity if isinstance(activity, Data) else _as_counts(activity, bin_width)
     one_step, slowest = chosen_step(given, step), None if drift is None else number("drift", drift)
     data, gaps = _observed(given, bin_width, find_gaps)
     is_sampled = isinstance(given, Signal)
@@ -259,7 +266,7 @@ def assess(
         reasons.append(alone)
     return Assessment(
         regime=state_name,
-        regime_reasons=described + _about_gaps(gaps),
+        regime_reasons=described + _about_silences(data, gaps, state_name),
         verdict=verdict,
         reasons=reasons,
         checks=checks,
@@ -355,10 +362,32 @@ def _regime(state: State, step: float) -> regime.Finding:
     return regime.judge(state.collective, state.bimodality, step, state.counts.in_seconds)
 
 
-def _about_gaps(gaps: Floats) -> list[str]:
-    if not gaps.size:
-        return []
-    return [
-        f"{len(gaps):,} silence(s) far longer than any other, the first from {gaps[0, 0]:,.1f} to "
-        f"{gaps[0, 1]:,.1f}, were taken as time that was not observed."
-    ]
+def _about_silences(data: Spikes | Raster | Counts, gaps: Floats, state: Regime) -> list[str]:
+    said, unit = [], "s" if data.in_seconds else "steps"
+    if gaps.size:
+        first = f"from {gaps[0, 0]:,.1f} to {gaps[0, 1]:,.1f} {unit}"
+        which = (
+            f"{len(gaps):,} silences, the first {first}, are"
+            if len(gaps) > 1
+            else f"The silence {first} is"
+        )
+        said.append(f"{which} far longer than the rest, and taken as time that was not observed.")
+    if state in ("reverberating", "oscillating") and (share := silent_share(data)) > _MUCH_SILENCE:
+        said.append(
+            f"For {share:.0%} of the time there is a long silence between episodes of activity, so "
+            "the timescale is that of an episode. If that time was not recorded, select the rest."
+        )
+    return said
+
+
+def _as_counts(activity: ArrayLike, bin_width: float | None) -> Counts:
+    counts = Counts(activity, bin_width)
+    values = counts.activity
+    if values.dtype.kind == "f" and values.size > _FEWEST_TIMES:
+        steps = np.diff(values)
+        if steps.min() >= 0 and 2 * np.count_nonzero(steps) > steps.size:
+            raise InputError(
+                "These numbers only rise, as spike times do, and an array is read as counts. "
+                "Give: poise.Spikes(times, units)."
+            )
+    return counts

@@ -101,7 +101,7 @@ def branching_ratio(
     lags = np.arange(slopes.shape[1]) * pooled + pooled // 2 + 1
     found = replace(blank, lags=lags, slopes=slopes[0])
     if period:
-        reason = f"the correlation dips, and peaks again after {period:,} steps"
+        reason = f"the correlation dips, and peaks again after {period:,} bins"
         return replace(found, correlated=True, period=period * blank.bin_width, reason=reason)
     if not correlated:
         return replace(found, reason="activity has no significant correlation with its past")

@@ -15,7 +15,7 @@ Regime = Literal[
 ]
 
 MEANINGS: dict[Regime, str] = {
-    "undetermined": "There are too few data to tell the network's state.",
+    "undetermined": "These data cannot tell the network's state.",
     "independent": "The units do not rise and fall together, beyond what chance gives.",
     "bursting": "The units fire together in network bursts that have a size of their own.",
     "oscillating": "The units fire together in a rhythm.",
@@ -41,9 +41,10 @@ def too_few(counts: Counts) -> Finding | None:
     bins, active = counts.activity.size, int(np.count_nonzero(counts.activity))
     if bins >= _LEAST_BINS and active >= _LEAST_ACTIVE_BINS:
         return None
+    length = f" of {lasting(counts.spacing, True)}" if counts.in_seconds else ""
     factor = max(_LEAST_BINS / max(bins, 1), _LEAST_ACTIVE_BINS / max(active, 1))
     return "undetermined", [
-        f"There are {bins:,} steps, {active:,} of them with activity. A regime takes "
+        f"There are {bins:,} steps{length}, {active:,} of them with activity. A regime takes "
         f"{_LEAST_BINS:,}, {_LEAST_ACTIVE_BINS} of them with activity"
         + (f": {math.ceil(10 * factor) / 10:g} times as much." if active else ".")
     ]
@@ -54,14 +55,14 @@ def judge(collective: Collective, bimodality: Bimodality, step: float, in_second
     regime, reasons = _first_that_applies(collective, bimodality, step, in_seconds)
     if not collective.has_units:
         reasons.append(
-            "The data do not tell units apart, so what each does alone, such as its own bursts, "
-            "counts here as what they do together."
+            "The data do not hold two or more units apart, so what a unit does alone, such as its "
+            "own bursts, counts here as joint activity."
         )
     if collective.drifts:
         reasons.append(
             f"The rate drifts by {collective.drift_size:.0%} of its mean. Changes slower than "
             f"{lasting(collective.drift, in_seconds)} were removed from the correlations, but not "
-            "from the avalanches or d2. Consider analysing parts."
+            "from the avalanches, or from d2, which they lower. Consider analysing parts."
         )
     return regime, reasons
 
@@ -74,9 +75,14 @@ def _timescale_in_words(collective: Collective, boundary: float, in_seconds: boo
         lasting(t, in_seconds, digits)
         for t in (collective.timescale, *collective.timescale_interval)
     )
+    estimate = f"a timescale of {value} (95%: {low} to {high})"
+    if collective.period:
+        return [f"Its first peak fades with {estimate}. That is not how long the rhythm lasts."]
     said = [
-        f"Their joint activity fades with a timescale of {value} (95%: {low} to {high}), and is "
-        f"{collective.share:.0%} of the fast fluctuations."
+        f"Their joint activity fades with {estimate}. It makes up {collective.share:.0%} of the "
+        "fluctuations within 100 ms, and the rest is what units do alone."
+        if collective.has_units and in_seconds
+        else f"The activity's correlation fades with {estimate}."
     ]
     if collective.timescale > _SHORTENED_FROM * collective.drift:
         said.append(
@@ -119,7 +125,7 @@ def _first_that_applies(
         ]
     if collective.period:
         return "oscillating", [
-            f"It comes back every {lasting(collective.period, in_seconds, 2)}.",
+            f"Their joint activity comes back every {lasting(collective.period, in_seconds)}.",
             *fading,
         ]
     if collective.may_be_drift:
@@ -137,10 +143,10 @@ def _first_that_applies(
         ]
     low, high = collective.timescale_interval
     line = (
-        f"From {lasting(boundary, in_seconds)}, or {REVERBERATING_STEPS} steps of propagation, it "
-        "counts as reverberating"
+        f"The border between damped and reverberating is {REVERBERATING_STEPS} steps of propagation"
     )
-    line += ". This lies on the border." if low < boundary < high else "."
+    line += f", or {lasting(boundary, True)}" if in_seconds else ""
+    line += ". The interval includes it, so either may be true." if low < boundary < high else "."
     return "reverberating" if collective.timescale >= boundary else "damped", [
         fading[0],
         line,

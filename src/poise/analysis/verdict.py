@@ -22,7 +22,7 @@ MEANINGS: dict[Verdict, str] = {
     "subcritical": "Activity propagates, if at all, with a branching ratio measurably below 1.",
     "supercritical": "Activity grows as it would with a branching ratio measurably above 1.",
     "ambiguous": "These data can neither show criticality nor rule it out.",
-    "not-critical": "There is no propagation, or an oscillation, or scaling fails.",
+    "not-critical": "Activity oscillates, or does not propagate, or fails the tests of scaling.",
     "insufficient-data": "The data are too short or too sparse for a verdict.",
 }
 Finding = tuple[Verdict, list[str]]

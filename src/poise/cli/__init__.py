@@ -19,7 +19,10 @@ _COMMANDS = {
     "run": ("run:app", "Simulate a network, and write its run folder and report."),
     "resume": ("run:resume", "Continue a run that was stopped, or make one longer."),
     "report": ("run:report", "Write the report of a run folder."),
-    "analyze": ("analyze:analyze", "Test whether a recording or a run is critical."),
+    "analyze": (
+        "analyze:analyze",
+        "Find the state of a recording or a run, and whether it is critical.",
+    ),
     "fit": ("fit:fit", "Fit a power law to a column of numbers."),
     "hopfield": ("hopfield:app", "Learn and recall images, and measure capacity."),
     "draw": ("draw:draw", "Draw patterns for a Hopfield memory in a window."),

@@ -30,7 +30,11 @@ def finite(name: str, values: ArrayLike, *, dimensions: int = 1, empty: bool = F
     if not 1 <= array.ndim <= dimensions:
         raise InputError(
             f"{name} has shape {array.shape}. Give one series"
-            + (", or one row for each trial." if dimensions > 1 else "; sum a raster over units.")
+            + (
+                ", or one row for each trial."
+                if dimensions > 1
+                else "; give a raster as a poise.Raster."
+            )
         )
     if array.size == 0 and not empty:
         raise InputError(f"{name} is empty.")

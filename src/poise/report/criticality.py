@@ -150,14 +150,24 @@ def _avalanches(assessment: Assessment) -> list[Block]:
     if not scaling.growth:
         return []
     kinds = ["density", "cdf", "ccdf"]
+    width, step = (
+        lasting(each.spacing, each.in_seconds, 10)
+        for each in (assessment.counts, assessment.evidence.counts)
+    )
     blocks: list[Block] = [
+        f"These avalanches are in bins of {width}, above a threshold of {found.threshold:g}."
+        + (
+            f" The verdict's tests use bins of {step}, so their numbers differ."
+            if step != width
+            else ""
+        ),
         Panels(
             f"Sizes and durations of {scaling.count:,} avalanches: as a density, "
             "as a cumulative distribution, and as its complement."
             + _about_fit("size", scaling.size_cover)
             + _about_fit("duration", scaling.duration_cover),
             _distributions(scaling, found.size, found.duration, kinds),
-        )
+        ),
     ]
     draw, caption = _growth(scaling), "Mean size against duration."
     if collapse := assessment.collapse:

@@ -13,11 +13,18 @@ from poise.plots import style
 from poise.report.page import Table, cell
 
 Values = Mapping[str, float | None]
+_BY_CLOCK = {
+    "s or steps": ("s", "steps"),
+    "bits a second, or a step": ("bits a second", "bits a step"),
+}
 _OF_REGIME = ("timescale", "m_4ms", "collective_share", "bimodality", "d2")
 
 
-def heading(measure: Measure) -> str:
-    return f"{measure.label} ({measure.unit})" if measure.unit else measure.label
+def heading(measure: Measure, found: Assessment | None = None) -> str:
+    unit = measure.unit
+    if found and unit in _BY_CLOCK:
+        unit = _BY_CLOCK[unit][not found.data.in_seconds]
+    return f"{measure.label} ({unit})" if unit else measure.label
 
 
 def columns() -> list[str]:
@@ -41,7 +48,7 @@ def table(found: Assessment) -> Table:
     for each in declared():
         value, *ends = (values[name] for name in each.columns)
         if value is not None:
-            rows.append([heading(each), value, _between(ends), each.name, each.method])
+            rows.append([heading(each, found), value, _between(ends), each.name, each.method])
     return Table(("Measure", "Value", "95%", "Name in files", "Method"), rows)
 
 
@@ -51,7 +58,7 @@ def beside_shifted(found: Assessment) -> Table:
     for each in (each for each in declared() if each.name in _OF_REGIME):
         value, *ends = (values[name] for name in each.columns)
         shifted = values.get(f"{each.name}_shifted")
-        rows.append([heading(each), value, _between(ends), shifted, each.method])
+        rows.append([heading(each, found), value, _between(ends), shifted, each.method])
     caption = (
         "Shifting each unit in time against the others keeps its rate and its own bursts, and "
         "removes all coordination. None of these depends on the bin of the avalanches."

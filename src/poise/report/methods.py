@@ -25,7 +25,8 @@ def _of_data(found: Assessment) -> list[str]:
     data, segments = found.data, len(found.segments)
     what = f"{data.times.size:,} spikes" if isinstance(data, Spikes) else "Counts"
     units = f" of {data.unit_names.size:,} units" if data.unit_names.size > 1 else ""
-    text = [f"{what}{units} over {_time(found, data.duration, 7)} were analysed."]
+    clock = f"{data.start:,.10g} to {data.stop:,.10g} {'s' if data.in_seconds else 'steps'}"
+    text = [f"{what}{units} from {clock} were analysed."]
     if segments > 1:
         text.append(
             f"They lie in {segments:,} segments, and no lagged pair, window or avalanche crosses "

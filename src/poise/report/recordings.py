@@ -85,6 +85,10 @@ def analyse(
         facts = {"units": chosen.unit_names.size, **facts}
     if units:
         facts["units_selected"] = chosen.unit_names.tolist()
+    if chosen is not source:
+        limits = {"--start": start, "--stop": stop, "--units": units and ",".join(map(str, units))}
+        flags = " ".join(f"{flag} {value}" for flag, value in limits.items() if value is not None)
+        facts["reading"] = (f"That is the part of the file chosen with {flags}.", *source.notes)
     return Analysed(name, assess(chosen, **timed), facts)
 
 

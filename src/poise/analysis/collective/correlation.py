@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from poise.analysis import _bootstrap
 from poise.analysis.collective import decay
 from poise.analysis.collective.products import lagged_products
-from poise.analysis.collective.windows import local_means, window_starts
+from poise.analysis.collective.windows import cut_at_jumps, local_means, window_starts
 from poise.analysis.steps import USUAL_STEP, in_steps
 from poise.analysis.surrogates import shifted_raster
 from poise.core.arrays import Floats, Integers, Range, number
@@ -176,7 +176,8 @@ def _measured(
     data: Counts | Raster, drift: float, shifted: tuple[Collective, _Curves] | None
 ) -> tuple[Collective, _Curves]:
     counts, width = data.counts(), data.spacing
-    starts = window_starts(counts, drift / width)
+    even = window_starts(counts, drift / width)
+    starts = cut_at_jumps(counts.activity, even)
     curves = _curves(data, starts, drift / width)
     if not curves.variance[0] > 0:
         raise InputError("The activity does not vary.")
@@ -189,14 +190,17 @@ def _measured(
     significant = _is_significant(
         curves, shifted[1] if shifted else curves if isinstance(data, Raster) else None, counts
     )
+    rhythm = decay.period(curves.by_block, curves.lags)
+    # A fast rhythm has no area, and units' own pacemakers would show when shifted too.
+    significant |= bool(rhythm) and not (shifted and shifted[0].period)
     bins = (
         decay.timescale(curves.collective, curves.edges, _bootstrap.BLOCKS) if significant else None
     )
-    rhythm = decay.period(curves.by_block, curves.lags)
-    slow_variance = float(local_means(counts.activity, starts).var())
+    # A window that was cut around one large burst would pass for drift.
+    slow_variance = float(local_means(counts.activity, even).var())
     fast = curves.area(curves.summed, np.array([_BASELINE[0] * drift / width]))[0, 0]
     expected = (
-        max(curves.variance[0] + 2 * fast, curves.variance[0]) * starts.size / counts.activity.size
+        max(curves.variance[0] + 2 * fast, curves.variance[0]) * even.size / counts.activity.size
     )
     drift_size = math.sqrt(max(slow_variance - expected, 0)) / float(counts.activity.mean())
     height = curves.area(curves.collective, span)[0, 0] / span[0]

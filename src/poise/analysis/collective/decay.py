@@ -76,10 +76,12 @@ def timescale(correlation: Floats, edges: Floats, blocks: int) -> Estimate | Non
     has_crossed = np.cumsum((np.cumsum(is_above) > 0) & (excess[0] < 0)) > 0
     too_short = np.flatnonzero((is_above & ~has_crossed)[: best + 1])
     too_long = best + np.flatnonzero((excess[0] < -margin)[best + 1 :])
+    # Where few large events make up C, a recording has more likely missed a longer one than not.
+    allowance = 1 + float(first[1:, best].std() / max(first[0, best], tiny))
     return (
         crossing(excess[0], best),
         crossing(excess[0] - margin, too_short[-1]) if too_short.size else 0.0,
-        crossing(excess[0] + margin, too_long[0]) if too_long.size else math.inf,
+        allowance * crossing(excess[0] + margin, too_long[0]) if too_long.size else math.inf,
     )
 
 

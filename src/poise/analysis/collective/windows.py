@@ -34,15 +34,19 @@ def _explained(values: Numbers) -> Floats:
 
 
 def window_starts(counts: Counts, length: float) -> Integers:
-    """The first bin of each window of about `length` bins. One with a jump is cut there."""
+    """The first bin of each window of about `length` bins."""
     stands_alone = counts.lengths >= _SHORTEST_ALONE * length
     begins_group = np.append(True, stands_alone[1:] | stands_alone[:-1])
     starts: list[int] = []
     for first, last in itertools.pairwise([*counts.offsets[begins_group], counts.activity.size]):
-        edges = np.linspace(first, last, 1 + max(1, round((last - first) / length))).astype(int)
-        for begin, end in itertools.pairwise(edges):
-            starts += [begin, *(begin + place for place in _jump(counts.activity[begin:end]))]
+        windows = max(1, round((last - first) / length))
+        starts += np.linspace(first, last, windows, endpoint=False).astype(int).tolist()
     return np.array(starts)
+
+
+def cut_at_jumps(activity: Numbers, starts: Integers) -> Integers:
+    parts = zip(starts, np.split(activity, starts[1:]), strict=True)
+    return np.array([start + place for start, part in parts for place in (0, *_jump(part))])
 
 
 def local_means(activity: Numbers, starts: Integers) -> Floats:

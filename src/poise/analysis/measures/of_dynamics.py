@@ -24,11 +24,11 @@ def multistep_m(found: "Assessment") -> Estimate | None:
 
 @measure("DFA", figure="fluctuations", brief=False)
 def dfa(found: "Assessment") -> float | None:
-    """The exponent of detrended fluctuations, which is 0.5 for counts without memory."""
+    """The exponent of detrended fluctuations, 0.5 without memory. Check its figure for a line."""
     return found.dfa.exponent if found.dfa else None
 
 
 @measure("Spectral exponent", figure="spectrum", brief=False)
 def spectrum_exponent(found: "Assessment") -> float | None:
-    """The fall of Welch's spectrum with frequency, on logarithmic axes."""
+    """The fall of Welch's spectrum with frequency on log axes. Check its figure for a line."""
     return found.spectrum.exponent if found.spectrum else None

@@ -33,7 +33,9 @@ def m_4ms(found: "Assessment") -> Estimate | None:
 def collective_share(found: "Assessment") -> Estimate | None:
     """The part of the fluctuations within 100 ms that is correlation between units."""
     collective = found.state.collective
-    return (collective.share, *collective.share_interval) if collective else None
+    if not collective or (collective.period and collective.share_interval[0] < 0):
+        return None  # a rhythm's troughs cancel its peaks
+    return collective.share, *collective.share_interval
 
 
 @measure("Bimodality", interval=True, brief=False)
