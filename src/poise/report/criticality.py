@@ -80,7 +80,8 @@ def _state_figures(found: Assessment) -> list[Block]:
         partial(state.octaves, sizes, shifted=shifted.bimodality if shifted else None),
     ]
     caption = (
-        "How long joint activity lasts, and whether large avalanches have a peak of their own."
+        "How long joint activity lasts, and whether large avalanches, here in bins of "
+        f"{lasting(sizes.bin_width, found.data.in_seconds)}, have a peak of their own."
     )
     return [Panels(caption, draw)]
 

@@ -20,6 +20,7 @@ from poise.lab.layout import Page, button, group
 from poise.lab.live.simulation import keywords
 from poise.readers.hints import Hints
 from poise.report import recordings
+from poise.report.measures import heading
 from poise.report.page import cell, render, write_report
 
 _ONE_AT_A_TIME = ThreadPoolExecutor(1)  # matplotlib's settings are shared between threads
@@ -206,15 +207,16 @@ class _AnalysePage:
 
 
 def table_row(found: recordings.Analysed) -> dict[str, str]:
-    assessment = found.assessment
+    assessment, (leading, *others) = found.assessment, (each for each in declared() if each.brief)
     values = {
         "Bin (ms)": assessment.bin_width and 1000 * assessment.bin_width,
         "Threshold": assessment.avalanches.threshold,
         "Regime": assessment.regime,
         "Verdict": assessment.verdict,
-        **{each.label: assessment.measures[each.name] for each in declared() if each.brief},
+        heading(leading, assessment): assessment.measures[leading.name],
+        **{each.label: assessment.measures[each.name] for each in others},
     }
-    return {heading: cell(value) for heading, value in values.items()}
+    return {name: cell(value) for name, value in values.items()}
 
 
 async def page() -> None:
