@@ -17,6 +17,7 @@ MOST_DISTANCE = 0.05
 _LEAST_DECADES = 0.9
 _LEAST_FITTED = 100
 _LEAST_COVER = 0.05
+_MOST_EXCESS = 1.5
 _MOST_BEND = 0.5
 """The difference between the exponents of a range's lower and upper halves."""
 
@@ -222,8 +223,13 @@ def _is_convincing(fit: PowerLawFit, values: Numbers, sizes: Numbers) -> bool:
     """Some decade of nearly any distribution looks straight, so a search always finds a range."""
     cover, (low, high) = _cover(fit, values, sizes), _fitted_range(fit)
     is_ample = fit.decades >= _LEAST_DECADES and fit.n_tail >= _LEAST_FITTED
-    matters = min(cover.avalanches, cover.events) >= _LEAST_COVER
+    matters = cover.avalanches >= _LEAST_COVER
     if not (fit.exponent > 1 and is_ample and matters and fit.distance <= MOST_DISTANCE):
+        return False
+    # Most spikes lie in the largest avalanches under a true power law too, but it predicts those.
+    predicted_beyond = fit.n_tail / np.expm1((fit.exponent - 1) * np.log(high / low))
+    is_outweighed = np.count_nonzero(values > high) > _MOST_EXCESS * predicted_beyond
+    if cover.events < _LEAST_COVER and is_outweighed:
         return False
     middle = (low * high) ** 0.5
     lower, upper = fit.exponent_within(low, middle), fit.exponent_within(middle, high)
