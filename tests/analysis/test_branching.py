@@ -50,7 +50,7 @@ def test_the_timescale_is_in_the_unit_of_the_bin():
     [
         (lambda: controls.poisson(100_000, 5), "no significant correlation"),
         (lambda: controls.poisson(100_000, 0.002), "no significant correlation"),
-        (lambda: controls.periodic_bursts(100_000, period=150), "peaks again after 150 steps"),
+        (lambda: controls.periodic_bursts(100_000, period=150), "peaks again after 150 bins"),
         (lambda: np.arange(100_000) // 1000, "too long"),
         (lambda: driven(10**6, 0.7) * 40 + driven(10**6, 0.99, seed=1), "one exponential"),
         (lambda: np.full(1000, 3), "never changes"),
