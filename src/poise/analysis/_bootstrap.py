@@ -4,6 +4,7 @@ Successive steps and avalanches are correlated, so whole stretches are resampled
 kept per block, a resample is one row of a matrix product.
 """
 
+import functools
 import math
 
 import numpy as np
@@ -20,11 +21,15 @@ def block_of(count: int) -> Integers:
     return np.arange(count) * min(BLOCKS, count) // count
 
 
+@functools.cache
+def _times_drawn(blocks: int) -> Floats:
+    draws = np.random.default_rng(0).multinomial(blocks, np.full(blocks, 1 / blocks), RESAMPLES)
+    return np.vstack([np.ones(blocks), draws])
+
+
 def resampled(block_sums: Numbers) -> Floats:
     """Totals over the first axis: row 0 is the data's own, and the others are resamples'."""
-    blocks = len(block_sums)
-    draws = np.random.default_rng(0).multinomial(blocks, np.full(blocks, 1 / blocks), RESAMPLES)
-    return np.tensordot(np.vstack([np.ones(blocks), draws]), block_sums, 1)
+    return np.tensordot(_times_drawn(len(block_sums)), block_sums, 1)
 
 
 def standard_error(estimates: Floats, blocks: int = BLOCKS) -> float:

@@ -12,12 +12,14 @@ from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
 from poise.analysis.fitting.tally import runs
+from poise.core._jit import jit
 from poise.core.arrays import Floats, Integers, Numbers, Range
 from poise.core.errors import InputError
 from poise.data import Counts
 from poise.data.binned import as_counts
 
 _PAST_WINDOWS = (1, 8, 64)
+_TERMS = len(_PAST_WINDOWS) + 4
 _CLASSES = 14
 _LEAST_PER_CLASS = 30
 _LEAST_STEPS = 10 * _bootstrap.BLOCKS
@@ -144,6 +146,36 @@ def _drive_in_silence(series: Counts, event: float) -> float | None:
     return float(after_silence.mean()) if after_silence.size >= _LEAST_STEPS else None
 
 
+@jit
+def _add_products(
+    counts: Floats,
+    steps: Integers,
+    centre: float,
+    spread: float,
+    low: float,
+    edges: Floats,
+    moments: Floats,
+    by_class: Floats,
+) -> None:
+    """Each step's terms of `_Sums`. Its weight is the inverse of its count, or of `low`."""
+    scaled, row = (counts - centre) / spread, np.ones(_TERMS)
+    before = np.cumsum(scaled) - scaled
+    for step in steps:
+        now, following = scaled[step], scaled[step + 1]
+        row[1], row[2], row[-1] = now, now**2, following
+        for place, length in enumerate(_PAST_WINDOWS):
+            row[3 + place] = (before[step] - before[step - length]) / length
+        weight, label = 1 / max(counts[step], low), 0
+        for one in range(_TERMS):
+            weighted = weight * row[one]
+            for other in range(_TERMS):
+                moments[one, other] += weighted * row[other]
+        for edge in edges:
+            label += counts[step] >= edge
+        for place, term in enumerate((1.0, now, now**2, following, following**2, now * following)):
+            by_class[label, place] += term
+
+
 def _gather(counts: Numbers, steps: Integers, lowest: float, low: float, event: float) -> _Sums:
     present = counts[steps]
     present.sort()  # in place: a long recording leaves little room for copies
@@ -153,20 +185,15 @@ def _gather(counts: Numbers, steps: Integers, lowest: float, low: float, event: 
     if present.size == 1:
         raise InputError(f"Nearly every active step has the same count, {centre:g}.")
     edges = np.geomspace(max(lowest, low / 2), present.max(), _CLASSES)
-    moments, by_class = [], np.zeros((6, _CLASSES + 1))
-    for block in np.array_split(steps, _bootstrap.BLOCKS):
+    moments = np.zeros((_bootstrap.BLOCKS, _TERMS, _TERMS))
+    by_class = np.zeros((_CLASSES + 1, 6))
+    for block, own in zip(np.array_split(steps, _bootstrap.BLOCKS), moments, strict=True):
         first = block[0] - _PAST_WINDOWS[-1]
-        scaled, at = (counts[first : block[-1] + 2] - centre) / spread, block - first
-        now, following, running_total = scaled[at], scaled[at + 1], np.cumsum(np.append(0, scaled))
-        pasts = [(running_total[at] - running_total[at - n]) / n for n in _PAST_WINDOWS]
-        rows = np.array([np.ones_like(now), now, now**2, *pasts, following])
-        moments.append((rows / np.maximum(counts[block], low)) @ rows.T)
-        label = edges.searchsorted(counts[block], "right")
-        summed = (*rows[:3], following, following**2, now * following)
-        by_class += [np.bincount(label, each, _CLASSES + 1) for each in summed]
+        part = counts[first : block[-1] + 2].astype(np.float64)
+        _add_products(part, block - first, centre, spread, low, edges, own, by_class)
     can_saturate = seen[present >= _LEAST_SATURATING * event].sum() >= _LEAST_PER_CLASS
     terms = [0, 1, 2] if can_saturate else [0, 1]
-    return _Sums(_bootstrap.resampled(np.array(moments)), by_class[:, 1:], centre, spread, terms)
+    return _Sums(_bootstrap.resampled(moments), by_class[1:].T, centre, spread, terms)
 
 
 def _coefficients(moments: Floats, terms: list[int]) -> Floats:

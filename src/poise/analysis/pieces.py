@@ -35,6 +35,9 @@ class Pieces:
         """A block's number, and those of its pieces that have one length, as rows."""
         for block in range(self._blocks):
             starts, lengths = (each[self._block == block] for each in (self._starts, self._lengths))
+            if starts.size == 1:  # usual, and it takes no copy
+                yield block, self._values[None, starts[0] : starts[0] + lengths[0]]
+                continue
             for length in np.unique(lengths):
                 windows = np.lib.stride_tricks.sliding_window_view(self._values, length)
                 yield block, windows[starts[lengths == length]]

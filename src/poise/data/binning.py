@@ -25,17 +25,20 @@ def bin_spikes(times: ArrayLike, bin_width: float | None = None) -> Integers:
     at whole multiples of it.
     """
     ordered = sorted_times(times)
-    width, observed = chosen_width(ordered, bin_width), ordered[[0, -1]][None].copy()
+    tick, observed = clock_tick(ordered), ordered[[0, -1]][None].copy()
     observed[0, 1] = np.nextafter(observed[0, 1], np.inf)
-    return np.bincount(places_in_bins(ordered, observed, width)[0])
+    width = chosen_width(ordered, tick, bin_width)
+    return np.bincount(places_in_bins(ordered, tick, observed, width)[0])
 
 
-def chosen_width(ordered: Floats, bin_width: float | None, duration: float = math.inf) -> float:
+def chosen_width(
+    ordered: Floats, tick: float, bin_width: float | None, duration: float = math.inf
+) -> float:
     """A width that is a whole number of ticks but for its last digits is taken as that number."""
     if bin_width is None:
-        return _mean_interval(ordered, duration)
+        return _mean_interval(ordered, tick, duration)
     width = number("bin_width", bin_width)
-    whole = _in_ticks(width, clock_tick(ordered))
+    whole = _in_ticks(width, tick)
     return whole if 1e-9 < abs(whole / width - 1) < _FOURTH_DIGIT else width
 
 
@@ -46,12 +49,12 @@ def _in_ticks(width: float, tick: float) -> float:
     return short if abs(whole / short - 1) < 1e-9 else whole
 
 
-def _first_place(ordered: Floats, anchor: float, width: float) -> float:
+def _first_place(ordered: Floats, tick: float, anchor: float, width: float) -> float:
     """How far into its bin the time `anchor`, that of the first spike, lies.
 
     On a clock, edges go between the ticks, where times that were rounded cannot cross them.
     """
-    place, tick = (anchor / width + _EDGE_SLACK) % 1, clock_tick(ordered)
+    place = (anchor / width + _EDGE_SLACK) % 1
     if tick and abs(width / tick - (ticks := round(width / tick))) < 1e-3 < ticks:
         return (int(place * ticks + 0.1) % ticks + 0.5) / ticks
     # A clock that is blurred, or that restarts, still leaves a part of each bin nearly empty.
@@ -65,7 +68,9 @@ def _first_place(ordered: Floats, anchor: float, width: float) -> float:
     return float(1 - (emptiest + 0.5) / _PHASES)
 
 
-def places_in_bins(ordered: Floats, intervals: Floats, width: float) -> tuple[Integers, Floats]:
+def places_in_bins(
+    ordered: Floats, tick: float, intervals: Floats, width: float
+) -> tuple[Integers, Floats]:
     """Each spike's place among the observed bins, and the intervals that those bins span.
 
     A bin at the edge of an interval counts if half of it was observed, or if it holds a spike.
@@ -77,7 +82,7 @@ def places_in_bins(ordered: Floats, intervals: Floats, width: float) -> tuple[In
             "Remove any stray timestamp, check the unit of time, or give a wider bin."
         )
     anchor = float(ordered[0] if ordered.size else intervals[0, 0])
-    offset = _first_place(ordered, anchor, width)
+    offset = _first_place(ordered, tick, anchor, width)
     places = ((ordered - anchor) / width + offset).astype(np.int64)
     first, last = np.floor((intervals - anchor) / width + offset + 0.5).astype(np.int64).T
     begin, end = np.searchsorted(ordered, intervals).T
@@ -96,10 +101,11 @@ def default_bin_width(times: ArrayLike) -> float:
 
     Bins that held unequal numbers of ticks would put a rhythm into the counts.
     """
-    return _mean_interval(sorted_times(times), math.inf)
+    ordered = sorted_times(times)
+    return _mean_interval(ordered, clock_tick(ordered), math.inf)
 
 
-def _mean_interval(ordered: Floats, duration: float) -> float:
+def _mean_interval(ordered: Floats, tick: float, duration: float) -> float:
     """Gaps between the observed intervals, which last `duration` in all, do not count."""
     span = float(np.ptp(ordered)) if ordered.size else 0
     if span == 0:
@@ -107,7 +113,7 @@ def _mean_interval(ordered: Floats, duration: float) -> float:
     if span <= duration:
         refuse_stray(ordered)
     # Three digits, so that the width that a report states gives the same bins again.
-    return _in_ticks(float(f"{min(span, duration) / (ordered.size - 1):.3g}"), clock_tick(ordered))
+    return _in_ticks(float(f"{min(span, duration) / (ordered.size - 1):.3g}"), tick)
 
 
 def clock_tick(ordered: Floats) -> float:

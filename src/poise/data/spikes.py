@@ -1,7 +1,8 @@
 """Spike times and their units."""
 
 from collections.abc import Sequence
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -98,10 +99,16 @@ class Spikes(Observed):
         """The name of each spike's unit."""
         return self.unit_names[self.unit_index]
 
-    @property
+    @cached_property
     def tick(self) -> float:
         """The spacing of the grid that the times lie on, or 0 if they lie on none."""
         return binning.clock_tick(self.times)
+
+    def _with(self, **attributes: Any) -> Self:
+        twin = super()._with(**attributes)
+        if "times" in attributes:
+            vars(twin).pop("tick", None)
+        return twin
 
     def _of_units(self, places: Integers) -> Self:
         new_place = np.full(self.unit_names.size, -1)
@@ -133,8 +140,8 @@ class Spikes(Observed):
 
     def _bins(self, bin_width: float | None) -> tuple[Counts, Integers]:
         """Counts, and the place of each spike's bin among them."""
-        width = binning.chosen_width(self.times, bin_width, self.duration)
-        places, edges = binning.places_in_bins(self.times, self.intervals, width)
+        width = binning.chosen_width(self.times, self.tick, bin_width, self.duration)
+        places, edges = binning.places_in_bins(self.times, self.tick, self.intervals, width)
         activity = np.bincount(places, minlength=round(np.diff(edges).sum() / width))
         return Counts(activity, width, self.notes)._with(intervals=edges), places
 
