@@ -57,6 +57,23 @@ def test_each_kind_of_network_gets_its_regime(regime):
     assert regime != "bursting" or found.verdict != "subcritical"
 
 
+def test_a_few_long_bursts_are_named_and_not_called_close_to_criticality():
+    since = TIME[:15_000] % 12
+    found = assess(units_following(0.002 + 3 * np.exp(-since / 0.8) * (since < 3), rate=10))
+    assert found.measures["bimodality"] < 3 and found.measures["burst_share"] > 0.9
+    assert found.headline.startswith("reverberating within network bursts")
+    assert "5 network bursts" in found.regime_reasons[0]
+    assert "no sign of criticality" in found.meaning and found.verdict != "subcritical"
+
+
+def test_separate_critical_avalanches_and_a_lone_units_bursts_are_no_network_bursts():
+    critical = assess(controls.branching(STEPS, drive=0.01, units=1000))
+    assert critical.measures["burst_share"] == 0 and "close to criticality" in critical.meaning
+    lone = units_following(np.where(TIME % 10 < 1, 10.0, 0), units=1)
+    beside = poise.Spikes(np.append(lone.times, np.arange(600)), np.append(lone.units, [1] * 600))
+    assert assess(beside).state.bursts is None
+
+
 def test_the_products_are_those_of_the_definition_within_segments():
     cells = np.random.default_rng(0).poisson(0.4, (3, 90))
     raster = poise.Raster(cells, intervals=[(0, 50), (70, 110)])

@@ -23,7 +23,7 @@ from poise.analysis.collective import collective_correlation
 from poise.analysis.evidence import Evidence, gather
 from poise.analysis.fitting import PowerLawFit
 from poise.analysis.fluctuations import Fluctuations, Spectrum, dfa, power_spectrum
-from poise.analysis.gaps import silent_share, without_gaps
+from poise.analysis.gaps import without_gaps
 from poise.analysis.measures import values_of
 from poise.analysis.measures.of_state import timescale
 from poise.analysis.multistep import BranchingRatio
@@ -37,13 +37,12 @@ from poise.analysis.surrogates import shifted_raster
 from poise.analysis.wording import digits_for, lasting
 from poise.core.arrays import Floats, Numbers, Range, number
 from poise.core.errors import InputError, if_possible, require_memory
-from poise.data import Counts, Data, Raster, Signal, Spikes
+from poise.data import Activity, Counts, Data, Signal, Spikes
 from poise.data.binning import MOST_BINS, refuse_stray
 
 _COARSE_CLOCK_SECONDS = 0.00099
 """No recording system has so coarse a clock, so it may be a simulation's step."""
 _BYTES_PER_STEP = 100
-_MUCH_SILENCE = 0.25
 _FEWEST_TIMES = 100
 
 
@@ -61,7 +60,7 @@ class Assessment:
     reasons: list[str]
     checks: list[Check]
     """The conditions of `critical`: on the flips if there is a perturbation, else on activity."""
-    data: Spikes | Raster | Counts
+    data: Activity
     """What was judged, without any `gaps`. An array becomes `Counts`, and a signal its events."""
     gaps: Floats
     """A row (start, stop) for each silence that was taken as not observed."""
@@ -82,7 +81,7 @@ class Assessment:
     def __repr__(self) -> str:
         return "\n".join(
             [
-                f"Regime: {self.headline}. {regime.MEANINGS[self.regime]}",
+                f"Regime: {self.headline}. {self.meaning}",
                 *(f"- {reason}" for reason in self.regime_reasons),
                 f"Verdict: {self.verdict}. {rules.MEANINGS[self.verdict]}",
                 *(f"- {reason}" for reason in self.reasons),
@@ -93,15 +92,23 @@ class Assessment:
     def headline(self) -> str:
         """Such as "bursting, with a timescale of 48 ms"."""
         collective = self.state.collective
+        name = f"{self.regime} within network bursts" if self._is_within_bursts else self.regime
         if self.regime == "oscillating" and collective and collective.period:
-            return (
-                f"oscillating, with a period of {lasting(collective.period, self.data.in_seconds)}"
-            )
+            return f"{name}, with a period of {lasting(collective.period, self.data.in_seconds)}"
         if (estimate := timescale(self)) is None:
-            return self.regime
+            return name
         digits = digits_for(estimate[0], regime.REVERBERATING_STEPS * self.step, 3, "g")
         time = lasting(estimate[0], self.data.in_seconds, digits)
-        return f"{self.regime}, with a timescale of {time}"
+        return f"{name}, with a timescale of {time}"
+
+    @property
+    def _is_within_bursts(self) -> bool:
+        return self.regime in regime.WITHIN_BURSTS and self.state.bursts is not None
+
+    @property
+    def meaning(self) -> str:
+        """The regime in plain words."""
+        return (regime.WITHIN_BURSTS if self._is_within_bursts else regime.MEANINGS)[self.regime]
 
     @property
     def segments(self) -> Floats:
@@ -255,7 +262,7 @@ def assess(
     checks = propagation_checks(evidence.propagation) + checks if evidence.propagation else checks
     usable = evidence.counts.activity if counts.activity.size else counts.activity
     verdict, reasons = rules.judge_unusable(usable) or rules.judge_activity(
-        evidence, checks, state_name, state.collective
+        evidence, checks, state_name, state
     )
     damage = None
     if perturbation is not None:
@@ -266,7 +273,7 @@ def assess(
         reasons.append(alone)
     return Assessment(
         regime=state_name,
-        regime_reasons=described + _about_silences(data, gaps, state_name),
+        regime_reasons=described + _about_gaps(gaps, data.in_seconds),
         verdict=verdict,
         reasons=reasons,
         checks=checks,
@@ -289,9 +296,7 @@ def assess_spikes(times: ArrayLike, units: ArrayLike | None = None, **settings: 
     return assess(Spikes(times, units), **settings)
 
 
-def _observed(
-    given: Data, bin_width: float | None, find_gaps: bool
-) -> tuple[Spikes | Raster | Counts, Floats]:
+def _observed(given: Data, bin_width: float | None, find_gaps: bool) -> tuple[Activity, Floats]:
     data = given.events() if isinstance(given, Signal) else given
     if not data.in_seconds and bin_width is not None and number("bin_width", bin_width) < 1:
         raise InputError(
@@ -307,7 +312,7 @@ def _observed(
     return data, np.empty((0, 2))
 
 
-def _counted(data: Spikes | Raster | Counts, bin_width: float | None) -> Counts:
+def _counted(data: Activity, bin_width: float | None) -> Counts:
     if isinstance(data, Spikes) and (not data.times.size or data.times[0] == data.times[-1]):
         return Counts(np.full(min(data.times.size, 1), data.times.size), bin_width)
     return data.counts(bin_width)
@@ -318,9 +323,7 @@ def _or_silence(counts: Counts) -> Counts:
     return counts if counts.activity.size else Counts([0], counts.bin_width)
 
 
-def _state(
-    data: Spikes | Raster | Counts, counts: Counts, step: float, drift: float | None
-) -> State:
+def _state(data: Activity, counts: Counts, step: float, drift: float | None) -> State:
     bins = max(counts.activity.size, data.duration / nearest_bin(data, step))
     require_memory(
         _BYTES_PER_STEP * bins,
@@ -335,13 +338,13 @@ def _state(
     )
 
 
-def _coarse_clock(data: Spikes | Raster | Counts) -> float | None:
+def _coarse_clock(data: Activity) -> float | None:
     own = data.tick if isinstance(data, Spikes) else data.spacing
     return own if own > _COARSE_CLOCK_SECONDS else None
 
 
 def _in_finer_bins(
-    data: Spikes | Raster | Counts,
+    data: Activity,
     step: float,
     clock: float | None,
     evidence_from: Callable[[Counts], Evidence],
@@ -359,25 +362,21 @@ def _regime(state: State, step: float) -> regime.Finding:
         return refusal
     if not (state.collective and state.bimodality):
         return "undetermined", ["The activity does not vary, or its segments are too short."]
-    return regime.judge(state.collective, state.bimodality, step, state.counts.in_seconds)
+    return regime.judge(
+        state.collective, state.bimodality, state.bursts, step, state.counts.in_seconds
+    )
 
 
-def _about_silences(data: Spikes | Raster | Counts, gaps: Floats, state: Regime) -> list[str]:
-    said, unit = [], "s" if data.in_seconds else "steps"
-    if gaps.size:
-        first = f"from {gaps[0, 0]:,.1f} to {gaps[0, 1]:,.1f} {unit}"
-        which = (
-            f"{len(gaps):,} silences, the first {first}, are"
-            if len(gaps) > 1
-            else f"The silence {first} is"
-        )
-        said.append(f"{which} far longer than the rest, and taken as time that was not observed.")
-    if state in ("reverberating", "oscillating") and (share := silent_share(data)) > _MUCH_SILENCE:
-        said.append(
-            f"For {share:.0%} of the time there is a long silence between episodes of activity, so "
-            "the timescale is that of an episode. If that time was not recorded, select the rest."
-        )
-    return said
+def _about_gaps(gaps: Floats, in_seconds: bool) -> list[str]:
+    if not gaps.size:
+        return []
+    first = f"from {gaps[0, 0]:,.1f} to {gaps[0, 1]:,.1f} {'s' if in_seconds else 'steps'}"
+    which = (
+        f"{len(gaps):,} silences, the first {first}, are"
+        if len(gaps) > 1
+        else f"The silence {first} is"
+    )
+    return [f"{which} far longer than the rest, and taken as time that was not observed."]
 
 
 def _as_counts(activity: ArrayLike, bin_width: float | None) -> Counts:

@@ -36,11 +36,11 @@ def _ratios(by_octave: Floats) -> Floats:
     """[resample, trough], for every octave between the first and the last."""
     from scipy.special import gammaincinv
 
-    low = np.where(by_octave > 0, gammaincinv(np.maximum(by_octave, 1), 0.025), 0)
+    seen, place = np.unique(by_octave, return_inverse=True)
+    low = np.where(seen > 0, gammaincinv(np.maximum(seen, 1), 0.025), 0)[place]
+    high = gammaincinv(seen + 1, 0.975)[place]
     below, above = np.maximum.accumulate(low, 1), np.maximum.accumulate(low[:, ::-1], 1)[:, ::-1]
-    return np.asarray(
-        np.minimum(below[:, :-2], above[:, 2:]) / gammaincinv(by_octave + 1, 0.975)[:, 1:-1]
-    )
+    return np.asarray(np.minimum(below[:, :-2], above[:, 2:]) / high[:, 1:-1])
 
 
 def _at_one_width(counts: Counts, event: float) -> Bimodality:
@@ -68,7 +68,7 @@ def bimodality(activity: Counts | ArrayLike) -> Bimodality:
     Give bins of one step of propagation. Sizes are in units of the least count.
     """
     counts = as_counts(activity)
-    event = counts.activity[counts.activity > 0].min(initial=counts.activity.max(initial=0) or 1)
+    event = counts.least_event
     usable = [factor for factor in _MERGED_BINS if factor <= counts.lengths.max()]
     found = [_at_one_width(counts.counts(factor * counts.spacing), event) for factor in usable]
     return max(found, key=lambda each: each.ratio)

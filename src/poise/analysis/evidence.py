@@ -40,7 +40,7 @@ class Evidence:
 def in_events(counts: Counts) -> Counts:
     """The same object, unless the counts are multiples of another number than 1."""
     values = counts.activity
-    if not values.any() or (values.dtype.kind == "i" and (values == 1).any()):
+    if not values.any() or (values.dtype.kind == "i" and counts.least_event == 1):
         return counts
     spacing = lattice_of(np.unique(values[values > 0]))
     return counts if spacing in (None, 1) else Counts.on_clock_of(counts, np.rint(values / spacing))

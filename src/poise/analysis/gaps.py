@@ -6,7 +6,7 @@ import numpy as np
 
 from poise.analysis.steps import USUAL_STEP
 from poise.core.arrays import Floats, Integers
-from poise.data import Counts, Raster, Spikes
+from poise.data import Activity, Spikes
 from poise.data.observed import outside
 
 _FAR_BEYOND = 8
@@ -20,10 +20,8 @@ _SHORTEST_TRIAL, _LEAST_TIME_IN_TRIALS = 1.0, 0.25
 _EDGE, _EDGE_RATES = 0.1, (0.6, 1.4)
 _MOST_GAPS = 10_000
 
-Cuttable = Spikes | Counts | Raster
 
-
-def _silences(data: Cuttable, events: Floats, width: float) -> Floats:
+def _silences(data: Activity, events: Floats, width: float) -> Floats:
     """Rows (start, stop) of the longest stretches without events, longest first."""
     starts = np.sort(np.append(data.intervals[:, 0], events + width), kind="stable")
     stops = np.sort(np.append(events, data.intervals[:, 1]), kind="stable")
@@ -45,7 +43,7 @@ def _are_trials(kept: Floats, events: Floats, gaps: Floats, second: float) -> bo
     return bool(((_EDGE_RATES[0] < rates) & (rates < _EDGE_RATES[1])).all())
 
 
-def _events(data: Cuttable) -> tuple[Floats, float, float]:
+def _events(data: Activity) -> tuple[Floats, float, float]:
     """The times of activity, how long each lasts, and a second on the data's clock."""
     if isinstance(data, Spikes):
         return data.times, 1e-9, 1.0
@@ -67,9 +65,11 @@ def _last_gaps(
     return np.flatnonzero((lengths[:-1] > least) | is_dropout)
 
 
-def without_gaps(data: Cuttable) -> tuple[Cuttable, Floats]:
+def without_gaps(data: Activity) -> tuple[Activity, Floats]:
     """The data less each silence far beyond any that their own activity makes; and those gaps."""
     events, width, second = _events(data)
+    if np.diff(events, prepend=data.start, append=data.stop).max() < _SHORTEST_DROPOUT * second:
+        return data, np.empty((0, 2))
     silences = _silences(data, events, width)
     lengths = np.diff(silences)[:, 0]
     for last in _last_gaps(lengths, events.size, data.duration, width, second)[::-1]:
@@ -82,10 +82,3 @@ def without_gaps(data: Cuttable) -> tuple[Cuttable, Floats]:
         ):
             return data.select(intervals=kept), np.sort(gaps, axis=0)
     return data, silences[:0]
-
-
-def silent_share(data: Cuttable) -> float:
-    """The share of the time that lies in silences long enough to be gaps."""
-    events, width, second = _events(data)
-    lengths = np.diff(_silences(data, events, width))
-    return float(lengths[lengths >= _SHORTEST_GAP * second].sum() / data.duration)

@@ -3,11 +3,10 @@
 import math
 from typing import Literal
 
-import numpy as np
-
 from poise.analysis.bimodality import BURSTING, Bimodality
+from poise.analysis.bursts import Bursts
 from poise.analysis.collective import Collective
-from poise.analysis.wording import digits_for, lasting, shown
+from poise.analysis.wording import digits_for, lasting, shortfall, shown
 from poise.data import Counts
 
 Regime = Literal[
@@ -17,7 +16,7 @@ Regime = Literal[
 MEANINGS: dict[Regime, str] = {
     "undetermined": "These data cannot tell the network's state.",
     "independent": "The units do not rise and fall together, beyond what chance gives.",
-    "bursting": "The units fire together in network bursts that have a size of their own.",
+    "bursting": "The units fire together in all-or-none network bursts, of a size of their own.",
     "oscillating": "The units fire together in a rhythm.",
     "reverberating": (
         "What the units do together fades slowly. That is close to criticality, if they drive "
@@ -25,9 +24,18 @@ MEANINGS: dict[Regime, str] = {
     ),
     "damped": "What the units do together fades quickly, as it does far from criticality.",
 }
+_IN_BURSTS = "The units fire together in network bursts, with quiet between them. "
+WITHIN_BURSTS: dict[Regime, str] = {
+    "oscillating": _IN_BURSTS + "Their firing also has a rhythm.",
+    "reverberating": _IN_BURSTS
+    + "A burst fades slowly, and breaks into avalanches of many sizes. Its long timescale is no "
+    "sign of criticality.",
+    "damped": _IN_BURSTS + "A burst fades quickly, and breaks into avalanches of many sizes.",
+}
+"""What those regimes mean where most activity lies in bursts that are not single avalanches."""
 REVERBERATING_STEPS = 12
 NEGLIGIBLE_SHARE = 0.02
-_HINT_OF_BURSTS = 1.2
+_FEW_BURSTS = 20
 _MOST_UNNOTICED_SHARE = 0.2
 """Data that could hide a greater share are too few to call units independent."""
 _LEAST_BINS, _LEAST_ACTIVE_BINS = 2000, 200
@@ -38,21 +46,22 @@ Finding = tuple[Regime, list[str]]
 
 
 def too_few(counts: Counts) -> Finding | None:
-    bins, active = counts.activity.size, int(np.count_nonzero(counts.activity))
-    if bins >= _LEAST_BINS and active >= _LEAST_ACTIVE_BINS:
-        return None
     length = f" of {lasting(counts.spacing, True)}" if counts.in_seconds else ""
-    factor = max(_LEAST_BINS / max(bins, 1), _LEAST_ACTIVE_BINS / max(active, 1))
-    return "undetermined", [
-        f"There are {bins:,} steps{length}, {active:,} of them with activity. A regime takes "
-        f"{_LEAST_BINS:,}, {_LEAST_ACTIVE_BINS} of them with activity"
-        + (f": {math.ceil(10 * factor) / 10:g} times as much." if active else ".")
-    ]
+    lack = shortfall(counts.activity, _LEAST_BINS, _LEAST_ACTIVE_BINS, "A regime", length)
+    return ("undetermined", [lack]) if lack else None
 
 
-def judge(collective: Collective, bimodality: Bimodality, step: float, in_seconds: bool) -> Finding:
+def judge(
+    collective: Collective,
+    bimodality: Bimodality,
+    bursts: Bursts | None,
+    step: float,
+    in_seconds: bool,
+) -> Finding:
     """The first regime that applies, and the measurements that say so."""
     regime, reasons = _first_that_applies(collective, bimodality, step, in_seconds)
+    if bursts and regime in (*WITHIN_BURSTS, "bursting"):
+        reasons = _bursts_in_words(bursts, bimodality, in_seconds) + reasons
     if not collective.has_units:
         reasons.append(
             "The data do not hold two or more units apart, so what a unit does alone, such as its "
@@ -65,6 +74,21 @@ def judge(collective: Collective, bimodality: Bimodality, step: float, in_second
             "from the avalanches, or from d2, which they lower. Consider analysing parts."
         )
     return regime, reasons
+
+
+def _bursts_in_words(bursts: Bursts, bimodality: Bimodality, in_seconds: bool) -> list[str]:
+    said = (
+        f"{bursts.share:.0%} of the activity lies in {bursts.count:,} network bursts, which last "
+        f"about {lasting(bursts.duration, in_seconds, 2)}."
+    )
+    if bursts.count < _FEW_BURSTS:
+        said += " So few give only rough numbers."
+    if bimodality.ratio <= BURSTING:
+        said += (
+            f" The bimodality is {shown(bimodality.ratio, BURSTING, 1)}; all-or-none bursts, "
+            f"which count as “bursting”, have above {BURSTING}."
+        )
+    return [said]
 
 
 def _timescale_in_words(collective: Collective, boundary: float, in_seconds: bool) -> list[str]:
@@ -111,11 +135,6 @@ def _first_that_applies(
         ]
     boundary = REVERBERATING_STEPS * step
     fading = _timescale_in_words(collective, boundary, in_seconds)
-    if _HINT_OF_BURSTS < bimodality.ratio <= BURSTING:
-        fading.append(
-            "Avalanche sizes have a faint second peak: the bimodality is "
-            f"{shown(bimodality.ratio, BURSTING, 1)}, and above {BURSTING} counts as bursting."
-        )
     if bimodality.ratio > BURSTING:
         return "bursting", [
             f"Avalanche sizes have a second peak, which holds {bimodality.burst_share:.0%} of the "

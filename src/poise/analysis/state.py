@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from poise.analysis.bimodality import Bimodality, bimodality
+from poise.analysis.bursts import Bursts, network_bursts
 from poise.analysis.collective import Collective
 from poise.analysis.distance import USUAL_BIN, Distance, d2
 from poise.analysis.steps import USUAL_STEP, nearest_bin
 from poise.analysis.surrogates import shifted_raster
 from poise.core.errors import if_possible
 from poise.data import Counts, Raster
+
+_LEAST_SHARE_OF_BURSTS = 1 / 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,6 +30,14 @@ class State:
     @cached_property
     def bimodality(self) -> Bimodality | None:
         return if_possible(bimodality, self.counts)
+
+    @cached_property
+    def bursts(self) -> Bursts | None:
+        """Only where the units fire together: one unit's bursts are not the network's."""
+        if self.collective and self.collective.significant:
+            is_joint = self.collective.share >= _LEAST_SHARE_OF_BURSTS
+            return network_bursts(self.counts) if is_joint else None
+        return None
 
     @cached_property
     def d2(self) -> Distance | None:

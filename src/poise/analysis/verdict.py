@@ -11,7 +11,8 @@ from poise.analysis.collective import Collective
 from poise.analysis.evidence import Evidence
 from poise.analysis.offspring import Propagation
 from poise.analysis.regime import NEGLIGIBLE_SHARE, Regime
-from poise.analysis.wording import lasting, stated
+from poise.analysis.state import State
+from poise.analysis.wording import lasting, shortfall, stated
 from poise.core.arrays import Numbers
 
 Verdict = Literal[
@@ -65,17 +66,13 @@ def judge_perturbation(perturbation: Flips, checks: list[Check]) -> Finding:
 
 def judge_unusable(counts: Numbers) -> Finding | None:
     """The verdict on activity that is too short, too sparse or stuck; None for any other."""
-    steps, active = counts.size, int(np.count_nonzero(counts))
-    if steps < LEAST_STEPS or active < _LEAST_ACTIVE_STEPS:
-        factor = max(LEAST_STEPS / max(steps, 1), _LEAST_ACTIVE_STEPS / max(active, 1))
+    if lack := shortfall(counts, LEAST_STEPS, _LEAST_ACTIVE_STEPS, "Any verdict"):
         return "insufficient-data", [
-            f"There are {steps:,} steps, {active:,} of them with activity. Any verdict takes "
-            f"{LEAST_STEPS:,} steps, {_LEAST_ACTIVE_STEPS:,} of them with activity"
-            + (f": {math.ceil(10 * factor) / 10:g} times as much." if active else "."),
+            lack,
             "Telling critical from nearly critical takes about 100,000 steps.",
         ]
     ceiling = counts.max()
-    share = np.count_nonzero(counts == ceiling) / steps
+    share = np.count_nonzero(counts == ceiling) / counts.size
     if share == 1:
         return "insufficient-data", [
             f"The activity is {ceiling:g} at every step: it never changes."
@@ -89,11 +86,12 @@ def judge_unusable(counts: Numbers) -> Finding | None:
 
 
 def judge_activity(
-    evidence: Evidence, checks: list[Check], regime: Regime, collective: Collective | None
+    evidence: Evidence, checks: list[Check], regime: Regime, state: State
 ) -> Finding:
     """The verdict from activity alone."""
-    verdict, reasons = _judge(evidence, checks, regime, collective)
-    if regime == "bursting" and verdict not in ("supercritical", "not-critical"):
+    verdict, reasons = _judge(evidence, checks, regime, state.collective)
+    has_bursts = regime == "bursting" or state.bursts is not None
+    if has_bursts and verdict not in ("supercritical", "not-critical"):
         verdict, reasons = (
             "ambiguous",
             [

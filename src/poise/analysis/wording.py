@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterable
 
-from poise.core.arrays import Range
+import numpy as np
+
+from poise.core.arrays import Numbers, Range
 
 _MOST_DIGITS = 12
 
@@ -36,6 +38,19 @@ def shown(value: float, limits: float | Iterable[float], digits: int) -> str:
 def stated(value: float, interval: Range, digits: int = 3, limits: Iterable[float] = ()) -> str:
     digits = digits_for((value, *interval), list(limits), digits)
     return f"{value:z.{digits}f} (95%: {interval[0]:z.{digits}f} to {interval[1]:z.{digits}f})"
+
+
+def shortfall(counts: Numbers, least: int, least_active: int, what: str, length: str = "") -> str:
+    """How many more steps `what` takes; empty if there are enough."""
+    steps, active = counts.size, int(np.count_nonzero(counts))
+    if steps >= least and active >= least_active:
+        return ""
+    factor = max(least / max(steps, 1), least_active / max(active, 1))
+    return (
+        f"There are {steps:,} steps{length}, {active:,} of them with activity. {what} takes "
+        f"{least:,} steps, {least_active:,} of them with activity"
+        + (f": {math.ceil(10 * factor) / 10:g} times as much." if active else ".")
+    )
 
 
 def lasting(time: float, in_seconds: bool, digits: int = 3) -> str:

@@ -54,7 +54,6 @@ def _analyse(name: str, source: "Source", settings: _Settings) -> "Analysed":
 
 
 def _one(found: "Analysed", folder: Path | None, json: bool) -> None:
-    from poise.analysis.regime import MEANINGS as REGIMES
     from poise.analysis.verdict import MEANINGS as VERDICTS
     from poise.report.page import to_json, write_report
     from poise.report.recordings import SUBTITLE
@@ -64,9 +63,9 @@ def _one(found: "Analysed", folder: Path | None, json: bool) -> None:
     if json:
         print(to_json(summary))
         return
-    regime, verdict = found.assessment.regime, found.assessment.verdict
+    verdict = found.assessment.verdict
     print(printable(f"{found.name}: {found.assessment.headline}"))
-    show_bullets([REGIMES[regime], *found.assessment.regime_reasons])
+    show_bullets([found.assessment.meaning, *found.assessment.regime_reasons])
     print(f"\nVerdict: {verdict}")
     show_bullets([VERDICTS[verdict], *found.assessment.reasons])
     print("\n" + textwrap.fill(printable(" ".join(found.notes)), 100))

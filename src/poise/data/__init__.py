@@ -4,6 +4,7 @@ from poise.data.binned import Counts, Raster
 from poise.data.signal import Signal
 from poise.data.spikes import Spikes
 
-Data = Spikes | Raster | Counts | Signal
+Activity = Spikes | Raster | Counts
+Data = Activity | Signal
 
-__all__ = ["Counts", "Data", "Raster", "Signal", "Spikes"]
+__all__ = ["Activity", "Counts", "Data", "Raster", "Signal", "Spikes"]

@@ -66,6 +66,8 @@ class Binned(Observed):
 
     def time_of(self, places: Integers) -> Floats:
         """When the bins at these places begin."""
+        if len(self.intervals) == 1:
+            return np.asarray(self.start + places * self.spacing)
         interval = np.searchsorted(self.offsets, places, "right") - 1
         return np.asarray(
             self.intervals[interval, 0] + (places - self.offsets[interval]) * self.spacing
@@ -174,6 +176,14 @@ class Counts(Binned):
     @property
     def activity(self) -> Numbers:
         return np.asarray(self.values)
+
+    @property
+    def least_event(self) -> float:
+        """The least count above 0, which stands for one spike; 1 in silence."""
+        values = self.activity
+        if not values.any() or (values.dtype.kind == "i" and (values == 1).any()):
+            return 1
+        return float(values[values > 0].min())
 
     @property
     def segments(self) -> list[Numbers]:

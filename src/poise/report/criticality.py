@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from poise.analysis import Assessment, PowerLawFit, Scaling
-from poise.analysis.regime import MEANINGS as REGIMES
 from poise.analysis.scaling import Cover
 from poise.analysis.verdict import MEANINGS as VERDICTS
 from poise.analysis.wording import lasting, stated
@@ -47,7 +46,7 @@ def sections(assessment: Assessment) -> list[Section]:
 
 
 def _regime(found: Assessment) -> list[Block]:
-    blocks: list[Block] = [Notice(found.headline, REGIMES[found.regime])]
+    blocks: list[Block] = [Notice(found.headline, found.meaning)]
     blocks.append(Bullets(found.regime_reasons))
     if found.activity.size > 1:
         blocks += [*_course(found), *_state_figures(found), measures.beside_shifted(found)]

@@ -17,7 +17,7 @@ _BY_CLOCK = {
     "s or steps": ("s", "steps"),
     "bits a second, or a step": ("bits a second", "bits a step"),
 }
-_OF_REGIME = ("timescale", "m_4ms", "collective_share", "bimodality", "d2")
+_OF_REGIME = ("timescale", "m_4ms", "collective_share", "bimodality", "burst_share", "d2")
 
 
 def heading(measure: Measure, found: Assessment | None = None) -> str:

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from poise.analysis.regime import MEANINGS
 from poise.core.errors import InputError
 from poise.core.files import StrPath
 from poise.core.model import Model
@@ -39,7 +38,7 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
     if not recording.finished:
         text = f"It has reached step {recording.stop:,} of {info['until']:,}; poise resume goes on."
         warnings.insert(0, Notice("This run is not finished.", text))
-    regime = f"Regime: {assessment.headline}. {MEANINGS[assessment.regime]}"
+    regime = f"Regime: {assessment.headline}. {assessment.meaning}"
     verdict = f"Verdict: {assessment.verdict}. " + " ".join(assessment.reasons)
     findings = [*side_by_side.findings(assessed), *told.findings, regime, verdict]
     summary = {

@@ -13,6 +13,7 @@ def summary(assessment: Assessment) -> dict[str, Any]:
     flips, shifted, counts = assessment.perturbation, assessment.shifted, assessment.activity
     numbers = {
         "regime": assessment.regime,
+        "headline": assessment.headline,
         "regime_reasons": assessment.regime_reasons,
         "measures": assessment.measures,
         "verdict": assessment.verdict,
@@ -24,6 +25,7 @@ def summary(assessment: Assessment) -> dict[str, Any]:
         "gaps": assessment.gaps,
         "step": assessment.step,
         "collective": _printed_fields(assessment.state.collective),
+        "bursts": _printed_fields(assessment.state.bursts),
         "bin_width": assessment.bin_width,
         "threshold": assessment.avalanches.threshold,
         "settings_given": sorted(assessment.given),

@@ -168,7 +168,7 @@ def _is_significant(curves: _Curves, null: _Curves | None, counts: Counts) -> bo
     else:
         chance = null.area(null.collective, spans)[1:].std(axis=0)
     # In sparse counts, one coincidence can be many times the standard error.
-    one_pair = counts.activity[counts.activity > 0].min() ** 2 / size
+    one_pair = counts.least_event**2 / size
     return bool((areas[0] > _SURE_ERRORS * np.maximum(chance, one_pair)).any())
 
 

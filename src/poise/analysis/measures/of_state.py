@@ -45,6 +45,17 @@ def bimodality(found: "Assessment") -> Estimate | None:
     return (sizes.ratio, *sizes.interval) if sizes else None
 
 
+@measure("In bursts", unit="share of the activity")
+def burst_share(found: "Assessment") -> float | None:
+    """The activity that lies in network bursts of any length; 0 if none stand apart."""
+    bursts, sizes = found.state.bursts, found.state.bimodality
+    if found.regime == "undetermined":
+        return None
+    if found.regime == "bursting" and sizes and not bursts:
+        return sizes.burst_share
+    return bursts.share if bursts else 0.0
+
+
 @measure("d2", unit="bits a second, or a step", interval=True)
 def d2(found: "Assessment") -> Estimate | None:
     """The distance of an autoregressive fit from criticality (Sooter et al. 2025)."""

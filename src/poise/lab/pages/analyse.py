@@ -11,7 +11,6 @@ from nicegui import ui
 
 from poise.analysis import controls
 from poise.analysis.measures import declared
-from poise.analysis.regime import MEANINGS as REGIMES
 from poise.analysis.verdict import MEANINGS as VERDICTS
 from poise.core.errors import InputError
 from poise.core.parameters import Declaration
@@ -145,7 +144,7 @@ class _AnalysePage:
     def _show(self, found: recordings.Analysed | None, verdict: str) -> None:
         self.found, self.verdict.text, self.html = found, verdict, ""
         state = found and found.assessment
-        self.regime.text = f"{state.headline}: {REGIMES[state.regime]}" if state else ""
+        self.regime.text = f"{state.headline}: {state.meaning}" if state else ""
         self.regime.set_visibility(bool(state))
         self.evidence.props["srcdoc"] = (
             "<p style='font-family: sans-serif'>Drawing…" if found else ""
