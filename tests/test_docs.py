@@ -143,7 +143,7 @@ def test_every_dotted_name_in_the_manual_works_after_a_bare_import():
 def test_the_manual_lists_every_layout_and_measure():
     recordings, criticality = (
         (ROOT / "docs" / name).read_text(encoding="utf-8")
-        for name in ("recordings.md", "parameters.md")
+        for name in ("formats.md", "parameters.md")
     )
     assert all(f"| {each.name} | {each.about} |" in recordings for each in layouts.declared())
     assert all(f"`{each.name}`" in criticality for each in analysis.measures.declared())

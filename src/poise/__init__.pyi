@@ -24,9 +24,11 @@ from .data import Counts as Counts
 from .data import Raster as Raster
 from .data import Signal as Signal
 from .data import Spikes as Spikes
+from .data.objects import as_data as as_data
 from .hopfield import Hopfield as Hopfield
 from .readers import layout as layout
 from .readers import read_recording as read_recording
+from .readers import read_signal as read_signal
 from .readers import read_spikes as read_spikes
 from .report.runs import report_run as report_run
 from .rewiring import Rewiring as Rewiring

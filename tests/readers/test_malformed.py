@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy.io import savemat
 
+from poise import Signal
 from poise.core.errors import InputError
 from poise.readers import Spikes, read_column, read_recording
 
@@ -37,6 +38,7 @@ HINTS = st.sampled_from(
         {},
         {"kind": "times"},
         {"kind": "counts"},
+        {"kind": "signal", "sampling_rate": 10},
         {"column": 2},
         {"time_axis": "columns"},
         {"time_unit": "s"},
@@ -55,6 +57,9 @@ def check(path, hints):
             found = read(path, **options)
         except InputError as error:
             unforeseen += [error.__cause__] if error.__cause__ else []
+            continue
+        if isinstance(found, Signal):
+            assert np.isfinite(found.values).all()
             continue
         numbers = (
             found[0]
@@ -108,6 +113,6 @@ def test_a_file_that_is_cut_short_is_refused(write, name):
 
 @pytest.mark.parametrize("name", ["a.csv.gz", "a.npz", "a.mat"])
 def test_a_bug_in_a_reader_is_not_put_down_to_the_file(write, monkeypatch, name):
-    monkeypatch.setattr("poise.readers.containers.table.Column.numbers", lambda column: 1 / 0)
+    monkeypatch.setattr("poise.readers.containers.table.Column.numbers", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         read_recording(write(FILES[name], name))

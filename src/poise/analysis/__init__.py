@@ -5,7 +5,8 @@ of its own, and `controls` holds processes of known kind to try them on.
 """
 
 from poise.analysis import controls
-from poise.analysis.assessment import Assessment, assess, assess_spikes
+from poise.analysis.assessing import assess, assess_spikes
+from poise.analysis.assessment import Assessment
 from poise.analysis.avalanche import Avalanches, avalanches, default_threshold
 from poise.analysis.bimodality import Bimodality, bimodality
 from poise.analysis.checks import Check, Flips
@@ -37,6 +38,7 @@ from poise.analysis.scaling import (
     size_against_duration,
 )
 from poise.analysis.sensitivity import SweepPoint, sweep_avalanches
+from poise.analysis.signals import EnvelopeFluctuations, envelope_dfa
 from poise.analysis.surrogates import jitter, shift_units
 from poise.analysis.verdict import Verdict
 from poise.data.binning import bin_spikes, default_bin_width
@@ -52,6 +54,7 @@ __all__ = [
     "Comparison",
     "Crackling",
     "Distance",
+    "EnvelopeFluctuations",
     "FiniteSizeScaling",
     "Flips",
     "Fluctuations",
@@ -77,6 +80,7 @@ __all__ = [
     "default_bin_width",
     "default_threshold",
     "dfa",
+    "envelope_dfa",
     "finite_size_scaling",
     "fit_power_law",
     "jitter",

@@ -1,15 +1,18 @@
 """d2 (Sooter, Shew and others, 2025): how far an autoregressive fit lies from a unit root."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
+from poise.analysis.steps import nearest_bin
 from poise.core.arrays import Floats, Range
 from poise.core.errors import InputError
 from poise.core.parameters import whole_number
-from poise.data import Counts, Data
+from poise.data import Counts, Data, Signal
+from poise.data.objects import converted
 
 USUAL_BIN = 0.04
 _LEAST_BINS_PER_LAG = 20
@@ -25,24 +28,30 @@ class Distance:
     order: int
 
 
-def _mean_products(counts: Counts, order: int) -> Floats:
-    """r_0 … r_p of the standardised counts within segments, for the data and each resample."""
-    centred = counts.activity - counts.activity.mean()
-    block = _bootstrap.block_of(centred.size)
-    ahead = np.repeat(counts.offsets + counts.lengths, counts.lengths) - np.arange(centred.size)
-    means = []
+def _mean_products(series: Counts | Signal, order: int) -> Floats:
+    """r_0 … r_p of the standardised rows within segments, for the data and each resample."""
+    rows = np.atleast_2d(series.values)
+    centred = rows[np.ptp(rows, axis=1) > 0].astype(np.float64)
+    if not centred.size:
+        raise InputError("The activity never changes, so it has no d2.")
+    centred -= centred.mean(axis=1, keepdims=True)
+    centred /= centred.std(axis=1, keepdims=True)
+    size, means = centred.shape[1], []
+    block = _bootstrap.block_of(size)
+    ahead = np.repeat(series.offsets + series.lengths, series.lengths) - np.arange(size)
     for lag in range(order + 1):
         inside = ahead > lag
+        products = np.einsum("ct,ct->t", centred, np.roll(centred, -lag, axis=1)) * inside
         sums, pairs = (
             _bootstrap.resampled(np.bincount(block, each, _bootstrap.BLOCKS))
-            for each in (centred * np.roll(centred, -lag) * inside, inside)
+            for each in (products, inside)
         )
         if pairs[0] < _LEAST_BINS_PER_LAG * order:
             raise InputError(
                 f"d2 of order {order} takes {_LEAST_BINS_PER_LAG * order} bins or more."
             )
         means.append(sums / pairs)
-    r = np.transpose(means / means[0]) * (1 - 1 / centred.size)  # by the sample's own SD
+    r = np.transpose(means / means[0]) * (1 - 1 / size)  # by the sample's own SD
     r[:, 0] = 1
     return np.asarray(r)
 
@@ -51,14 +60,17 @@ def d2(activity: Data | ArrayLike, bin_width: float = USUAL_BIN, order: int = 5)
     """log2(1 + (1 − Σφ)² / (v · 1ᵀR⁻¹1)) / (2 · bin_width)
 
     R is the Toeplitz matrix of r_0 … r_(p−1), φ = R⁻¹(r_1 … r_p), and v = 1 − φ·(r_1 … r_p). For a
-    data object `bin_width` is the bin of the analysis; for an array it states the array's bin.
+    data object `bin_width` is the bin of the analysis; for an array it states the array's bin. A
+    signal is averaged in the nearest whole number of samples, and r is the mean over its channels.
     """
     order = whole_number("order", order, 1, 1000)
-    counts = (
-        activity.counts(bin_width) if isinstance(activity, Data) else Counts(activity, bin_width)
-    )
-    if not counts.activity.size or not np.ptp(counts.activity):
-        raise InputError("The activity never changes, so it has no d2.")
+    data = converted(activity)
+    if isinstance(data, Signal):
+        counts: Counts | Signal = data.averaged(nearest_bin(data, bin_width))
+    else:
+        counts = data.counts(bin_width) if data else Counts(cast(ArrayLike, activity), bin_width)
+    if not counts.values.size:
+        raise InputError("There is no activity, so it has no d2.")
     with np.errstate(invalid="ignore", divide="ignore"):
         r = np.nan_to_num(_mean_products(counts, order))
         places = np.arange(order)

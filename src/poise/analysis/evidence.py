@@ -94,7 +94,9 @@ def gather(
     level = None
     if collective and collective.drifts and collective.bin_width == series.spacing:
         level = local_means(series.activity, collective.windows)
-    multistep = branching_ratio(series, max_lag=max_lag, level=level)
+    multistep = BranchingRatio(reason="a signal's events are not the offspring of each other")
+    if countable:
+        multistep = branching_ratio(series, max_lag=max_lag, level=level)
     if collective and (collective.may_be_drift or collective.drifts):
         multistep = _unless_drift(multistep, collective)
     return Evidence(

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from poise.analysis import _bootstrap
 from poise.analysis.collective import decay
 from poise.analysis.pieces import SHORTEST_PIECE, Pieces
+from poise.analysis.smoothing import smoothing_of
 from poise.core.arrays import Floats, Integers, Range, non_negative, number
 from poise.core.parameters import whole_number
 from poise.data import Counts
@@ -76,6 +77,10 @@ def branching_ratio(
         )
     if values.min() == values.max():
         return replace(blank, reason="the activity never changes")
+    if (smoothing := smoothing_of(values)) and smoothing.dominates:
+        return replace(
+            blank, correlated=True, reason="the correlation is that of a smoothing filter"
+        )
     centred = values - (values.mean() if level is None else level)
     if max_lag is not None:
         longest = Pieces(centred, lengths, _FEWEST_BLOCKS).usual_length - 2

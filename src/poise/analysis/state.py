@@ -7,6 +7,7 @@ from poise.analysis.bimodality import Bimodality, bimodality
 from poise.analysis.bursts import Bursts, network_bursts
 from poise.analysis.collective import Collective
 from poise.analysis.distance import USUAL_BIN, Distance, d2
+from poise.analysis.smoothing import smoothing_of
 from poise.analysis.steps import USUAL_STEP, nearest_bin
 from poise.analysis.surrogates import shifted_raster
 from poise.core.errors import if_possible
@@ -22,6 +23,8 @@ class State:
     binned: Counts | Raster
     """The data in bins of about one step."""
     collective: Collective | None
+    surrogate: "State | None" = None
+    """For a signal's events, which shifting would rob of the sources that sensors share."""
 
     @cached_property
     def counts(self) -> Counts:
@@ -34,7 +37,7 @@ class State:
     @cached_property
     def bursts(self) -> Bursts | None:
         """Only where the units fire together: one unit's bursts are not the network's."""
-        if self.collective and self.collective.significant:
+        if self.collective and self.collective.significant and not self.surrogate:
             is_joint = self.collective.share >= _LEAST_SHARE_OF_BURSTS
             return network_bursts(self.counts) if is_joint else None
         return None
@@ -42,6 +45,9 @@ class State:
     @cached_property
     def d2(self) -> Distance | None:
         """In bins of 40 ms, or as near to that as the step allows; or of ten steps."""
+        smoothing = smoothing_of(self.counts.activity)
+        if smoothing and smoothing.dominates:  # which would pass for closeness to criticality
+            return None
         wanted = (
             USUAL_BIN if self.counts.in_seconds else USUAL_BIN / USUAL_STEP * self.counts.spacing
         )
@@ -50,6 +56,6 @@ class State:
     @cached_property
     def shifted(self) -> "State | None":
         """Each unit keeps its rate and its bursts, and all coordination is lost."""
-        if not isinstance(self.binned, Raster):
-            return None
+        if self.surrogate or not isinstance(self.binned, Raster):
+            return self.surrogate
         return State(shifted_raster(self.binned), self.collective and self.collective.shifted)

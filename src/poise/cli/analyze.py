@@ -13,7 +13,7 @@ from poise.cli.flags import Switch, flags_for, given
 from poise.cli.results import plain_name, printable, report_folder, show_bullets, show_table
 from poise.core.errors import InputError, MissingExtraError
 from poise.core.outputs import TABLE_NAME, Outputs
-from poise.readers import is_recording, layouts
+from poise.readers import finding, is_recording, layouts
 from poise.readers.hints import Hints
 from poise.running.folders import is_run
 
@@ -25,8 +25,9 @@ if TYPE_CHECKING:
 else:
     HintFlags = flags_for(Hints, "If the file is ambiguous")
 
-_PART, _STATE, _AVALANCHES = (
-    Parameter(group=name) for name in ("Part of the data", "Regime and verdict", "Avalanches")
+_PART, _STATE, _AVALANCHES, _SIGNALS = (
+    Parameter(group=name)
+    for name in ("Part of the data", "Regime and verdict", "Avalanches", "Signals")
 )
 
 
@@ -40,10 +41,8 @@ def _expanded(path: Path) -> list[Path]:
     """A recording or a run, or else those directly inside a folder."""
     if not path.is_dir() or is_recording(path) or is_run(path):
         return [path]
-    visible = sorted(each for each in path.iterdir() if not each.name.startswith((".", "~$")))
-    inside = [each for each in visible if is_recording(each) or is_run(each)]
-    if not inside:
-        raise InputError(f"{path} is no run folder and no Phy folder, and holds no recording.")
+    if not (inside := finding.inside(path, is_run)):
+        raise InputError(f"{path} is no run folder, and holds no recording.")
     return inside
 
 
@@ -141,6 +140,8 @@ def analyze(
     threshold: Annotated[float | None, _AVALANCHES] = None,
     size_range: Annotated[tuple[float, float] | None, _AVALANCHES] = None,
     duration_range: Annotated[tuple[float, float] | None, _AVALANCHES] = None,
+    event_threshold: Annotated[float | None, _SIGNALS] = None,
+    band: Annotated[str | None, _SIGNALS] = None,
     out: Path | None = None,
     json: Switch = False,
     hints: HintFlags = None,
@@ -152,7 +153,8 @@ def analyze(
     Parameters
     ----------
     paths
-        CSV, TSV, xlsx, NPY, NPZ, MATLAB or HDF5 files, run folders, or folders of them.
+        Spikes, counts or signals in CSV, TSV, xlsx, NPY, NPZ, MATLAB or HDF5 files; run folders;
+        or folders of them.
         Named layouts: LAYOUTS.
     start
         Where to begin, on the file's clock.
@@ -177,6 +179,10 @@ def analyze(
         The least and the greatest size to fit. By default they are searched for.
     duration_range
         The same for durations, in bins.
+    event_threshold
+        An event is an excursion beyond so many standard deviations. By default 3.
+    band
+        The filter before events are found, in Hz, or "none". By default 1-40 from a rate of 100.
     out
         The folder for report.html and summary.json. By default a new one here.
     json
@@ -196,9 +202,11 @@ def analyze(
         "threshold": threshold,
         "size_range": size_range,
         "duration_range": duration_range,
+        "event_threshold": event_threshold,
+        "band": band,
     }
     settings = _Settings(Hints(**given(hints)), of_analysis)
-    files = [file for path in paths for file in _expanded(path)]
+    files = finding.once_each(file for path in paths for file in _expanded(path))
     stem = plain_name(paths[0]) if len(paths) == 1 else "comparison"
     folder = report_folder(out, json, f"{stem}-report")
     if len(files) > 1:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from poise.core.errors import InputError
-from poise.core.guards import unmasked
+from poise.core.guards import plain, unmasked
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -18,7 +18,7 @@ Range = tuple[float, float]
 
 def finite(name: str, values: ArrayLike, *, dimensions: int = 1, empty: bool = False) -> Numbers:
     """Finite numbers in at most `dimensions` dimensions: int64 if all are whole, else float64."""
-    unmasked(name, values)
+    unmasked(name, plain(name, values))
     try:
         array = np.asarray(values)
         if array.dtype.kind not in "biuc":

@@ -1,13 +1,16 @@
 """Turning mistakes that Python and NumPy would swallow into errors."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from poise.core.errors import InputError
+
+_SIGNS_OF_A_UNIT = ("units", "unit", "dimensions", "in_units")
+"""Of quantities and pint, astropy, Brian and unyt."""
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
@@ -37,6 +40,22 @@ def unmasked(name: str, values: Any) -> Any:
             f"{name} has masked entries, and the values under the mask would be used. Give: an "
             "unmasked stretch, or the array with its gaps filled, as by .filled(0)."
         )
+    return values
+
+
+def plain(name: str, values: Any) -> Any:
+    """The values, unless conversion to an array would drop their unit or their times."""
+    first = values[0] if isinstance(values, list | tuple) and values else values
+    for each in (values, first):
+        kind, is_array = type(each), isinstance(each, Sequence) or hasattr(each, "__array__")
+        has_unit = any(hasattr(kind, sign) for sign in _SIGNS_OF_A_UNIT)
+        has_times = getattr(getattr(each, "dtype", None), "kind", "") in ("m", "M")
+        is_other = isinstance(each, Mapping) or (hasattr(kind, "__len__") and not is_array)
+        if has_unit or has_times or is_other or hasattr(each, "time_support"):
+            raise InputError(
+                f"{name} is a {kind.__name__}, which is more than plain numbers. Give: an array, "
+                "with any times in seconds. poise.as_data converts the objects that it knows."
+            )
     return values
 
 

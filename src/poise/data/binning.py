@@ -84,7 +84,9 @@ def places_in_bins(
     anchor = float(ordered[0] if ordered.size else intervals[0, 0])
     offset = _first_place(ordered, tick, anchor, width)
     places = ((ordered - anchor) / width + offset).astype(np.int64)
-    first, last = np.floor((intervals - anchor) / width + offset + 0.5).astype(np.int64).T
+    first, last = (
+        np.floor((intervals - anchor) / width + offset + 0.5 - _EDGE_SLACK).astype(np.int64).T
+    )
     begin, end = np.searchsorted(ordered, intervals).T
     fired = end > begin
     first[fired] = np.minimum(first[fired], places[begin[fired]])

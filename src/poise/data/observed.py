@@ -3,7 +3,8 @@
 import copy
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 from typing import Any, Self, cast
 
 import numpy as np
@@ -53,6 +54,12 @@ def outside(gaps: Floats, start: float, stop: float) -> Floats:
     return edges[edges[:, 1] > edges[:, 0]]
 
 
+def cut_at(intervals: Floats, times: Floats) -> Floats:
+    """The same time, in intervals that also end at each of some `times`."""
+    edges = np.union1d(intervals, times)
+    return common(intervals, np.column_stack([edges[:-1], edges[1:]]))[0]
+
+
 def spans(starts: Integers, stops: Integers) -> Integers:
     """The ranges from each start to its stop, end to end."""
     lengths = stops - starts
@@ -85,6 +92,8 @@ class Observed(ABC):
     """Whether the clock counts seconds. Otherwise it counts steps of unknown length."""
     notes: tuple[str, ...] = ()
     """How the file was read."""
+    epochs: Mapping[str, Floats] = MappingProxyType({})
+    """The intervals that the file gives each label, such as a stage of sleep."""
 
     @property
     def start(self) -> float:
@@ -150,6 +159,14 @@ class Observed(ABC):
     def noted(self, *notes: str) -> Self:
         """The same data, with other notes on how they were read."""
         return self._with(notes=notes)
+
+    def with_epochs(self, rows: Iterable[tuple[str, float, float]]) -> Self:
+        """The same data, with a (label, start, stop) for each epoch. Moments are none."""
+        by_label: dict[str, list[tuple[float, float]]] = {}
+        for label, start, stop in rows:
+            if stop > start:
+                by_label.setdefault(str(label), []).append((start, stop))
+        return self._with(epochs={label: joined(own) for label, own in by_label.items()})
 
     @abstractmethod
     def _of_units(self, places: Integers) -> Self: ...

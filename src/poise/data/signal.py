@@ -1,14 +1,23 @@
-"""Continuous signals, such as EEG or local field potentials."""
+"""Continuous signals, such as EEG, local field potentials or calcium traces."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.core.arrays import Integers, Numbers, finite, number
+from poise.core.arrays import Floats, Integers, Range, finite, number
+from poise.core.errors import InputError
+from poise.data import filters
 from poise.data.binned import Binned, Counts, Raster
 from poise.data.observed import checked_names
 from poise.data.spikes import Spikes
+
+Result = TypeVar("Result")
+_CHANNELS_FOR_A_THREAD = 32
+"""A thread holds about eight copies of its channel."""
 
 
 class Signal(Binned):
@@ -28,31 +37,88 @@ class Signal(Binned):
         start: float = 0,
         intervals: ArrayLike | None = None,
     ) -> None:
-        self.values = np.atleast_2d(finite("The signal", channels_by_samples, dimensions=2))
+        given = channels_by_samples
+        # An array stays as it is, since it may be large.
+        is_kept = type(given) in (np.ndarray, np.memmap) and np.asarray(given).dtype.kind in "iuf"
+        self.values = np.atleast_2d(given if is_kept else finite("The signal", given, dimensions=2))
+        if self.values.ndim > 2 or not self.values.size:
+            raise InputError(f"The signal has shape {self.values.shape}. Give: channels × samples.")
         self.unit_names, self.notes = checked_names(units, self.values.shape), tuple(notes)
         self._set_clock(1 / number("rate", rate), start, intervals)
+        if not np.isfinite([self.values.min(), self.values.max()]).all():
+            row = int(np.isfinite(self.values.sum(axis=1)).argmin())
+            time = self.time_of(np.isfinite(self.values[row]).argmin(keepdims=True))[0]
+            raise InputError(
+                f"Channel {self.unit_names[row]} has no finite value at {time:.10g} s. Leave out "
+                "that channel, or that stretch of time."
+            )
 
     @property
     def rate(self) -> float:
-        return 1 / self.spacing
+        return float(f"{1 / self.spacing:.14g}")
 
-    def _extremes(self, channel: Numbers, threshold: float) -> Integers:
-        """The sample at which each excursion beyond the mean ± `threshold` SD goes furthest."""
-        deviation = channel - channel.mean()
-        beyond = np.flatnonzero(np.abs(deviation) > threshold * deviation.std())
+    @property
+    def segments(self) -> list[Floats]:
+        """The channels × samples of each interval."""
+        return np.split(self.values, self.offsets[1:], axis=1)
+
+    def each_channel(self, function: Callable[[Self], Result]) -> Iterator[Result]:
+        """The results for each channel alone, less its mean and in double precision."""
+
+        def of(place: int) -> Result:
+            row = self.values[place : place + 1].astype(np.float64)
+            row -= row[0, 0]  # so that a flat channel is exactly 0
+            row -= row.mean()
+            return function(self._with(values=row, unit_names=self.unit_names[place : place + 1]))
+
+        count = self.unit_names.size
+        threads = min(os.cpu_count() or 1, -(-count // _CHANNELS_FOR_A_THREAD))
+        with ThreadPoolExecutor(threads) as pool:
+            yield from pool.map(of, range(count))
+
+    def filtered(self, low: float, high: float) -> Self:
+        """Band-passed without delay, each segment on its own. A `low` of 0 gives a low-pass."""
+        taps = filters.band_pass((low, high), self.rate)
+        values = np.empty(self.values.shape, np.result_type(self.values.dtype, np.float32))
+        for own, out in zip(self.values, values, strict=True):
+            for first, last in zip(self.offsets, self.offsets + self.lengths, strict=True):
+                out[first:last] = filters.applied(taps, own[first:last].astype(float, copy=False))
+        return self._with(values=values)
+
+    def averaged(self, bin_width: float) -> Self:
+        """The mean in bins that are a whole number of samples."""
+        merged = self._merged(bin_width)
+        return merged._with(values=merged.values * (self.spacing / merged.spacing))
+
+    def extremes(self, samples: Floats, low: float, high: float) -> Integers:
+        """Where each excursion of a channel below `low`, or above `high`, goes furthest."""
+        beyond = np.flatnonzero((samples < low) | (samples > high))
         begins = (np.diff(beyond, prepend=-2) > 1) | np.isin(beyond, self.offsets)
-        begins |= np.diff(deviation[beyond] > 0, prepend=False)
-        furthest_first = np.lexsort((-np.abs(deviation[beyond]), begins.cumsum()))
+        is_high = samples[beyond] > high
+        begins |= np.diff(is_high, prepend=False)
+        furthest_first = np.lexsort((np.where(is_high, -1, 1) * samples[beyond], begins.cumsum()))
         return beyond[furthest_first[begins]]
 
-    def events(self, threshold: float = 3) -> Spikes:
-        """In each channel, one event for each excursion beyond its mean ± `threshold` SD."""
-        samples = [self._extremes(row, number("threshold", threshold)) for row in self.values]
-        channel = np.repeat(np.arange(len(samples)), [own.size for own in samples])
-        note = f"An event is the extreme of an excursion beyond {threshold:g} standard deviations."
-        times = self.time_of(np.concatenate(samples))
-        events = Spikes.indexed(times, self.unit_names, channel, (*self.notes, note))
-        return events._with(intervals=self.intervals)
+    def events_at(self, places: Sequence[Integers]) -> Spikes:
+        """An event at some samples of each channel."""
+        channel = np.repeat(np.arange(len(places)), [own.size for own in places])
+        times = self.time_of(np.concatenate(places))
+        events = Spikes.indexed(times, self.unit_names, channel, self.notes)
+        return events._with(intervals=self.intervals, tick=self.spacing)
+
+    def events(self, threshold: float = 3, band: Range | None = None) -> Spikes:
+        """In each channel, one event for each excursion beyond its mean ± `threshold` SD.
+
+        With a `band` in Hz, the channel is filtered first.
+        """
+        deviations = number("threshold", threshold)
+
+        def of(channel: Signal) -> Integers:
+            samples = (channel.filtered(*band) if band else channel).values[0]
+            middle, reach = samples.mean(), deviations * samples.std()
+            return self.extremes(samples, middle - reach, middle + reach)
+
+        return self.events_at(list(self.each_channel(of)))
 
     def counts(self, bin_width: float | None = None) -> Counts:
         """The default `events` of all channels, by default in bins of one sample."""

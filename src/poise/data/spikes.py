@@ -12,6 +12,7 @@ from poise.core.errors import InputError
 from poise.core.guards import unmasked
 from poise.data import binning
 from poise.data.binned import Counts, Raster
+from poise.data.clocks import in_seconds
 from poise.data.observed import Observed, checked_intervals, spans
 
 
@@ -47,20 +48,17 @@ class Spikes(Observed):
         *,
         intervals: ArrayLike | None = None,
     ) -> None:
-        seconds = finite("times", times, empty=True).astype(np.float64, copy=False)
+        seconds = finite("times", in_seconds(times), empty=True).astype(np.float64, copy=False)
         unlabelled = np.zeros(1, np.int64), np.zeros(seconds.size, np.int64)
         self._hold(seconds, *(unlabelled if units is None else numbered(units, seconds.size)))
         if intervals is not None:
-            pairs = checked_intervals(intervals)
-            pairs[-1, 1] = (
-                np.nextafter(pairs[-1, 1], np.inf) if pairs[-1, 1] in seconds else pairs[-1, 1]
-            )
-            if outside := self.times.size - self._during(pairs).times.size:
+            kept = self.observed_in(checked_intervals(intervals))
+            if outside := self.times.size - kept.times.size:
                 raise InputError(
                     f"{outside:,} spikes lie outside the intervals. To leave them out, use "
                     "select(intervals=...)."
                 )
-            self.intervals = pairs
+            self.intervals = kept.intervals
 
     @classmethod
     def indexed(
@@ -127,6 +125,18 @@ class Spikes(Observed):
         return self._with(
             times=self.times[kept], unit_index=self.unit_index[kept], intervals=pieces
         )
+
+    def observed_in(self, intervals: Floats, *, to_the_end: bool = True) -> Self:
+        """The spikes in ordered intervals, which may reach beyond the first and the last.
+
+        With `to_the_end`, a spike at a stop still counts.
+        """
+        starts, stops = np.array(intervals, np.float64).T
+        if to_the_end:
+            is_met = self.times.searchsorted(stops, "right") > self.times.searchsorted(stops)
+            is_met &= stops < np.append(starts[1:], np.inf)
+            stops[is_met] = np.nextafter(stops[is_met], np.inf)
+        return self._during(np.column_stack([starts, stops]))
 
     def wells(self) -> dict[str, "Spikes"]:
         """Each well of a plate as a recording of its own, in plate order; empty for no plate."""

@@ -7,9 +7,21 @@ import numpy as np
 from poise.core.arrays import Integers, Numbers
 from poise.core.errors import InputError
 from poise.data import Spikes
+from poise.data.joining import in_segments
+from poise.readers.hints import Hints
 
 _FEW_LABELS = 10_000
 """These are sorted sooner than pandas loads."""
+
+
+def one_of(names: Sequence[str], hints: Hints) -> str:
+    """The only part of a file that could be read, or the one that --variable names."""
+    wanted = (hints.variable or "").lower().strip("/")
+    matching = [name for name in names if name.lower() == wanted]
+    matching = matching or [name for name in names if wanted in name.lower()]
+    if len(matching) != 1:
+        raise InputError(f"It holds {', '.join(names):.600}. Choose one with --variable.")
+    return matching[0]
 
 
 def distinct(labels: Numbers) -> tuple[Numbers, Integers]:
@@ -39,8 +51,9 @@ def make_spikes(
     index: Numbers,
     notes: Sequence[str],
     wells: Numbers | None = None,
+    segment: Integers | None = None,
 ) -> Spikes:
-    """Spikes from times in seconds, and indices into `names`. Their order makes no difference."""
+    """Spikes from times in seconds, indices into `names`, and any numbers of their segments."""
     times = times.astype(np.float64, copy=False)
     if times.size == 0:
         raise InputError("It holds no spikes.")
@@ -50,11 +63,19 @@ def make_spikes(
         )
     fired = np.bincount(index, minlength=names.size) > 0
     wells = None if wells is None else wells[fired]
-    return Spikes.indexed(times, names[fired], (np.cumsum(fired) - 1)[index], notes, wells)
+    names, index = names[fired], (np.cumsum(fired) - 1)[index]
+    if segment is None:
+        return Spikes.indexed(times, names, index, notes, wells)
+    spikes = in_segments(times, names, index, segment, wells=wells)
+    return spikes.noted(*notes, *spikes.notes)
 
 
 def trains_to_spikes(
-    times: Numbers, sizes: Numbers, names: Numbers, notes: Sequence[str]
+    times: Numbers,
+    sizes: Numbers,
+    names: Numbers,
+    notes: Sequence[str],
+    wells: Numbers | None = None,
 ) -> Spikes:
     """Spikes from the times of one unit after another, and the number that each unit has."""
     if (sizes < 0).any() or (sizes % 1 != 0).any() or sizes.sum() != times.size:
@@ -63,4 +84,6 @@ def trains_to_spikes(
         )
     if np.unique(names).size != sizes.size or names.size != sizes.size:
         names = np.arange(sizes.size)
-    return make_spikes(times, names, np.repeat(np.arange(sizes.size), sizes.astype(int)), notes)
+    return make_spikes(
+        times, names, np.repeat(np.arange(sizes.size), sizes.astype(int)), notes, wells
+    )

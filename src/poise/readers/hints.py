@@ -8,8 +8,7 @@ import pydantic
 
 from poise.core.errors import InputError
 from poise.core.parameters import Parameters, parameter
-
-PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60}
+from poise.data.clocks import PER_SECOND
 
 
 def as_seconds(name: str, time: str | float, *, signed: bool = False) -> float:
@@ -38,8 +37,8 @@ class TableHints(Parameters):
 class Hints(TableHints):
     """What settles an ambiguous recording. A clear one needs none of these."""
 
-    kind: Literal["times", "counts"] | None = parameter(
-        None, "Whether the numbers are spike times, or activity per bin."
+    kind: Literal["times", "counts", "signal"] | None = parameter(
+        None, "Whether the numbers are spike times, activity per bin, or a continuous signal."
     )
     unit_column: str | int | None = parameter(
         None, "The column that names each spike's unit or electrode."
@@ -48,7 +47,7 @@ class Hints(TableHints):
         None, "The unit of the file's times, where its header gives none."
     )
     sampling_rate: float | None = parameter(
-        None, "Samples per second, where times are sample numbers.", gt=0
+        None, "Samples per second, of a signal, or where times are sample numbers.", gt=0
     )
     time_axis: Literal["rows", "columns"] | None = parameter(
         None, "Whether the rows or the columns of a matrix follow each other in time."
@@ -56,7 +55,34 @@ class Hints(TableHints):
     data_bin: str | float | None = parameter(
         None, "How long a bin of counts lasts, as in 10ms, where the file does not say."
     )
+    trials: Literal["rows", "columns", "none"] | None = parameter(
+        None, "Which side of a grid of MATLAB cells counts trials."
+    )
     well: str | None = parameter(None, "One well of a plate, such as B6.")
+
+    @property
+    def per_second(self) -> float | None:
+        """How many of the file's units of time make a second, if a flag says."""
+        return self.sampling_rate or PER_SECOND.get(self.time_unit or "")
+
+    def agreeing_with(self, stated: float) -> float:
+        """The units to a second that a file states, unless a flag contradicts it."""
+        if not 0 < stated < math.inf:
+            return self.needed_rate("samples")
+        if self.per_second and not math.isclose(self.per_second, stated, rel_tol=1e-3):
+            flag = "--sampling-rate" if self.sampling_rate else "--time-unit"
+            raise InputError(
+                f"Its times have {stated:g} units to a second, and {flag} says "
+                f"{self.per_second:g}. Leave that flag out."
+            )
+        return stated
+
+    def needed_rate(self, what: str) -> float:
+        if not self.sampling_rate:
+            raise InputError(
+                f"It holds {what}, and does not state their rate. Give --sampling-rate."
+            )
+        return self.sampling_rate
 
     @pydantic.model_validator(mode="after")
     def _state_one_clock(self) -> Self:

@@ -2,26 +2,21 @@
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from poise.core.arrays import Numbers
 from poise.core.errors import InputError
 from poise.core.files import StrPath
-from poise.data import Data, Spikes
+from poise.data import Data, Signal, Spikes
+from poise.data.names import role
 from poise.readers import layouts
-from poise.readers.containers.source import SUFFIXES, Source
+from poise.readers.containers.source import Source
 from poise.readers.hints import Hints, TableHints, as_seconds
 from poise.readers.inference import tables, variables
-
-
-def is_recording(path: Path) -> bool:
-    """Whether a path is a folder of a named layout, or a file with a suffix that is known."""
-    with Source(path, Hints()) as source:
-        if path.is_dir():
-            return layouts.recognised(source) is not None
-        named = (suffix for each in layouts.declared() for suffix in each.suffixes)
-        return source.suffix in (*SUFFIXES, *named)
+from poise.readers.inference.choosing import choose, shape
+from poise.readers.layouts.vendors import refuse_known_binary
 
 
 @contextlib.contextmanager
@@ -36,31 +31,47 @@ def _opened(path: Path, hints: Hints) -> Iterator[Source]:
         raise InputError(f"{path}: {error}") from error.__cause__
 
 
-def _read(source: Source) -> Data:
-    if named := layouts.recognised(source):
-        found = named.read(source)
-        if not isinstance(found, Data):
-            raise InputError(f"The layout {named.name!r} gave {found!r:.60}. Give: a data object.")
-        return found if found.notes else found.noted(f"It was read as {named.name}.")
+def _inferred(source: Source) -> Data:
+    refuse_known_binary(source)
+    # A lone column has the file's name, if that says it is no activity, as spike_amps.npy does.
+    name = source.stem if role(source.stem) in ("unit", "amplitude") else ""
     if source.holds_arrays:
-        return variables.interpret_variables(source.variables, source.hints)
-    return tables.interpret(source.table, source.hints)
+        arrays = source.variables
+        if name and set(arrays) == {""} and len(shape(arrays[""])) == 1:
+            arrays = {name: arrays[""]}
+        return variables.interpret_variables(arrays, source.hints, source.facts)
+    table = replace(source.table, facts=source.table.facts + source.facts)
+    if name and [column.name for column in table.columns] == [""]:
+        table = replace(table, columns=[replace(table.columns[0], name=name)])
+    lone = len(table.columns) == 1 and table.columns[0].role in ("unit", "amplitude")
+    return tables.interpret(
+        table, source.hints.replace(column=table.columns[0].place) if lone else source.hints
+    )
+
+
+def _read(source: Source) -> Data:
+    if not (named := layouts.recognised(source)):
+        return _inferred(source)
+    found = named.read(source)
+    if not isinstance(found, Data):
+        raise InputError(f"The layout {named.name!r} gave {found!r:.60}. Give: a data object.")
+    return found.noted(f"Its layout: {named.name}.", *found.notes)
 
 
 def _with_stated_bin(data: Data, seconds: str | float | None) -> Data:
     if seconds is None:
         return data
-    if isinstance(data, Spikes):
-        raise InputError("It holds spike times, which have no bins. Leave out --data-bin.")
+    if isinstance(data, Spikes | Signal):
+        raise InputError("It holds spike times or a signal, and no counts. Leave out --data-bin.")
     return data.in_bins_of(as_seconds("--data-bin", seconds))
 
 
 def read_recording(path: StrPath, **hints: Any) -> Data:
-    """The spikes, the raster or the counts in a file or a folder.
+    """The spikes, the raster, the counts or the signal in a file or a folder.
 
     A file that could be read in two ways raises an InputError that names the flag to settle it.
     Each flag is a keyword here, `--time-unit ms` as `time_unit="ms"`: kind, column, unit_column,
-    time_unit, sampling_rate, time_axis, variable, sheet, decimal, data_bin and well.
+    time_unit, sampling_rate, time_axis, variable, sheet, decimal, data_bin, trials and well.
     """
     given = Hints(**hints)
     with _opened(Path(path), given) as source:
@@ -82,10 +93,22 @@ def read_spikes(path: StrPath, **hints: Any) -> Spikes:
     """
     recording = read_recording(path, **hints)
     if not isinstance(recording, Spikes):
+        what = "a signal" if isinstance(recording, Signal) else "counts per bin"
         raise InputError(
-            f"{path}: It holds counts per bin, which poise.readers.read_recording reads. "
-            "If they are spike times, give kind='times' (--kind times)."
+            f"{path}: It holds {what}, which poise.read_recording reads. "
+            "If a table's numbers are spike times, give kind='times' (--kind times)."
         )
+    return recording
+
+
+def read_signal(path: StrPath, **hints: Any) -> Signal:
+    """The continuous signal in a file, less any channels and segments that it marks as bad.
+
+    The keywords are those of `read_recording`; `sampling_rate` gives a rate that the file lacks.
+    """
+    recording = read_recording(path, **({"kind": "signal"} | hints))
+    if not isinstance(recording, Signal):
+        raise InputError(f"{path}: It holds spikes or counts, which poise.read_recording reads.")
     return recording
 
 
@@ -109,7 +132,7 @@ def read_column(path: StrPath, weights: str | int | None = None, **hints: Any) -
         if source.holds_arrays:
             if variable is None and wanted in source.variables:
                 variable, wanted = str(wanted), None
-            name = variables.choose(source.variables, variable, by_role=False)
+            name = choose(source.variables, variable, by_role=False)
             table = variables.as_table(name, source.variables[name], None)
         else:
             table = source.table

@@ -16,7 +16,7 @@ from poise.data import Raster
 from poise.plots import avalanches as avalanche_plots
 from poise.plots import course, state
 from poise.plots.distributions import distribution
-from poise.report import measures
+from poise.report import measures, signals
 from poise.report.methods import methods
 from poise.report.page import Block, Bullets, Notice, Panels, Section, Table
 from poise.report.summary import summary
@@ -31,11 +31,16 @@ _MOST_SEGMENTS = 20
 
 def sections(assessment: Assessment) -> list[Section]:
     """The regime, the verdict, then the evidence, then the methods."""
+    signal = assessment.signal
     parts: dict[str, list[Block]] = {
         "Regime": _regime(assessment),
         "Verdict": _verdict(assessment),
         "Perturbations": _perturbations(assessment),
         "Dynamics": _dynamics(assessment),
+        "Envelopes": signals.envelopes(signal) if signal else [],
+        "Events beside their surrogate": signals.beside_surrogate(signal, assessment)
+        if signal
+        else [],
         "Avalanches": _avalanches(assessment),
         "Other bin widths and thresholds": _sweep(assessment),
         "Measures": [measures.table(assessment)] if assessment.activity.size else [],
@@ -48,7 +53,12 @@ def sections(assessment: Assessment) -> list[Section]:
 def _regime(found: Assessment) -> list[Block]:
     blocks: list[Block] = [Notice(found.headline, found.meaning)]
     blocks.append(Bullets(found.regime_reasons))
-    if found.activity.size > 1:
+    if found.signal:
+        blocks += [
+            *signals.figures(found.signal),
+            *(_course(found) if found.activity.any() else []),
+        ]
+    elif found.activity.size > 1:
         blocks += [*_course(found), *_state_figures(found), measures.beside_shifted(found)]
     return blocks
 
@@ -56,7 +66,10 @@ def _regime(found: Assessment) -> list[Block]:
 def _course(found: Assessment) -> list[Block]:
     """The whole recording on its own clock, beside an excerpt."""
     binned, counts = found.state.binned, found.state.counts
-    parts, caption = [(found.counts, binned)], "The activity throughout, as mean and range"
+    parts, caption = (
+        [(found.counts, binned)],
+        f"The {'events' if found.signal else 'activity'} throughout, as mean and range",
+    )
     if counts.activity.size > 4 * _EXCERPT_STEPS:
         peak, half = counts.activity.argmax(0, keepdims=True), _EXCERPT_STEPS / 2 * counts.spacing
         around = counts.time_of(peak)[0] + np.array([-half, half])
@@ -99,7 +112,7 @@ def _segments(found: Assessment) -> list[Block]:
 def _verdict(assessment: Assessment) -> list[Block]:
     verdict = assessment.verdict
     blocks: list[Block] = [Notice(verdict, VERDICTS[verdict]), Bullets(assessment.reasons)]
-    if verdict != "insufficient-data":
+    if verdict != "insufficient-data" and not assessment.signal:
         rows = [
             (each.name, each.measured, each.required, each.passed) for each in assessment.checks
         ]
@@ -130,7 +143,7 @@ def _perturbations(assessment: Assessment) -> list[Block]:
 
 def _dynamics(found: Assessment) -> list[Block]:
     ratio, declared = found.branching, measures.panels(found)
-    if found.activity.size < 2:
+    if found.activity.size < 2 or (found.signal and not declared):
         return []
     width = lasting(found.evidence.counts.spacing, found.data.in_seconds)
     text = f"No multistep m is reported: {ratio.reason}."
@@ -158,7 +171,7 @@ def _avalanches(assessment: Assessment) -> list[Block]:
         f"These avalanches are in bins of {width}, above a threshold of {found.threshold:g}."
         + (
             f" The verdict's tests use bins of {step}, so their numbers differ."
-            if step != width
+            if step != width and not assessment.signal
             else ""
         ),
         Panels(
@@ -179,7 +192,7 @@ def _avalanches(assessment: Assessment) -> list[Block]:
     if assessment.kappa:
         caption += f" κ, which is 1 for sizes with an exponent of 1.5, is {assessment.kappa:.2f}."
     blocks.append(Panels(caption, draw, columns=2))
-    if shifted is not None:
+    if shifted is not None and not assessment.signal:
         blocks.append(
             f"The largest avalanche has size {found.size.max():,}. With each unit's spikes shifted "
             "in time against the others', which keeps its own bursts and removes coordination, "

@@ -77,7 +77,8 @@ def panels(found: Assessment) -> dict[str, Callable[[Axes], object]]:
     """The figures by their measures' labels."""
     drawn: dict[str, Callable[[Axes], object]] = {}
     for each in declared():
-        if each.figure and found.measures[each.name] is not None:
+        has_own_section = found.signal and not each.is_own
+        if each.figure and found.measures[each.name] is not None and not has_own_section:
             draw = getattr(figures, each.figure) if isinstance(each.figure, str) else each.figure
             drawn[each.label] = functools.partial(_titled, each, draw, found)
     return drawn

@@ -3,13 +3,17 @@
 from poise.analysis import Assessment
 from poise.analysis.wording import lasting
 from poise.data import Spikes
+from poise.report import signals
 
 _EXACT = 10
 """Digits."""
 
 
 def methods(found: Assessment) -> str:
-    text = [*_of_data(found), *_of_state(found), *_of_avalanches(found), *_of_verdict(found)]
+    if found.signal:
+        text = [*signals.methods(found.signal), *_of_data(found), *_of_avalanches(found)]
+    else:
+        text = [*_of_data(found), *_of_state(found), *_of_avalanches(found), *_of_verdict(found)]
     return " ".join([*text, "Intervals are 95%, from a bootstrap over blocks of time."])
 
 
@@ -23,8 +27,9 @@ def _choice(found: Assessment, setting: str, otherwise: str) -> str:
 
 def _of_data(found: Assessment) -> list[str]:
     data, segments = found.data, len(found.segments)
-    what = f"{data.times.size:,} spikes" if isinstance(data, Spikes) else "Counts"
-    units = f" of {data.unit_names.size:,} units" if data.unit_names.size > 1 else ""
+    spikes, kind = ("events", "channels") if found.signal else ("spikes", "units")
+    what = f"{data.times.size:,} {spikes}" if isinstance(data, Spikes) else "Counts"
+    units = f" of {data.unit_names.size:,} {kind}" if data.unit_names.size > 1 else ""
     clock = f"{data.start:,.10g} to {data.stop:,.10g} {'s' if data.in_seconds else 'steps'}"
     text = [f"{what}{units} from {clock} were analysed."]
     if segments > 1:
@@ -53,6 +58,7 @@ def _of_state(found: Assessment) -> list[str]:
 def _of_avalanches(found: Assessment) -> list[str]:
     scaling = found.scaling
     usual = "the mean interval between spikes" if isinstance(found.data, Spikes) else "the data's"
+    usual = "the whole samples nearest to one step" if found.signal else usual
     text = [
         f"For avalanches, the activity was pooled in {found.activity.size:,} bins of "
         f"{_time(found, found.counts.spacing)} ({_choice(found, 'bin_width', usual)}).",

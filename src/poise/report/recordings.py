@@ -1,5 +1,6 @@
 """From a file or a run folder to its assessment, and the content of its report."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -92,9 +93,21 @@ def analyse(
     return Analysed(name, assess(chosen, **timed), facts)
 
 
+def _as_band(text: str) -> tuple[float, float] | str:
+    if text.strip().lower() == "none":
+        return "none"
+    if not (
+        edges := re.fullmatch(r"(?i) *(\d+\.?\d*) *(?:[-–,: ]|to) *(\d+\.?\d*) *(?:hz)? *", text)
+    ):
+        raise InputError(f"--band must be two frequencies, such as 1-40, or none; not {text!r}.")
+    return float(edges[1]), float(edges[2])
+
+
 def _on_clock(settings: dict[str, Any], in_seconds: bool, otherwise: str) -> dict[str, Any]:
     """With each time as a number of seconds; or of steps, where the data know no unit."""
     timed = dict(settings)
+    if isinstance(band := settings.get("band"), str):
+        timed["band"] = _as_band(band)
     for name in (name for name in _TIMES if settings.get(name) is not None):
         flag, time = "--" + name.replace("_", "-"), settings[name]
         timed[name] = as_seconds(flag, time, signed=name in ("start", "stop"))

@@ -5,6 +5,7 @@ from typing import Any
 
 from poise.analysis import Assessment, PowerLawFit, Scaling
 from poise.analysis.scaling import Cover
+from poise.report import signals
 from poise.report.methods import methods
 from poise.report.page import jsonable
 
@@ -44,6 +45,7 @@ def summary(assessment: Assessment) -> dict[str, Any]:
             for point in assessment.sweep
         ],
         "perturbation": None,
+        "signal": assessment.signal and signals.summary(assessment.signal, assessment),
         "methods": methods(assessment),
     }
     if flips is not None and assessment.damage:

@@ -7,30 +7,23 @@ Lag 0 is left out, since sorting loses colliding spikes and neighbouring electro
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from poise.analysis import _bootstrap
 from poise.analysis.collective import decay
-from poise.analysis.collective.products import lagged_products
+from poise.analysis.collective.curves import BASELINE, Curves, curves_of
 from poise.analysis.collective.windows import cut_at_jumps, local_means, window_starts
 from poise.analysis.steps import USUAL_STEP, in_steps
 from poise.analysis.surrogates import shifted_raster
 from poise.core.arrays import Floats, Integers, Range, number
 from poise.core.errors import InputError
 from poise.data import Counts, Data, Raster
+from poise.data.objects import as_data
 
 USUAL_DRIFT = 60.0
 _LEAST_DRIFT_BINS = 1000
 _LEAST_BINS = 256
-_FINE_LAGS, _COARSE_BIN = 128, 16
-"""Beyond the first lags, bins are merged."""
-_BASELINE = (0.05, 0.15)
-"""The lags, as shares of `drift`, at which what is left of C is taken for slow change."""
-_LEAST_BASELINE_PAIRS = 0.25
-_SURE_LEVEL, _SURE_SLOPE = 2, 3.5
 _LARGE_DRIFT, _SURE_DRIFT = 0.15, 3
 SLOW = 1 / 100
 """Of `drift`. A longer correlation may be a remnant of the drift."""
@@ -78,107 +71,26 @@ class Collective:
     """The first bin of each window."""
 
 
-class _Curves(NamedTuple):
-    """Covariances from lag 1, with a row for the data and for each resample."""
-
-    collective: Floats
-    summed: Floats
-    variance: Floats
-    by_block: Floats
-    """C in each block."""
-    edges: Floats
-    """Each lag stands for the bins between two edges."""
-
-    @property
-    def lags(self) -> Floats:
-        return (self.edges[:-1] + self.edges[1:]) / 2
-
-    def area(self, curves: Floats, bins: Floats) -> Floats:
-        return decay.integral(curves, self.edges, self.edges[0] + bins)
-
-
-def _curves(data: Counts | Raster, starts: Integers, drift_bins: float) -> _Curves:
-    size = int(data.lengths.sum())
-    last = int(min(_BASELINE[1] * drift_bins, data.lengths.max() / 2, size / 4))
-    if last < 2:
-        raise InputError("The segments are too short to hold a correlation.")
-    times = (
-        data.time_of(starts),
-        data.time_of(np.arange(_bootstrap.BLOCKS) * size // _bootstrap.BLOCKS),
-    )
-    is_long = last >= _FINE_LAGS + _COARSE_BIN
-    fine = _FINE_LAGS - _COARSE_BIN // 2 if is_long else last
-    summed, own, pairs = lagged_products(data, *times, fine)
-    edges: Floats = np.arange(fine + 1, dtype=np.float64) + 0.5
-    if is_long:
-        wide = _COARSE_BIN * data.spacing
-        merged = data.raster(wide) if isinstance(data, Raster) else data.counts(wide)
-        coarse = lagged_products(merged, *times, last // _COARSE_BIN)
-        later = [part[:, _FINE_LAGS // _COARSE_BIN :] for part in coarse]
-        # A product of merged bins is the sum of 16² products of single ones.
-        summed = np.hstack([summed, later[0] / _COARSE_BIN])
-        own = np.hstack([own, later[1] / _COARSE_BIN])
-        pairs = np.hstack([pairs, later[2] * _COARSE_BIN])
-        edges = np.append(edges, edges[-1] + _COARSE_BIN * np.arange(1, later[0].shape[1] + 1))
-    all_pairs = np.maximum(_bootstrap.resampled(pairs), 1)
-    total, alone = (_bootstrap.resampled(each) / all_pairs for each in (summed, own))
-    by_block = (summed - own)[:, 1:] * len(pairs) / all_pairs[0, 1:]
-    raw = _Curves((total - alone)[:, 1:], total[:, 1:], total[:, 0], by_block, edges)
-    has_pairs = all_pairs[0, 1:] >= _LEAST_BASELINE_PAIRS * size
-    window, near = size / starts.size, _BASELINE[0] * drift_bins
-    far = (raw.lags >= near) & has_pairs
-    near = min(near, window / 8, edges[-1])
-    of_summed = _baseline(raw, raw.summed, near, far, window)
-    return raw._replace(
-        collective=raw.collective - _baseline(raw, raw.collective, near, far, window),
-        summed=raw.summed - of_summed,
-        variance=raw.variance - of_summed[:, 0],
-    )
-
-
-def _baseline(
-    curves: _Curves, rows: Floats, near: float, far: NDArray[np.bool_], window: float
-) -> Floats:
-    """What a covariance would be without any fast correlation.
-
-    Taking out a window's mean lowers it by that mean's variance, 2 ∫C / window. Slow change that is
-    left inside the windows raises it: that shows as a level, or a fall, at the `far` lags.
-    """
-    lowered = -2 * curves.area(rows, np.array([near])) / (window - 2 * near)
-    if np.count_nonzero(far) < 3:
-        return lowered
-    weights = np.diff(curves.edges) * far
-    level = np.average(rows - lowered, axis=1, weights=weights)
-    slope = _bootstrap.slopes(curves.lags, rows, weights)
-    if slope[0] < -_SURE_SLOPE * _bootstrap.standard_error(slope):
-        from_centre = curves.lags - np.average(curves.lags, weights=weights)
-        return np.asarray(lowered + level[:, None] + slope[:, None] * from_centre)
-    # Where the level is within its noise, taking it off would only add that noise.
-    noise = _SURE_LEVEL * _bootstrap.standard_error(level)
-    trust = 1 - (noise / level[0]) ** 2 if abs(level[0]) > noise else 0
-    return np.asarray(lowered + trust * level[:, None])
-
-
-def _is_significant(curves: _Curves, null: _Curves | None, counts: Counts) -> bool:
-    """Whether the area under C, over any of several spans, is beyond chance."""
+def is_significant(curves: Curves, null: Curves | None, size: int, event: float) -> bool:
+    """Whether the area under C, over any of several spans, is beyond chance in `size` bins."""
     spans = _TESTED_SPANS[curves.edges[-1] >= _TESTED_SPANS]
-    areas, size = curves.area(curves.collective, spans), counts.activity.size
+    areas = curves.area(curves.collective, spans)
     if null is None:
         chance = curves.variance[0] * np.sqrt(spans / size)
     else:
         chance = null.area(null.collective, spans)[1:].std(axis=0)
     # In sparse counts, one coincidence can be many times the standard error.
-    one_pair = counts.least_event**2 / size
+    one_pair = event**2 / size
     return bool((areas[0] > _SURE_ERRORS * np.maximum(chance, one_pair)).any())
 
 
 def _measured(
-    data: Counts | Raster, drift: float, shifted: tuple[Collective, _Curves] | None
-) -> tuple[Collective, _Curves]:
+    data: Counts | Raster, drift: float, shifted: tuple[Collective, Curves] | None
+) -> tuple[Collective, Curves]:
     counts, width = data.counts(), data.spacing
     even = window_starts(counts, drift / width)
     starts = cut_at_jumps(counts.activity, even)
-    curves = _curves(data, starts, drift / width)
+    curves = curves_of(data, starts, drift / width)
     if not curves.variance[0] > 0:
         raise InputError("The activity does not vary.")
     span = np.array([max(_SHARE_SECONDS / (width if data.in_seconds else USUAL_STEP), 1)])
@@ -187,9 +99,8 @@ def _measured(
     )
     with np.errstate(invalid="ignore", divide="ignore"):
         share = curves.area(curves.collective, span)[:, 0] / whole
-    significant = _is_significant(
-        curves, shifted[1] if shifted else curves if isinstance(data, Raster) else None, counts
-    )
+    null = shifted[1] if shifted else curves if isinstance(data, Raster) else None
+    significant = is_significant(curves, null, counts.activity.size, counts.least_event)
     rhythm = decay.period(curves.by_block, curves.lags)
     # A fast rhythm has no area, and units' own pacemakers would show when shifted too.
     significant |= bool(rhythm) and not (shifted and shifted[0].period)
@@ -198,7 +109,7 @@ def _measured(
     )
     # A window that was cut around one large burst would pass for drift.
     slow_variance = float(local_means(counts.activity, even).var())
-    fast = curves.area(curves.summed, np.array([_BASELINE[0] * drift / width]))[0, 0]
+    fast = curves.area(curves.summed, np.array([BASELINE[0] * drift / width]))[0, 0]
     expected = (
         max(curves.variance[0] + 2 * fast, curves.variance[0]) * even.size / counts.activity.size
     )
@@ -229,6 +140,11 @@ def _measured(
     return found, curves
 
 
+def chosen_drift(drift: float | None, width: float, in_seconds: bool) -> float:
+    usual = USUAL_DRIFT if in_seconds else USUAL_DRIFT / USUAL_STEP * width
+    return max(usual, _LEAST_DRIFT_BINS * width) if drift is None else number("drift", drift)
+
+
 def collective_correlation(
     data: Data, *, step: float | None = None, drift: float | None = None
 ) -> Collective:
@@ -237,12 +153,10 @@ def collective_correlation(
     `step` is 4 ms, or one bin where no unit of time is known. Changes slower than `drift`, by
     default a minute or 15,000 such bins, are removed.
     """
-    binned = in_steps(data, step)
+    binned = in_steps(as_data(data), step)
     if binned.lengths.sum() < _LEAST_BINS or not binned.activity.any():
         raise InputError(f"A correlation takes {_LEAST_BINS} bins, and some activity.")
-    usual = USUAL_DRIFT if binned.in_seconds else USUAL_DRIFT / USUAL_STEP * binned.spacing
-    least = _LEAST_DRIFT_BINS * binned.spacing
-    slowest = max(usual, least) if drift is None else number("drift", drift)
+    slowest = chosen_drift(drift, binned.spacing, binned.in_seconds)
     shifted = (
         _measured(shifted_raster(binned), slowest, None) if isinstance(binned, Raster) else None
     )

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from poise.analysis.assessment import Assessment
 
-Need = Literal["counts", "units", "flips"]
+Need = Literal["counts", "units", "flips", "signal"]
 Estimate = tuple[float, float, float]
 """A value, and the ends of its 95% interval."""
 Compute = Callable[["Assessment"], float | Estimate | None]
@@ -65,6 +65,7 @@ class Measure:
             "counts": found.activity.size > 0,
             "units": found.data.unit_names.size > 1,
             "flips": found.perturbation is not None,
+            "signal": found.signal is not None,
         }
         result = None
         if available[self.needs]:

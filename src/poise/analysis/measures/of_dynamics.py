@@ -24,8 +24,12 @@ def multistep_m(found: "Assessment") -> Estimate | None:
 
 @measure("DFA", figure="fluctuations", brief=False)
 def dfa(found: "Assessment") -> float | None:
-    """The exponent of detrended fluctuations, 0.5 without memory. Check its figure for a line."""
-    return found.dfa.exponent if found.dfa else None
+    """The exponent of detrended fluctuations, 0.5 without memory. Check its figure for a line.
+
+    For a signal, it is that of the alpha band's envelope.
+    """
+    fluctuations = found.signal.envelopes.get("alpha") if found.signal else found.dfa
+    return fluctuations.exponent if fluctuations else None
 
 
 @measure("Spectral exponent", figure="spectrum", brief=False)

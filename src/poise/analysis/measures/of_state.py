@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 @measure("Timescale", unit="s or steps", interval=True)
 def timescale(found: "Assessment") -> Estimate | None:
-    """The time in which the collective correlation falls to 1/e of its first value."""
-    collective = found.state.collective
-    if found.regime in ("independent", "undetermined") or not collective:
+    """The time in which the collective correlation, or a signal's own, falls to 1/e."""
+    collective = found.signal.memory if found.signal else found.state.collective
+    if not collective or (found.regime in ("independent", "undetermined") and not found.signal):
         return None
     time, interval = collective.timescale, collective.timescale_interval
     return (time, *interval) if time and interval else None
@@ -23,7 +23,7 @@ def timescale(found: "Assessment") -> Estimate | None:
 @measure("Retention over 4 ms", interval=True, brief=False)
 def m_4ms(found: "Assessment") -> Estimate | None:
     """exp(−4 ms / timescale): the branching ratio, if propagation in steps of 4 ms is the cause."""
-    if not (found.data.in_seconds and (times := timescale(found))):
+    if found.signal or not (found.data.in_seconds and (times := timescale(found))):
         return None
     value, low, high = (math.exp(-USUAL_STEP / time) if time else 0.0 for time in times)
     return value, low, high
@@ -49,7 +49,7 @@ def bimodality(found: "Assessment") -> Estimate | None:
 def burst_share(found: "Assessment") -> float | None:
     """The activity that lies in network bursts of any length; 0 if none stand apart."""
     bursts, sizes = found.state.bursts, found.state.bimodality
-    if found.regime == "undetermined":
+    if found.regime == "undetermined" or found.signal:
         return None
     if found.regime == "bursting" and sizes and not bursts:
         return sizes.burst_share
@@ -59,7 +59,7 @@ def burst_share(found: "Assessment") -> float | None:
 @measure("d2", unit="bits a second, or a step", interval=True)
 def d2(found: "Assessment") -> Estimate | None:
     """The distance of an autoregressive fit from criticality (Sooter et al. 2025)."""
-    distance = found.state.d2
+    distance = (found.signal or found.state).d2
     return (distance.distance, *distance.interval) if distance else None
 
 
@@ -72,13 +72,15 @@ def drift_size(found: "Assessment") -> float | None:
 @measure("Timescale, units shifted", unit="s or steps", needs="units", brief=False)
 def timescale_shifted(found: "Assessment") -> float | None:
     """With each unit shifted in time against the others there should be none."""
+    if found.signal:
+        return None  # its surrogate has the same
     collective = found.state.shifted.collective if found.state.shifted else None
     return collective.timescale if collective else None
 
 
 @measure("Collective share, units shifted", needs="units", brief=False)
 def collective_share_shifted(found: "Assessment") -> float | None:
-    """It should be near 0."""
+    """It should be near 0. For a signal, it is what the sensors' shared sources give."""
     collective = found.state.shifted.collective if found.state.shifted else None
     return collective.share if collective else None
 
@@ -93,5 +95,7 @@ def bimodality_shifted(found: "Assessment") -> float | None:
 @measure("d2, units shifted", unit="bits a second, or a step", needs="units", brief=False)
 def d2_shifted(found: "Assessment") -> float | None:
     """d2 also counts what units do alone, so it can be small without any coupling."""
+    if found.signal:
+        return None
     distance = found.state.shifted.d2 if found.state.shifted else None
     return distance.distance if distance else None

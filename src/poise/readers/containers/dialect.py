@@ -1,6 +1,7 @@
 """How a text table is punctuated: its separator, and the marks inside its numbers."""
 
 import csv
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -52,6 +53,12 @@ def _refuse_units_in_cells(lines: Sequence[str]) -> None:
         )
 
 
+def _leaves_single_numbers(lines: Sequence[str], separator: str) -> bool:
+    cells = [cell for line in lines for cell in split(line, separator)]
+    are_several = (" " in cell and all(map(is_number, cell.split())) for cell in cells)
+    return any(map(is_number, cells)) and not any(are_several)
+
+
 def _separator(lines: Sequence[str]) -> str:
     """The separator that yields the most numbers in the data."""
     later = [line[:_CHARACTERS_SAMPLED] for line in _surely_data(lines)]
@@ -62,6 +69,9 @@ def _separator(lines: Sequence[str]) -> str:
         for s in _SEPARATORS
         if s != " " and any(s in line.strip() for line in lines[-len(later) :])
     ]
+    # Beside another separator, a space is inside a label, unless it stands between two numbers.
+    if " " in common and any(_leaves_single_numbers(later, s) for s in common if s != " "):
+        common.remove(" ")
     return max(
         common or rare or ["\t"],
         key=lambda s: sum(is_number(cell) for line in later for cell in split(line, s)),
@@ -88,13 +98,33 @@ def _comma_is_inside_numbers(lines: Sequence[str], decimal: str | None) -> bool:
     )
 
 
+def _later_rows(body: bytes, separator: str) -> Rows:
+    """Some that have a mark inside a number, wherever they stand."""
+    marks = ",." if separator != "," else "."
+    found = (
+        re.finditer(rf"[{marks}]\d".encode(), body)
+        if any(m.encode() in body for m in marks)
+        else ()
+    )
+    starts = (each.start() for each in itertools.islice(found, _LINES_SAMPLED))
+    spans = {(body.rfind(b"\n", 0, at) + 1, at + _CHARACTERS_SAMPLED) for at in starts}
+    return [split(body[a:b].splitlines()[0].decode(errors="replace"), separator) for a, b in spans]
+
+
+def _points_may_group(rows: Rows, body: bytes, marked: Sequence[tuple[int, str]]) -> bool:
+    """Whether numbers such as 1.923 stand among whole ones, and none is plainly a fraction."""
+    cells = [row[marked[0][0]] for row in rows if len(row) > marked[0][0]]
+    is_rare = 2 * sum(cell.isdigit() and len(cell) < 4 for cell in cells) > len(cells)
+    return is_rare and not re.search(rb"\d\.(?!\d{3}(?!\d))\d|(?<!\d)0\.\d|\d{4}\.\d", body)
+
+
 def number_marks(
-    rows: Rows, places: Sequence[int], separator: str, decimal: str | None
+    rows: Rows, body: bytes, places: Sequence[int], separator: str, decimal: str | None
 ) -> tuple[str, str | None]:
     """The decimal mark, and the mark between thousands if the numbers have one."""
     marked = [
         (place, cell)
-        for row in rows
+        for row in (*rows, *_later_rows(body, separator))
         for place, cell in enumerate(row)
         if ("," in cell or "." in cell) and is_number(cell)
     ]
@@ -105,6 +135,12 @@ def number_marks(
     commas_group = all(re.fullmatch(_GROUPED.format(",", r"\."), cell) for cell in commas)
     points_group = all(re.fullmatch(_GROUPED.format(r"\.", ","), cell) for cell in points)
     if decimal is None:
+        is_doubtful = points and points_group and not commas and separator != ","
+        if is_doubtful and _points_may_group(rows, body, [m for m in marked if m[1] in points]):
+            raise InputError(
+                f"{points[0]!r} stands among whole numbers, so its point could mark decimals or "
+                "thousands. Give --decimal point, or --decimal comma if it marks thousands."
+            )
         if not commas or (commas_group and (points or any(c.count(",") > 1 for c in commas))):
             decimal = "point"
         elif not commas_group or separator == ";":

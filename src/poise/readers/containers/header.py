@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from poise.data.names import TIME_UNITS, role
 from poise.readers.containers.dialect import Rows, is_number
-from poise.readers.containers.names import TIME_UNITS, role
 
 _NO_NAME = re.compile(r"(?i)|n/?a|null|none|[-?]+|\w+(/0)?!|[^(\[]*\d[.,]\d.*")
 _LEAST_RISING_LABELS = 8

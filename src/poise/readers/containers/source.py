@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import IO, cast
 
 from poise.core.errors import InputError
-from poise.readers.containers import arrays
-from poise.readers.containers.table import Table
+from poise.data.names import role, time_unit
+from poise.readers.containers import arrays, matlab
+from poise.readers.containers.table import Facts, Table
 from poise.readers.hints import Hints
 
-_TEXT = (".csv", ".tsv", ".txt", ".dat", ".gdf")
+TEXT = (".csv", ".tsv", ".txt", ".dat", ".gdf")
 _WORKBOOKS = (".xlsx", ".xlsm")
 _NUMPY = (".npy", ".npz")
-_HDF5 = (".h5", ".hdf5", ".hdf")
+_HDF5 = (".h5", ".hdf5", ".hdf", ".bxr")
 _ARRAYS = (*_NUMPY, *_HDF5, ".mat")
-SUFFIXES = (*_TEXT, *_WORKBOOKS, *_ARRAYS)
+SUFFIXES = (*TEXT, *_WORKBOOKS, *_ARRAYS)
 _HEAD_BYTES = 65_536
 
 
@@ -32,7 +33,7 @@ class Source(contextlib.ExitStack):
 
     def _file(self) -> IO[bytes]:
         if self.path.is_dir():
-            raise InputError("It is a folder, and holds no spike_times.npy with its Phy files.")
+            raise InputError("It is a folder, and not of a known layout. Give: a file in it.")
         opened = gzip.open(self.path) if self._is_zipped else self.path.open("rb")  # noqa: SIM115
         return cast(IO[bytes], self.enter_context(opened))
 
@@ -46,6 +47,24 @@ class Source(contextlib.ExitStack):
         with arrays.decoding():
             return self._file().read(_HEAD_BYTES) if self.path.is_file() else b""
 
+    @property
+    def stem(self) -> str:
+        """The file's name without its suffixes."""
+        return Path(self.path.name.removesuffix(".gz")).stem
+
+    @property
+    def facts(self) -> Facts:
+        """What the file's name states, as in spike_times_ms.npy."""
+        unit = time_unit(self.stem) if role(self.stem) == "time" else None
+        return (("unit", unit),) if unit else ()
+
+    @property
+    def content(self) -> bytes:
+        """All of a text file."""
+        from poise.readers.containers import text
+
+        return text.read_text(self._file())
+
     @functools.cached_property
     def variables(self) -> arrays.Variables:
         """The arrays of a NumPy, MATLAB or HDF5 file by name; none for any other."""
@@ -54,7 +73,7 @@ class Source(contextlib.ExitStack):
         if self.suffix in _NUMPY:
             return arrays.numpy_variables(self._file())
         if self.suffix == ".mat":
-            return arrays.matlab_variables(self._file())
+            return matlab.matlab_variables(self._file())
         import h5py
 
         with arrays.decoding():
@@ -68,8 +87,6 @@ class Source(contextlib.ExitStack):
 
         if self.suffix in (".xls", ".ods"):
             raise InputError("Save this spreadsheet as .xlsx or CSV.")
-        file, hints = self._file(), self.hints
-        content = (
-            text.read_sheet(file, hints) if self.suffix in _WORKBOOKS else text.read_text(file)
-        )
+        hints, is_workbook = self.hints, self.suffix in _WORKBOOKS
+        content = text.read_sheet(self._file(), hints) if is_workbook else self.content
         return text.parse_table(content, hints.decimal, hints.time_axis)

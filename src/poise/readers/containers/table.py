@@ -9,8 +9,10 @@ import numpy as np
 
 from poise.core.arrays import Numbers
 from poise.core.errors import InputError
-from poise.readers.containers.names import Role, role
+from poise.data.names import Role, role
 
+Facts = tuple[tuple[str, str], ...]
+"""What a file states, such as ("fs", "20000")."""
 LONGER_SIDE = 5
 """Time runs along the side of a matrix that is this many times longer."""
 MOST_LABEL_COLUMNS = 10
@@ -30,7 +32,7 @@ class Column:
     lines: Numbers | None = None
     """The line of the file that each cell is on."""
     by_unit: Any = None
-    """For a column that is the sum of a raster, that raster as units × rows."""
+    """For a column that stands for a raster or a signal, that matrix as units × rows."""
 
     def __str__(self) -> str:
         return f"column {self.name!r:.60}" if self.name else f"column {self.place}"
@@ -70,11 +72,11 @@ class Column:
             more = f" There are {count:,} such cells." if count > 1 else ""
             raise InputError(f"{where} of {self} holds {what}: {problem}.{more}")
 
-    def numbers(self) -> Numbers:
-        """Every cell as a finite number that is not negative, or an error that names the cell."""
+    def numbers(self, *, signed: bool = False) -> Numbers:
+        """Finite numbers, negative only if `signed`; or an error that names the cell."""
         parsed = np.full(self.cells.size, np.nan) if self.parsed is None else self.parsed
         self.refuse(~np.isfinite(parsed), "a finite number is needed there")
-        self.refuse(parsed < 0, "it must not be negative")
+        self.refuse((parsed < 0) & (not signed), "it must not be negative")
         return parsed
 
 
@@ -84,6 +86,7 @@ class Table:
     title: str = ""
     """Whatever stood above the header."""
     notes: tuple[str, ...] = ()
+    facts: Facts = ()
 
     def find(self, wanted: str | int) -> Column:
         """The column with this name, in any letter case, or else this number."""

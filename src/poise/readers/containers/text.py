@@ -21,6 +21,7 @@ from poise.readers.containers.table import (
     LONGER_SIDE,
     MOST_LABEL_COLUMNS,
     Column,
+    Facts,
     Table,
     unclear_axis,
 )
@@ -32,7 +33,13 @@ _HEAD_LINES, _HEAD_BYTES = 1000, 1 << 20
 _TOTAL = re.compile(rb'(?i)[\r\n][,;\t"]*(total|sum|mean|average):?[,;\t"][^\r\n]*+[\s,;]*+\Z')
 _SPACED_THOUSANDS = re.compile(rb"(?<=\d)(\xc2\xa0|\xe2\x80\xaf)(?=\d{3})")
 _AXION_FOOTER = re.compile(rb'[\r\n]"?Well Information', re.IGNORECASE)
+_COMMENT = re.compile(rb"\n# [^\r\n]*")
+_STATED = re.compile(r"([^\W\d][^:=,;|\t\n]*?)\s*[:=,;|\t]\s*([^:=,;|\t\n]+)")
+_TIMES_IN = re.compile(
+    r"(?im)(?:^|[,;.] *)\W*(?:all )?(?:spike ?)?time(?:stamp)?s?(?: are)?(?: given)? in (\w+)"
+)
 _CELLS_SAMPLED = 200
+_LEAST_SPIKES_IN_A_LINE = 4
 
 
 def _head(content: bytes) -> list[tuple[int, int, str]]:
@@ -70,7 +77,7 @@ def _column(
 
 
 def _transposed(content: bytes, separator: str) -> bytes:
-    lines = (line.decode(errors="replace") for line in content.splitlines())
+    lines = (line.decode(errors="replace") for line in _COMMENT.sub(b"\n", content).splitlines())
     rows = [row for line in lines if (row := dialect.split(line, separator))]
     require_memory(20 * len(rows) * max(map(len, rows)), "This table", "Save it as NPY.")
     out = io.StringIO()
@@ -82,12 +89,32 @@ def _without_footers(content: bytes) -> tuple[bytes, tuple[str, ...]]:
     """A file's table and title, and a note if a row of it was left out."""
     content = content.removeprefix(codecs.BOM_UTF8)
     if b"\0" in content:
-        raise InputError("It is not UTF-8 text. Save it as CSV (UTF-8), or give its real suffix.")
+        raise InputError(
+            "It is not UTF-8 text, and of no known format. Save a table as CSV (UTF-8)."
+        )
     if footer := _AXION_FOOTER.search(content, max(len(content) - _HEAD_BYTES, 0)):
         content = content[: footer.start()]
     if total := _TOTAL.search(content, max(len(content) - _HEAD_BYTES, 0)):
         return content[: total.start()], ("The last line is a summary, and was left out.",)
     return content, ()
+
+
+def _facts(title: str) -> Facts:
+    """From lines such as `Sampling rate: 20 kHz` or `Times are in ms`."""
+    pairs = [(key, value.strip(' "')) for key, value in _STATED.findall(title.replace('"', ""))]
+    return (*pairs, *(("unit", unit) for unit in _TIMES_IN.findall(title)))
+
+
+def _are_trains(rows: dialect.Rows) -> bool:
+    """Whether each line is one unit's spikes: lines rise, and are unequal or long."""
+    lines = [row[1:] if row and not dialect.is_number(row[0]) else row for row in rows]
+    lines = [line for line in lines if line and all(map(dialect.is_number, line))]
+    lengths = [len(line) for line in lines]
+    if 2 * len(lines) <= len(rows) or np.median(lengths) < _LEAST_SPIKES_IN_A_LINE:
+        return False
+    values = (pd.to_numeric([c.replace(",", ".") for c in line], "coerce") for line in lines)
+    has_the_shape = len(set(lengths)) > 1 or lengths[0] > MOST_LABEL_COLUMNS
+    return has_the_shape and all((np.diff(each) > 0).all() for each in values)
 
 
 def _runs_across(length: int, width: int) -> bool:
@@ -114,33 +141,42 @@ def parse_table(content: bytes, decimal: str | None, time_axis: str | None) -> T
     if not places:
         raise InputError(f"It has no column of numbers. One of its lines: {lines[-1]!r:.80}.")
     names, top, start = find_header(rows, places)
+    while start + 1 < len(rows) and content.startswith(b"# ", offsets[start]):
+        top, start = top + (top == start), start + 1
     width = max(map(len, rows[start:]))
+    if separator == " " and (len(names) > width or "=" in names):  # a sentence, and no header
+        names, top = [], start
     # Only a short file has all its rows in `rows`, and only a short one can be wider than long.
     length = max(content.count(b"\n"), content.count(b"\r"), 1) - numbers[start] + 1
     labelled = sum(not dialect.is_number(name) for name in names) > 1
-    if time_axis == "columns" or (not (time_axis or labelled) and _runs_across(length, width)):
+    if time_axis == "columns" or (
+        not time_axis
+        and (_are_trains(rows[start:]) or (not labelled and _runs_across(length, width)))
+    ):
         top = top if not labelled and len(names) > 1 else start
         table = parse_table(_transposed(content[offsets[top] :], separator), decimal, "rows")
-        return Table(table.columns, "\n".join(lines[:top]), ("Time runs along each line.",))
+        title = "\n".join(lines[:top])
+        return Table(table.columns, title, ("Time runs along each line.",), _facts(title))
     if width > MOST_COLUMNS:
         raise InputError(f"It has {width:,} columns, and the limit is {MOST_COLUMNS:,}.")
     if len(names) == width - 1 and [row[0] for row in rows[start : start + 3]] == ["1", "2", "3"]:
         names = ["", *names]  # R gives its row numbers no name
-    marks = dialect.number_marks(rows[start:], places, separator, decimal)
-    frame = _frame(content[offsets[start] :], separator, marks, len(names) or width, numbers[start])
+    body = content[offsets[start] :]
+    marks = dialect.number_marks(rows[start:], body, places, separator, decimal)
+    frame = _frame(body, separator, marks, len(names) or width, numbers[start])
     columns = [
         _column(name, n + 1, frame[n], marks) for n, name in enumerate(names or [""] * width)
     ]
     notes = (f"The data begin on line {numbers[start]}.", *footnotes) if top else footnotes
-    return Table([c for c in columns if not c.empty.all()], "\n".join(lines[:top]), notes)
+    title = "\n".join(lines[:top])
+    return Table([c for c in columns if not c.empty.all()], title, notes, _facts(title))
 
 
 def _frame(
     body: bytes, separator: str, marks: tuple[str, str | None], width: int, first_line: int
 ) -> pd.DataFrame:
     """The rows that hold anything, indexed by line. No row may have more than `width` cells."""
-    if b"\n# " in body:
-        body = re.sub(rb"\n# [^\r\n]*", b"\n", body)
+    body = _COMMENT.sub(b"\n", body) if b"\n# " in body else body
     padding = max(line.count(separator.encode()) for line in body[:_HEAD_BYTES].splitlines()) + 1
     options: dict[str, Any] = {
         "sep": r"\s+" if separator == " " else separator,

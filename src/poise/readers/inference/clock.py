@@ -1,58 +1,120 @@
-"""From a file's times to seconds."""
+"""From a file's times to seconds. A flag comes first, then their name, then the file's facts."""
 
+import math
 import re
 
 import numpy as np
 
 from poise.core.arrays import Floats, Numbers
 from poise.core.errors import InputError
-from poise.readers.containers.names import time_unit
-from poise.readers.containers.table import is_whole
-from poise.readers.hints import PER_SECOND, Hints
+from poise.data.clocks import PER_SECOND
+from poise.data.names import TIME_UNITS, role, time_unit, words
+from poise.readers.containers.table import Table, is_whole
+from poise.readers.hints import Hints
 
 LONGEST_UNLABELLED = 6 * 3600
 """Seconds. Times without a unit that span more are likelier to be milliseconds."""
+_LEAST_INTERVALS, _LEAST_SHARE_UNDER_A_SECOND = 10, 0.05
+_SPIKES_SAMPLED = 100_000
 
-_REMEDY = "Give --time-unit (s, ms, us, ns or min), or --sampling-rate for sample numbers."
+REMEDY = "Give --time-unit (s, ms, us, ns or min), or --sampling-rate for sample numbers."
 _OTHER_UNIT = re.compile(r"(?i)\b(in|units?\W+)\s*(ms|msec|[µμu]s|(milli|micro)seconds|samples)\b")
+_NAMES_A_UNIT = re.compile(r"(?i)((spike)?[ _]?time(stamp)?s?[ _]?)?units?")
+_NUMBER_AND_UNIT = re.compile(r"(?i)(\d+\.?\d*(?:e[-+]?\d+)?) ?([a-zµμ]*)")
 
 
-def stated_rate(name: str, hints: Hints) -> tuple[float, str] | None:
-    """How many of the file's units make a second, and their name, if a flag or the header says."""
-    stated = time_unit(name)
-    given = "samples" if hints.sampling_rate else hints.time_unit
-    if given and stated in (*PER_SECOND, "samples") and stated != given:
-        raise InputError(
-            f"The name {name!r} says that times are in {stated}, and the flag says {given}."
+def _only(found: set[float] | set[str], what: str) -> None:
+    if len(found) > 1:
+        shown = " and ".join(
+            sorted(f"{each:g}" if isinstance(each, float) else each for each in found)
         )
-    if hints.sampling_rate:
-        return hints.sampling_rate, f"samples at {hints.sampling_rate:g} Hz"
-    unit = given or stated
-    return (PER_SECOND[unit], unit) if unit in PER_SECOND else None
+        raise InputError(f"It states more than one {what}: {shown}. {REMEDY}")
 
 
-def to_seconds(times: Numbers, name: str, hints: Hints, title: str = "") -> tuple[Floats, str]:
+def stated_unit(table: Table) -> str | None:
+    named = (
+        value.strip("[]() ").lower() for key, value in table.facts if _NAMES_A_UNIT.fullmatch(key)
+    )
+    units = {TIME_UNITS[each] for each in named if each in TIME_UNITS}
+    _only(units, "unit of time")
+    return min(units, default=None)
+
+
+def stated_rate(table: Table) -> float | None:
+    """Samples a second."""
+    rates = {
+        float(found[1]) * (1000 if "khz" in f"{key} {found[2]}".lower() else 1)
+        for key, value in table.facts
+        if role(key) == "rate" and (found := _NUMBER_AND_UNIT.fullmatch(value))
+    } - {0}
+    _only(rates, "sampling rate")
+    return min(rates, default=None)
+
+
+def stated_bin(table: Table) -> float | None:
+    """Seconds, from a fact such as `bin_size_ms` = 4. Without its unit, it says too little."""
+    for key, value in table.facts:
+        if "".join(words(key)).startswith(("binsize", "binwidth")) and (
+            found := _NUMBER_AND_UNIT.fullmatch(value)
+        ):
+            unit = TIME_UNITS.get(found[2].lower()) or time_unit(key)
+            if unit in PER_SECOND and 0 < float(found[1]) < math.inf:
+                return float(found[1]) / PER_SECOND[unit]
+    return None
+
+
+def per_second(times: Numbers, name: str, table: Table, hints: Hints) -> tuple[float, str] | None:
+    """How many of the file's units make a second, and their name, if anything says."""
+    named = time_unit(name)
+    given = "samples" if hints.sampling_rate else hints.time_unit
+    if given and named in (*PER_SECOND, "samples") and named != given:
+        raise InputError(
+            f"The name {name!r} says that times are in {named}, and the flag says {given}."
+        )
+    unit = given or named or stated_unit(table)
+    if unit in PER_SECOND:
+        return PER_SECOND[unit], unit
+    are_samples = unit == "samples" or (unit is None and is_whole(times))
+    rate = hints.sampling_rate or (stated_rate(table) if are_samples else None)
+    return (rate, f"samples at {rate:g} Hz") if rate else None
+
+
+def _are_too_far_apart(times: Numbers, unit_index: Numbers) -> bool:
+    """Whether units hardly ever fire twice in a second, as when milliseconds pass for seconds."""
+    order = np.lexsort((times[:_SPIKES_SAMPLED], unit_index[:_SPIKES_SAMPLED]))
+    waits = np.diff(times[order])[np.diff(unit_index[order]) == 0]
+    return waits.size >= _LEAST_INTERVALS and bool(np.mean(waits < 1) < _LEAST_SHARE_UNDER_A_SECOND)
+
+
+def to_seconds(
+    times: Numbers, unit_index: Numbers, name: str, table: Table, hints: Hints
+) -> tuple[Floats, str]:
     """Spike times in seconds, and a note on their unit.
 
-    Where nothing gives the unit, times are seconds only if they have fractions and a likely span.
+    Where nothing gives the unit, they are seconds only if no other reading is plausible.
     """
-    if known := stated_rate(name, hints):
+    if known := per_second(times, name, table, hints):
         return times / known[0], f"Times are in {known[1]}."
-    if stated := time_unit(name):
-        raise InputError(f"The times in {name!r} are in {stated}, of unknown length. {_REMEDY}")
-    if other := _OTHER_UNIT.search(title):
+    if stated := time_unit(name) or stated_unit(table):
+        remedy = "Give --sampling-rate." if stated == "samples" else REMEDY
+        raise InputError(f"The spike times are in {stated}, of unknown length. {remedy}")
+    if other := _OTHER_UNIT.search(table.title):
         raise InputError(
-            f"The header has no unit of time, and the title says {other[0]!r}. {_REMEDY}"
+            f"The header has no unit of time, and the title says {other[0]!r}. {REMEDY}"
         )
     if times.size:
         first, last = np.quantile(times, [0.02, 0.98], method="nearest")  # without stray times
         if is_whole(times):
-            raise InputError(f"The spike times are whole numbers, and have no unit. {_REMEDY}")
+            raise InputError(f"The spike times are whole numbers, and have no unit. {REMEDY}")
         if last - first > LONGEST_UNLABELLED:
             raise InputError(
                 f"The spike times have no unit, and as seconds they would last "
-                f"{(last - first) / 3600:,.0f} hours. {_REMEDY}"
+                f"{(last - first) / 3600:,.0f} hours. {REMEDY}"
             )
-    return times.astype(
-        np.float64
-    ), "The file gives no unit of time, so times were taken as seconds."
+        if _are_too_far_apart(times, unit_index):
+            raise InputError(
+                "The spike times have no unit, and as seconds they would hardly ever follow each "
+                f"other within a second. {REMEDY}"
+            )
+    note = "The file gives no unit of time, so times were taken as seconds."
+    return times.astype(np.float64), note

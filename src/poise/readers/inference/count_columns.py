@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from poise.core.arrays import Numbers
 from poise.core.errors import InputError
 from poise.data import Counts, Raster
-from poise.readers.containers.table import Column, Table, listed
+from poise.data.names import time_unit
+from poise.readers.containers.table import Column, Table, is_row_number, listed
 from poise.readers.hints import Hints
-from poise.readers.inference.clock import stated_rate
+from poise.readers.inference.clock import per_second, stated_bin
 from poise.readers.inference.looks import bin_step
 
 
@@ -43,9 +44,15 @@ def binned(
         by_unit = np.array([column.present for column in columns])
         names = [column.name or str(column.place) for column in columns]
     source = str(columns[0]) if by_unit is None else f"the sum of {by_unit.shape[0]:,} units"
-    notes, width, start = [*table.notes, f"Activity per bin from {source}."], None, 0.0
+    notes, width, start = [*table.notes, f"Activity per bin from {source}."], stated_bin(table), 0.0
     order = slice(None) if bins is None else _order(bins, activity.size)
-    if bins and (step := bin_step(bins)) and bins.role and (rate := stated_rate(bins.name, hints)):
+    rate = per_second(bins.present, bins.name, table, hints) if bins and bins.role else None
+    if (
+        bins
+        and rate
+        and (step := bin_step(bins))
+        and not (is_row_number(bins) and not hints.per_second and not time_unit(bins.name))
+    ):
         width, start = step / rate[0], bins.present.min() / rate[0]
         notes.append(f"Bins of {width:g} s, from {bins}.")
     if by_unit is None:

@@ -1,5 +1,6 @@
 """Spikes from the columns that hold their times."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -8,11 +9,14 @@ import numpy as np
 from poise.core.arrays import Numbers
 from poise.core.errors import InputError
 from poise.data import Spikes
+from poise.data.clocks import PER_SECOND
+from poise.data.names import role, time_unit, words
 from poise.readers.assembling import distinct, make_spikes, trains_to_spikes
 from poise.readers.containers.table import Column, Table, is_row_number, listed
 from poise.readers.hints import Hints
-from poise.readers.inference.clock import stated_rate, to_seconds
+from poise.readers.inference.clock import to_seconds
 from poise.readers.inference.looks import ascends
+from poise.readers.inference.segments import segment_of_each
 
 _AXION_ELECTRODE = re.compile(r"([A-H]\d{1,2})_\d\d", re.IGNORECASE)
 _MOST_ODD_ELECTRODES = 0.1
@@ -63,32 +67,45 @@ def _wells(columns: Sequence[Column], names: Numbers, index: Numbers) -> Numbers
     return None if odd else np.array([match[1].upper() for match in matches if match])
 
 
-def _refuse_trials(trials: Column, times: Numbers) -> None:
-    """Trials whose clocks each start again would be laid over one another."""
-    names, index = distinct(trials.only(~trials.empty).cells)
-    in_time = index[np.argsort(times[~trials.empty])]
-    if np.count_nonzero(np.diff(in_time)) > 2 * names.size:
+def _refuse_bursts(table: Table, time: Column) -> None:
+    named = {word for column in table.columns for word in words(column.name)}
+    about = named | set(words(table.title))
+    lasts = named & {"duration", "end", "stop"} and about & {"size", "burst", "bursts", "spikes"}
+    if lasts or {"burst", "bursts"} & set(words(time.name)):
         raise InputError(
-            f"{str(trials).capitalize()} has {names.size:,} values whose spike times overlap, "
-            "so this is not one recording. Save each to a file of its own, or put all on one clock."
+            "It is a list of bursts, and not of spikes. Export the spike list; or for the bursts' "
+            "sizes, use poise fit."
         )
 
 
 def spike_list(table: Table, time: Column, hints: Hints) -> Spikes:
     """One row for each spike."""
+    if hints.kind != "times":
+        _refuse_bursts(table, time)
     units, wells = _unit_columns(table, time, hints), table.having("well")[:1]
     # Axion's settings share rows with the spikes, and can outlast them.
     rows = ~np.logical_and.reduce([column.empty for column in (time, *units)])
     rows |= time.lines is None
-    times = time.only(rows).numbers()
-    for trials in table.having("trial"):
-        _refuse_trials(trials.only(rows), times)
-    seconds, clock = to_seconds(times, time.name, hints, table.title)
+    times = time.only(rows).numbers(signed=bool(table.having("trial")))
     wells = [column.only(rows) for column in wells]
     names, index = _labels([*wells, *(column.only(rows) for column in units)], times.size)
+    segment = segment_of_each(table, rows, times, index)
+    train = index if segment is None else segment * names.size + index
+    seconds, clock = to_seconds(times, train, time.name, table, hints)
     source = f"units from {' and '.join(map(str, units))}" if units else "no column names the units"
     notes = (*table.notes, f"Spike times from {time}; {source}.", clock)
-    return make_spikes(seconds, names, index, notes, _wells(wells, names, index))
+    return make_spikes(seconds, names, index, notes, _wells(wells, names, index), segment)
+
+
+def _refuse_trials(columns: Sequence[Column]) -> None:
+    """Trains with names such as trial_1 and trial_2 would be laid over each other."""
+    numbered = {pair for column in columns for pair in itertools.pairwise(words(column.name))}
+    counted = [word for word, number in numbered if number.isdigit() and role(word) == "trial"]
+    if len(set(counted)) < len(counted):
+        raise InputError(
+            f"Its spike trains, such as {columns[0].name!r:.80}, are of more than one "
+            f"{counted[0]}. Save a row for each spike, with the columns time, unit and trial."
+        )
 
 
 def spike_trains(table: Table, columns: Sequence[Column], hints: Hints) -> Spikes:
@@ -102,11 +119,17 @@ def spike_trains(table: Table, columns: Sequence[Column], hints: Hints) -> Spike
         if train.size > 1 and train[-1] == 0 and (train[-2] == 0 or ascends(train[:-1])):
             train = np.trim_zeros(train, "b")  # MATLAB pads a growing matrix with zeros
         trains.append(train)
-    shared = {stated_rate(column.name, hints) for column in columns}
-    if len(shared) > 1:
+    if (
+        len(
+            stated := {str(time_unit(column.name)) for column in columns} & {*PER_SECOND, "samples"}
+        )
+        > 1
+    ):
         raise InputError("Its columns of spike times do not all state the same unit of time.")
-    name = columns[0].name if shared != {None} else ""
-    seconds, clock = to_seconds(np.concatenate(trains), name, hints, table.title)
+    _refuse_trials(columns)
+    sizes = np.array([train.size for train in trains], int)
+    times, index = np.concatenate([np.empty(0), *trains]), np.repeat(np.arange(sizes.size), sizes)
+    seconds, clock = to_seconds(times, index, min(stated, default=""), table, hints)
     names = np.array([column.name or str(column.place) for column in columns])
     notes = (*table.notes, f"{len(columns):,} lists of spike times, one for each unit.", clock)
-    return trains_to_spikes(seconds, np.array([train.size for train in trains]), names, notes)
+    return trains_to_spikes(seconds, sizes, names, notes)

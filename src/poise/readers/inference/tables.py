@@ -1,22 +1,24 @@
-"""What a table holds: spike times or counts, and in which columns.
+"""What a table holds: spike times, counts or a signal, and in which columns.
 
 A flag decides first, then a column's name, then its content. Content decides only where it allows
 one reading, and otherwise the error names the flag. `RECOGNISERS` gives that order.
 """
 
 import functools
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from poise.core.errors import InputError
 from poise.data import Data
-from poise.readers.containers.names import is_tally
+from poise.data.joining import ROUNDED_STEPS, even_step
+from poise.data.names import TIME_UNITS, is_tally
 from poise.readers.containers.table import Column, Table, is_row_number, listed
 from poise.readers.hints import Hints
 from poise.readers.inference.count_columns import binned
 from poise.readers.inference.looks import ascends, bin_step, is_raster, look
+from poise.readers.inference.signal_columns import sampled
 from poise.readers.inference.spike_columns import spike_list, spike_trains
 
 _LEAST_ROWS_OF_A_NAMELESS_CLOCK = 11
@@ -45,19 +47,32 @@ class Survey:
         if [column.role for column in others] == ["unit"]:
             return None
         is_long = first.present.size >= _LEAST_ROWS_OF_A_NAMELESS_CLOCK
-        return first if is_long and bin_step(first) else None
+        return first if is_long and (self.are_channels(others, first) or bin_step(first)) else None
 
     @functools.cached_property
     def values(self) -> list[Column]:
         """The columns of numbers beside the clock."""
         clock = self.clock
         numeric = (c for c in self.table.columns if c is not clock and c.parsed is not None)
-        return [column for column in numeric if column.role not in ("step", "trial")]
+        return [column for column in numeric if column.role not in ("step", "trial", "recording")]
 
     @property
     def nameless(self) -> list[Column]:
-        """Where there is no clock, those of them that do not label units."""
-        return [] if self.clock else [c for c in self.values if c.role not in ("unit", "well")]
+        """Where there is no clock, those of them that could be times or counts."""
+        others = ("unit", "well", "amplitude")
+        return [] if self.clock else [c for c in self.values if c.role not in others]
+
+    def are_channels(self, columns: Sequence[Column], clock: Column | None) -> bool:
+        """By the flag; or by their name or negative values, unless their times are uneven."""
+        if self.hints.kind or self.names_units:
+            return self.hints.kind == "signal"
+        signs = [
+            c.role == "signal" or (c.present.min(initial=0) < 0 and c.role != "counts")
+            for c in columns
+        ]
+        if clock:
+            return any(signs) and bool(even_step(clock.present, ROUNDED_STEPS))
+        return any(signs) and not any(ascends(c.present) or c.role == "time" for c in columns)
 
     @property
     def names_units(self) -> bool:
@@ -65,21 +80,31 @@ class Survey:
 
     def read_column(self, column: Column) -> Data:
         """The reading of the one column that matters."""
-        hints = self.hints
+        hints, clock = self.hints, None if self.clock is column else self.clock
+        if self.are_channels([column], clock):
+            return sampled(self.table, [column], clock, hints)
+        if column.role in ("unit", "amplitude") and not hints.kind:
+            what = "labels" if column.role == "unit" else "amplitudes"
+            raise InputError(
+                f"By its name, {column} holds {what}. "
+                "If it holds the activity, give --kind times, counts or signal."
+            )
         by_name = {"time": "times", "counts": "counts"}.get(column.role or "")
-        timed = hints.time_unit or hints.sampling_rate or hints.unit_column or self.names_units
+        # A rate alone may be a signal's.
+        counts_samples = hints.sampling_rate and ascends(column.present)
+        timed = hints.time_unit or counts_samples or hints.unit_column or self.names_units
         stated = hints.kind or by_name or ("times" if timed else None)
         kind = stated or look(column)
         could_be_rising_counts = not stated and kind == "times" and column.whole
         if column.parsed is None or kind is None or could_be_rising_counts:
             column.numbers()  # a cell that is no number is the better message
             raise InputError(
-                f"{str(column).capitalize()} could hold spike times or activity per bin. "
-                "Give --kind times or --kind counts."
+                f"{str(column).capitalize()} could hold spike times, activity per bin or a signal. "
+                "Give --kind times, --kind counts or --kind signal."
             )
         if kind == "times":
             return spike_list(self.table, column, hints)
-        return binned(self.table, [column], None if self.clock is column else self.clock, hints)
+        return binned(self.table, [column], clock, hints)
 
 
 @dataclass(frozen=True)
@@ -103,6 +128,14 @@ def _recogniser(example: str, **hints: object) -> Callable[[Callable[[Survey], D
 def _the_column_asked_for(survey: Survey) -> Data | None:
     wanted = survey.hints.column
     return None if wanted is None else survey.read_column(survey.table.find(wanted))
+
+
+@_recogniser("time (s),Fz,Cz / 0,0.5,-1.2 / 0.01,-0.3,0.4 / 0.02,0.1,0.9")
+def _the_channels_of_a_signal(survey: Survey) -> Data | None:
+    channels = survey.values
+    if survey.are_channels(channels, survey.clock):
+        return sampled(survey.table, channels, survey.clock, survey.hints)
+    return None
 
 
 @_recogniser("time (ms),count / 0,3 / 4,0 / 8,1")
@@ -191,20 +224,36 @@ def _unrecognised(survey: Survey) -> str:
     if survey.clock:
         return (
             f"The times in {survey.clock} are evenly spaced, and the other columns are not counts. "
-            "Give --kind counts to sum them as a signal, --column to pick one, or --kind times."
+            "Give --kind signal if they are channels, --kind counts to sum them, or --kind times."
         )
     if not survey.nameless:
         return f"It has no column of times or counts. Its columns: {listed(survey.table.columns)}."
     return (
         f"It is not clear which of the columns {listed(survey.nameless)} to read. Give --column "
-        "for the spike times or the counts, or --kind counts to sum all columns."
+        "for the spike times or the counts, --kind signal if they are channels, or --kind counts "
+        "to sum them."
     )
 
 
+def _with_constants_as_facts(table: Table) -> Table:
+    """A column may state the rate, or the unit of time, in every row."""
+
+    def states_a_fact(column: Column) -> bool:
+        first = str(column.cells[0]).strip().lower() if column.cells.size else ""
+        could = column.role == "rate" or (first in TIME_UNITS and "unit" in column.name.lower())
+        return could and bool((column.cells[~column.empty] == column.cells[0]).all())
+
+    stating = [column for column in table.columns[1:] if states_a_fact(column)]
+    facts = tuple((column.name, str(column.cells[0])) for column in stating)
+    columns = [column for column in table.columns if column not in stating]
+    return replace(table, columns=columns, facts=table.facts + facts)
+
+
 def interpret(table: Table, hints: Hints) -> Data:
+    table = _with_constants_as_facts(table)
     first = table.columns[0]
     if hints.column is None and len(table.columns) > 2 and is_row_number(first) and not first.role:
-        table = Table(table.columns[1:], table.title, table.notes)
+        table = replace(table, columns=table.columns[1:])
     survey = Survey(table, hints)
     for recogniser in RECOGNISERS:
         if (found := recogniser.read(survey)) is not None:

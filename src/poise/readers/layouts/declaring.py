@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 from poise.data import Data
 from poise.readers.containers.source import Source
 
 Read = TypeVar("Read", bound=Callable[[Source], Data])
+Files = Callable[[Path], list[Path]]
 
 
 @dataclass(frozen=True)
@@ -17,26 +19,33 @@ class Layout:
     recognises: Callable[[Source], object]
     read: Callable[[Source], Data]
     suffixes: tuple[str, ...]
+    files: Files | None
 
 
 _declared: dict[str, Layout] = {}
 
 
 def layout(
-    name: str, recognises: Callable[[Source], object], *, suffixes: Sequence[str] = ()
+    name: str,
+    recognises: Callable[[Source], object] | None = None,
+    *,
+    suffixes: Sequence[str] = (),
+    files: Files | None = None,
 ) -> Callable[[Read], Read]:
     """Declare a function that reads the sources for which `recognises(source)` is true.
 
     Its docstring describes the layout. `suffixes` are any beyond the usual ones by which such files
-    are picked from a folder.
+    are picked from a folder. Where several files are one recording, `files(path)` lists them for
+    any of them or their folder, and is empty otherwise. It can stand in for `recognises`.
     """
+    asks = recognises or (lambda source: files and files(source.path))
 
     def declare(read: Read) -> Read:
         about, given = (
             " ".join((read.__doc__ or "").split()),
             [suffixes] if isinstance(suffixes, str) else suffixes,
         )
-        _declared[name] = Layout(name, about, recognises, read, tuple(map(str.lower, given)))
+        _declared[name] = Layout(name, about, asks, read, tuple(map(str.lower, given)), files)
         return read
 
     return declare

@@ -7,7 +7,6 @@ from poise.readers.assembling import distinct, trains_to_spikes
 from poise.readers.containers.arrays import loaded
 from poise.readers.containers.source import Source
 from poise.readers.containers.table import array_column
-from poise.readers.hints import PER_SECOND
 from poise.readers.layouts.declaring import layout
 
 
@@ -26,6 +25,5 @@ def read(source: Source) -> Spikes:
     if "names" in variables:
         labels, index = distinct(loaded(variables["names"]).ravel())
         names = labels[index]
-    per_second = hints.sampling_rate or PER_SECOND[hints.time_unit or "s"]
     note = "Spike times from 'spikes', shared among the units by 'sCount'."
-    return trains_to_spikes(times / per_second, sizes, names, [note])
+    return trains_to_spikes(times / (hints.per_second or 1), sizes, names, [note])

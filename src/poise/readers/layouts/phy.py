@@ -9,22 +9,28 @@ from poise.core.arrays import Numbers
 from poise.core.errors import InputError
 from poise.data import Spikes
 from poise.readers.assembling import distinct, make_spikes
-from poise.readers.containers.arrays import decoding
+from poise.readers.containers.arrays import decoding, numbers_in
 from poise.readers.containers.source import Source
 from poise.readers.containers.table import is_whole
 from poise.readers.layouts.declaring import layout
 
+_MEMBER = re.compile(
+    r"(spike_|cluster_|channel_|template|pc_feature|whitening_|similar_|amplitudes|params).*"
+)
 
-def _folder(source: Source) -> Path:
-    return source.path.parent if source.path.name == "spike_times.npy" else source.path
 
-
-def _is_phy(source: Source) -> bool:
-    folder = _folder(source)
-    return (folder / "spike_times.npy").is_file() and any(
-        (folder / name).is_file()
-        for name in ("params.py", "spike_clusters.npy", "spike_templates.npy")
-    )
+def _files(path: Path) -> list[Path]:
+    if not (path.is_dir() or _MEMBER.fullmatch(path.name)):
+        return []
+    folder = path if path.is_dir() else path.parent
+    beside = ("params.py", "spike_clusters.npy", "spike_templates.npy")
+    if not (folder / "spike_times.npy").is_file() or not any(
+        (folder / n).is_file() for n in beside
+    ):
+        return []
+    own = (file for file in sorted(folder.iterdir()) if _MEMBER.fullmatch(file.name))
+    members = [file for file in own if file.suffix in (".npy", ".tsv", ".py")]
+    return members if path.is_dir() or path in members else []
 
 
 def _sampling_rate(folder: Path) -> float:
@@ -54,21 +60,13 @@ def _noise_clusters(folder: Path) -> Numbers:
     return np.empty(0, int)
 
 
-def _numbers(path: Path) -> Numbers:
-    with decoding():
-        values = np.load(path, allow_pickle=False).ravel()
-    if values.dtype.kind not in "iuf":
-        raise InputError(f"Its {path.name} holds {values.dtype.name} values, and not numbers.")
-    return np.asarray(values)
-
-
-@layout("Phy or Kilosort folder", _is_phy)
+@layout("Phy or Kilosort folder", files=_files)
 def read(source: Source) -> Spikes:
     """`spike_times.npy`, `spike_clusters.npy` (or `spike_templates.npy`) and the `sample_rate` in
     `params.py`, which is never run. Clusters labelled `noise` are left out.
     """
-    folder, hints = _folder(source), source.hints
-    samples = _numbers(folder / "spike_times.npy")
+    folder, hints = _files(source.path)[0].parent, source.hints
+    samples = numbers_in(folder / "spike_times.npy")
     if not is_whole(samples) or hints.time_unit:
         raise InputError(
             "A Phy folder's spike_times.npy must hold sample numbers, with no --time-unit."
@@ -79,7 +77,7 @@ def read(source: Source) -> Spikes:
     labels = next((path for path in paths if path.is_file()), None)
     if labels is None:
         raise InputError("It has neither spike_clusters.npy nor spike_templates.npy.")
-    clusters = _numbers(labels)
+    clusters = numbers_in(labels)
     if clusters.size != samples.size:
         raise InputError(
             f"It has {samples.size:,} spike times, and {labels.name} has {clusters.size:,}."

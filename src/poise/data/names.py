@@ -3,7 +3,19 @@
 import re
 from typing import Literal
 
-Role = Literal["time", "step", "counts", "spikes", "unit", "well", "trial", "rate"]
+Role = Literal[
+    "time",
+    "step",
+    "counts",
+    "spikes",
+    "unit",
+    "well",
+    "trial",
+    "recording",
+    "rate",
+    "amplitude",
+    "signal",
+]
 
 _SPELLINGS = {
     "s": "s sec secs second seconds",
@@ -19,6 +31,7 @@ _TALLY = (
     "count counts n number num frequency freq occurrences weight weights probability p pdf share"
 )
 _SPIKE = "spike spikes spk event events peak train trains spiketrain spiketrains"
+_RATES = ("rate sample", "rate sampling", "frequency sampling", "freq sampling", "frame rate")
 # A name has a role if it has one of these words, and otherwise only fillers and units of time.
 _WORDS: dict[Role, str] = {
     "counts": "count counts spikecount spikecounts nspikes activity active raster binned "
@@ -27,9 +40,12 @@ _WORDS: dict[Role, str] = {
     "step": "step steps bin bins timestep",
     "unit": "unit units neuron neurons cell cells channel channels chan ch electrode electrodes "
     "cluster clusters clu sender senders gid unitid neuronid tetrode i kanal elektrode",
+    "signal": "signal signals lfp eeg meg ecog trace traces dff fluorescence",
     "well": "well wells",
-    "trial": "trial trials sweep sweeps epoch session recording file condition",
-    "rate": "fs sr srate samplerate samplingrate sampling hz",
+    "trial": "trial trials sweep sweeps epoch segment repeat repetition",
+    "recording": "session recording file condition",
+    "amplitude": "amplitude amplitudes amp amps voltage depth depths snr waveform waveforms mv uv",
+    "rate": "fs sr srate sfreq framerate fps samplerate samplingrate sampling hz",
 }
 
 
@@ -44,7 +60,7 @@ def role(name: str) -> Role | None:
     said = set(words(re.sub(r"[(\[].*|^.*/", "", name))) - set(_FILLERS.split())
     if any(word.isdigit() for word in said):  # one of many, such as unit_12
         return None
-    if said in ({"sample", "rate"}, {"sampling", "rate"}, {"sampling", "frequency"}):
+    if " ".join(sorted(said - {"hz"})) in _RATES:
         return "rate"
     core = said - {*TIME_UNITS, *_SPIKE.split(), "n", "total", "start", "centre", "center"}
     if core & set(_WORDS["time"].split()) and core <= set(
@@ -71,6 +87,12 @@ def time_unit(name: str) -> str | None:
         return stated.pop()
     bracket = re.search(r"[(\[](.+)[)\]]|(\ufffds)", name)
     return bracket[0] if bracket else "/".join(sorted(stated)) or None
+
+
+def is_noise(label: object) -> bool:
+    """Whether a sorter's or a curator's label says that a unit is none."""
+    text = label.decode(errors="replace") if isinstance(label, bytes) else label
+    return isinstance(text, str) and text.strip().lower() in ("noise", "artifact", "artefact")
 
 
 def is_tally(name: str) -> bool:

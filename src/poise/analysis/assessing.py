@@ -1,0 +1,283 @@
+"""What state is this activity in, and is it critical? Gather the evidence for the rules."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from poise.analysis import branching_model, regime
+from poise.analysis import verdict as rules
+from poise.analysis.assessment import Assessment
+from poise.analysis.avalanche import Avalanches, avalanches
+from poise.analysis.checks import (
+    Flips,
+    perturbation_checks,
+    propagation_checks,
+    scaling_checks,
+)
+from poise.analysis.collective import collective_correlation
+from poise.analysis.evidence import Evidence, gather
+from poise.analysis.gaps import without_gaps
+from poise.analysis.scaling import Scaling, avalanche_scaling
+from poise.analysis.signals import SignalState, judging
+from poise.analysis.signals.state import Band
+from poise.analysis.smoothing import smoothing_of
+from poise.analysis.state import State
+from poise.analysis.steps import USUAL_STEP, chosen_step, in_steps, nearest_bin
+from poise.core.arrays import Floats, Range, number
+from poise.core.errors import InputError, if_possible, require_memory
+from poise.data import Activity, Counts, Signal, Spikes
+from poise.data.binning import MOST_BINS, refuse_stray
+from poise.data.objects import as_spikes, converted
+
+_COARSE_CLOCK_SECONDS = 0.00099
+"""No recording system has so coarse a clock, so it may be a simulation's step."""
+_BYTES_PER_STEP = 100
+_FEWEST_TIMES = 100
+
+
+def assess(
+    activity: Any,
+    *,
+    threshold: float | None = None,
+    bin_width: float | None = None,
+    step: float | None = None,
+    drift: float | None = None,
+    max_lag: float | None = None,
+    size_range: Range | None = None,
+    duration_range: Range | None = None,
+    find_gaps: bool = True,
+    event_threshold: float | None = None,
+    band: Band = None,
+    perturbation: Flips | None = None,
+    flip_ranges: Mapping[str, Range] | None = None,
+) -> Assessment:
+    """The regime, the measures and the verdict of a data object, or of an array of counts.
+
+    The objects of other libraries that `poise.as_data` knows count as data objects.
+    Times are in seconds, or in steps for data without a unit of time.
+
+    bin_width: for a data object, the bin of the avalanches; for an array, how long its bins are.
+    step: the time that spikes take to cause spikes; by default 4 ms, or one bin without a unit.
+    drift: slower changes are removed from the correlations; by default a minute.
+    max_lag: the longest lag of the multistep regression; by default three timescales.
+    size_range, duration_range: in place of the searched fit ranges; durations are in bins.
+    find_gaps: take a silence far beyond all others as time that was not observed.
+    event_threshold, band: a signal's events lie beyond so many SD, by default 3, in this band in
+        Hz. By default that is 1 to 40 if the rate is 100 or more; "none" gives no filter.
+    perturbation: a simulated network's flips, which then decide the verdict. `flip_ranges` may
+        hold a "size_range" and a "duration_range" for their avalanches.
+    """
+    settings = {
+        "threshold": threshold,
+        "bin_width": bin_width,
+        "step": step,
+        "drift": drift,
+        "max_lag": max_lag,
+        "size_range": size_range,
+        "duration_range": duration_range,
+        "event_threshold": event_threshold,
+        "band": band,
+    }
+    given = converted(activity) or _as_counts(activity, bin_width)
+    one_step, slowest = chosen_step(given, step), None if drift is None else number("drift", drift)
+    if isinstance(given, Signal):
+        signal = SignalState(given, event_threshold, band, one_step, slowest)
+        data: Activity = signal.events.recorded
+        gaps, bin_width = (
+            np.empty((0, 2)),
+            nearest_bin(given, one_step if bin_width is None else number("bin_width", bin_width)),
+        )
+    elif event_threshold is None and band is None:
+        signal, (data, gaps) = None, _observed(given, bin_width, find_gaps)
+    else:
+        raise InputError(
+            "An event threshold and a band are for continuous signals. Leave them out."
+        )
+    counts = _counted(data, bin_width)
+    state = _state(data, counts, one_step, slowest)
+    if signal:
+        twin = signal.events.surrogate
+        state = replace(state, surrogate=_state(twin, _counted(twin, bin_width), one_step, slowest))
+    found = avalanches(_or_silence(counts), threshold)
+    scaling = avalanche_scaling(
+        found.size, found.duration, size_range=size_range, duration_range=duration_range
+    )
+
+    clock = None if step or signal else _coarse_clock(data)
+
+    def known_scaling(series: Counts) -> tuple[Avalanches, Scaling] | None:
+        is_same = series.spacing == counts.spacing and np.array_equal(
+            series.activity, counts.activity
+        )
+        return (found, scaling) if is_same else None
+
+    def evidence_from(series: Counts) -> Evidence:
+        lags = None if max_lag is None else round(number("max_lag", max_lag) / series.spacing)
+        return gather(
+            series,
+            one_step,
+            state.collective,
+            known_scaling,
+            shortest_step=min(clock or one_step, one_step),
+            max_lag=lags,
+            countable=not signal,
+        )
+
+    evidence = _in_finer_bins(data, one_step, clock, evidence_from) or evidence_from(
+        _or_silence(state.counts)
+    )
+    state_name, described = (
+        judging.regime_of(signal, state, one_step) if signal else _regime(state, one_step)
+    )
+    checks = scaling_checks(evidence.scaling)
+    checks = propagation_checks(evidence.propagation) + checks if evidence.propagation else checks
+    usable = evidence.counts.activity if counts.activity.size else counts.activity
+    verdict, reasons = (
+        judging.verdict_of(signal)
+        if signal
+        else rules.judge_unusable(usable)
+        or rules.judge_activity(evidence, checks, state_name, state)
+    )
+    damage = None
+    if perturbation is not None:
+        alone = f"From the activity alone, the verdict would be “{verdict}”. {reasons[0]}"
+        damage = avalanche_scaling(perturbation.size, perturbation.duration, **(flip_ranges or {}))
+        checks = perturbation_checks(perturbation, damage)
+        verdict, reasons = rules.judge_perturbation(perturbation, checks)
+        reasons.append(alone)
+    return Assessment(
+        regime=state_name,
+        regime_reasons=described + _about_gaps(gaps, data.in_seconds),
+        verdict=verdict,
+        reasons=reasons,
+        checks=checks,
+        data=data,
+        gaps=gaps,
+        step=one_step,
+        state=state,
+        evidence=evidence,
+        counts=counts,
+        avalanches=found,
+        scaling=scaling,
+        perturbation=perturbation,
+        damage=damage,
+        given=frozenset(name for name, value in settings.items() if value is not None),
+        signal=signal,
+    )
+
+
+def assess_spikes(times: Any, units: ArrayLike | None = None, **settings: Any) -> Assessment:
+    """`assess` for spike times in seconds, with a label for each one's unit; or for a list of times
+    for each unit; or for the spikes in another library's object.
+    """
+    return assess(as_spikes(times, units), **settings)
+
+
+def _observed(data: Activity, bin_width: float | None, find_gaps: bool) -> tuple[Activity, Floats]:
+    if not data.in_seconds and bin_width is not None and number("bin_width", bin_width) < 1:
+        raise InputError(
+            f"A bin width of {bin_width:g} s was asked for, and the data do not say how long "
+            "their own bins are. State that where they are read, with data_bin=, or made."
+        )
+    if isinstance(data, Spikes) and len(data.intervals) == 1 and data.times.size:
+        is_too_long = data.duration > MOST_BINS * min(bin_width or USUAL_STEP, USUAL_STEP)
+        if bin_width is None or is_too_long:
+            refuse_stray(data.times)
+    if find_gaps and data.duration:
+        return without_gaps(data)
+    return data, np.empty((0, 2))
+
+
+def _counted(data: Activity, bin_width: float | None) -> Counts:
+    if isinstance(data, Spikes) and (not data.times.size or data.times[0] == data.times[-1]):
+        return Counts(np.full(min(data.times.size, 1), data.times.size), bin_width)
+    return data.counts(bin_width)
+
+
+def _or_silence(counts: Counts) -> Counts:
+    """An empty series has what a silent one has."""
+    return counts if counts.activity.size else Counts([0], counts.bin_width)
+
+
+def _state(data: Activity, counts: Counts, step: float, drift: float | None) -> State:
+    bins = max(counts.activity.size, data.duration / nearest_bin(data, step))
+    require_memory(
+        _BYTES_PER_STEP * bins,
+        f"Assessing {bins:,.0f} steps",
+        "Give a part of the recording, and check for a stray timestamp.",
+    )
+    binned = if_possible(in_steps, data, step) if counts.activity.size > 1 else None
+    if binned is None:
+        return State(counts, None)
+    return State(
+        binned, if_possible(partial(collective_correlation, binned, step=step, drift=drift))
+    )
+
+
+def _coarse_clock(data: Activity) -> float | None:
+    own = data.tick if isinstance(data, Spikes) else data.spacing
+    return own if own > _COARSE_CLOCK_SECONDS else None
+
+
+def _in_finer_bins(
+    data: Activity,
+    step: float,
+    clock: float | None,
+    evidence_from: Callable[[Counts], Evidence],
+) -> Evidence | None:
+    """Counts that are a branching process in their own bins show what their step is."""
+    if not clock or clock >= step / branching_model.MOST_GENERATIONS:
+        return None
+    evidence = evidence_from(_or_silence(_counted(data, clock)))
+    is_seen = evidence.propagation and branching_model.is_fully_seen(evidence.propagation, evidence)
+    return evidence if is_seen else None
+
+
+def _regime(state: State, step: float) -> regime.Finding:
+    if refusal := regime.too_few(state.counts):
+        return refusal
+    if not (state.collective and state.bimodality):
+        return "undetermined", ["The activity does not vary, or its segments are too short."]
+    smoothing = smoothing_of(state.counts.activity)
+    if smoothing and smoothing.dominates and not state.collective.period:
+        return "undetermined", [
+            "The correlation is that of a smoothing filter, which hides the activity's own. Give "
+            "the values before they were smoothed; for a band's envelope, give the signal itself."
+        ]
+    return regime.judge(
+        state.collective, state.bimodality, state.bursts, step, state.counts.in_seconds
+    )
+
+
+def _about_gaps(gaps: Floats, in_seconds: bool) -> list[str]:
+    if not gaps.size:
+        return []
+    first = f"from {gaps[0, 0]:,.1f} to {gaps[0, 1]:,.1f} {'s' if in_seconds else 'steps'}"
+    which = (
+        f"{len(gaps):,} silences, the first {first}, are"
+        if len(gaps) > 1
+        else f"The silence {first} is"
+    )
+    return [f"{which} far longer than the rest, and taken as time that was not observed."]
+
+
+def _as_counts(activity: ArrayLike, bin_width: float | None) -> Counts:
+    try:
+        counts = Counts(activity, bin_width)
+    except InputError as error:
+        is_signal = "≥ 0" in str(error) or "shape" in str(error)
+        hint = " Give a continuous signal as poise.Signal(samples, rate)." if is_signal else ""
+        raise InputError(f"{error}{hint}") from None
+    values = counts.activity
+    if values.dtype.kind == "f" and values.size > _FEWEST_TIMES:
+        steps = np.diff(values)
+        if steps.min() >= 0 and 2 * np.count_nonzero(steps) > steps.size:
+            raise InputError(
+                "These numbers only rise, as spike times do, and an array is read as counts. "
+                "Give: poise.Spikes(times, units)."
+            )
+    return counts

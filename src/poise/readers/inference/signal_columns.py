@@ -1,0 +1,49 @@
+"""A continuous signal, from columns with a row for each sample."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from poise.core.arrays import Floats
+from poise.core.errors import InputError
+from poise.data import Signal
+from poise.data.joining import ROUNDED_STEPS, even_step, sampled_intervals
+from poise.readers.containers.table import Column, Table, is_row_number, listed
+from poise.readers.hints import Hints
+from poise.readers.inference.clock import per_second, stated_rate
+
+_LONGEST_UNLABELLED_STEP = 0.1
+"""Seconds. Times without a unit that lie further apart may well be milliseconds."""
+
+
+def _clock(table: Table, clock: Column | None, hints: Hints) -> tuple[float, Floats | None]:
+    """The rate, and the stretches without a gap if the file has times."""
+    rate = hints.sampling_rate or stated_rate(table)
+    if clock is None or is_row_number(clock):
+        if not rate:
+            raise InputError("It holds a continuous signal, and no rate. Give --sampling-rate.")
+        return rate, None
+    times = clock.numbers(signed=True)
+    if (step := even_step(times, ROUNDED_STEPS)) is None:
+        raise InputError(f"A signal needs evenly spaced times, and those in {clock} are not.")
+    known = per_second(times, clock.name, table, hints.replace(sampling_rate=None))
+    if not (known or rate or step < _LONGEST_UNLABELLED_STEP):
+        raise InputError(f"The times in {clock} have no unit. Give --time-unit or --sampling-rate.")
+    scale = known[0] if known else step * rate if rate else 1
+    if hints.sampling_rate and abs(scale / step / hints.sampling_rate - 1) > 0.01:
+        raise InputError(f"Its times give {scale / step:g} Hz, and not {hints.sampling_rate:g}.")
+    return scale / step, sampled_intervals(times / scale, step / scale)
+
+
+def sampled(table: Table, columns: Sequence[Column], clock: Column | None, hints: Hints) -> Signal:
+    """Each column is a channel, unless it stands for a whole matrix."""
+    if not columns:
+        raise InputError(f"It has no column of samples. Its columns: {listed(table.columns)}.")
+    rate, intervals = _clock(table, clock, hints)
+    if (values := columns[0].by_unit) is None:
+        values = np.array([column.numbers(signed=True) for column in columns])
+        names = np.array([column.name or str(column.place) for column in columns])
+    else:
+        names = np.arange(len(values))
+    notes = (*table.notes, f"A signal of {len(values):,} channel(s) at {rate:g} Hz.")
+    return Signal(values, rate, notes, units=names, intervals=intervals)

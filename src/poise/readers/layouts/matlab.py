@@ -1,0 +1,144 @@
+"""Conventions for spikes in MATLAB's cell arrays."""
+
+import numpy as np
+
+from poise.core.arrays import Numbers
+from poise.core.errors import InputError, if_possible
+from poise.data import Spikes
+from poise.readers.assembling import distinct, make_spikes, one_of, trains_to_spikes
+from poise.readers.containers.arrays import loaded
+from poise.readers.containers.matlab import Cells
+from poise.readers.containers.source import Source
+from poise.readers.containers.table import Table, is_whole
+from poise.readers.inference.choosing import choose
+from poise.readers.inference.clock import to_seconds
+from poise.readers.inference.variables import stated_for
+from poise.readers.layouts.declaring import layout
+
+
+def _cells(source: Source) -> dict[str, Cells]:
+    """Those that --variable allows."""
+    cells = {name: value for name, value in source.variables.items() if isinstance(value, Cells)}
+    if source.hints.variable is None or not source.variables:
+        return cells
+    name = if_possible(choose, source.variables, source.hints.variable)
+    return {name: cells[name]} if name in cells else {}
+
+
+def _flat(trains: list[Numbers]) -> tuple[Numbers, Numbers]:
+    return np.concatenate([np.empty(0), *trains]), np.array([train.size for train in trains])
+
+
+def _in_bins(source: Source, trains: list[Numbers], milliseconds: float) -> Spikes:
+    if not 0 < milliseconds < np.inf:
+        raise InputError(f"Its bin size is {milliseconds:g} ms.")
+    bins, sizes = _flat(trains)
+    note = f"Spike times are in bins of {milliseconds:g} ms, as the file states."
+    per_second = source.hints.agreeing_with(1000 / milliseconds)
+    return trains_to_spikes(bins / per_second, sizes, np.arange(1, sizes.size + 1), [note])
+
+
+def _nested(source: Source) -> str | None:
+    nested = {name for name, cells in _cells(source).items() if cells.depth > 1}
+    name = if_possible(choose, source.variables, source.hints.variable) if nested else None
+    return name if name in nested else None
+
+
+@layout("Nested MATLAB cells", _nested)
+def read_nested(source: Source) -> Spikes:
+    """Each innermost cell, or its field of times, is a unit, as with MatClust. Where cells form a
+    grid, `--trials` says whether one side of it counts trials.
+    """
+    name, hints = str(_nested(source)), source.hints
+    cells: Cells = source.variables[name]
+    if cells.is_grid and not hints.trials:
+        raise InputError(
+            f"The cells of {name!r} form a grid, which may be of units and trials. Give --trials "
+            "rows or --trials columns (a cell of cells has its outer ones as rows), or --trials "
+            "none if each cell is a unit."
+        )
+    times, sizes = _flat(cells)
+    side = {"rows": 0, "columns": -1}.get(hints.trials or "")
+    places = [[str(each + 1) for each in place] for place in cells.places]
+    trials = [int(place.pop(side)) for place in places] if side is not None else []
+    names, index = distinct(np.array(["/".join(place) for place in places]))
+    table = Table([], facts=source.facts + stated_for(source.variables, name))
+    seconds, clock = to_seconds(times, np.repeat(np.arange(sizes.size), sizes), "", table, hints)
+    notes = [f"Spike times from the nested cells of {name!r}.", clock]
+    segment = np.repeat(trials, sizes) if trials else None
+    return make_spikes(seconds, names, np.repeat(index, sizes), notes, segment=segment)
+
+
+def _asdf(source: Source) -> list[str]:
+    def ends_so(cells: Cells) -> bool:
+        has_tail = len(cells) > 2 and (cells[-2].size, cells[-1].size) == (1, 2)
+        return has_tail and cells[-1][0] == len(cells) - 2
+
+    return [name for name, cells in _cells(source).items() if ends_so(cells)]
+
+
+@layout("ASDF", _asdf)
+def read_asdf(source: Source) -> Spikes:
+    """A cell of bin numbers for each unit, then the bin size in ms, then [units, bins]."""
+    names = _asdf(source)
+    *trains, bin_size, _ = source.variables[one_of(names, source.hints) if names[1:] else names[0]]
+    return _in_bins(source, trains, float(bin_size[0]))
+
+
+def _beside(source: Source, name: str, wanted: str) -> float | None:
+    key = "/".join([*name.split("/")[:-1], wanted]).lower()
+    found = [value for other, value in source.variables.items() if other.lower() == key]
+    is_number = found and np.size(found[0]) == 1 and np.asarray(found[0]).dtype.kind in "iuf"
+    return float(loaded(found[0])[0]) if is_number else None
+
+
+def _with_binsize(source: Source) -> list[str]:
+    """Times in seconds may stand beside the `binsize` of some analysis, and those are not meant."""
+
+    def are_bins(name: str, times: Numbers) -> bool:
+        if (count := _beside(source, name, "nbins")) is None:
+            return is_whole(times)
+        return bool(count / 2 < times.max(initial=0) <= count + 1 or is_whole(times))
+
+    cells = {n: own for n, own in _cells(source).items() if _beside(source, n, "binsize")}
+    if len(cells) > 1:
+        chosen = if_possible(choose, source.variables, source.hints.variable)
+        cells = {name: own for name, own in cells.items() if name == chosen}
+    return [name for name, own in cells.items() if own.depth == 1 and are_bins(name, _flat(own)[0])]
+
+
+@layout("MATLAB with binsize", _with_binsize)
+def read_binned(source: Source) -> Spikes:
+    """A cell of bin numbers for each unit, beside a `binsize` in ms: ASDF2 and CRCNS."""
+    (name,) = _with_binsize(source)
+    return _in_bins(source, source.variables[name], _beside(source, name, "binsize") or 0)
+
+
+def _cellexplorer(source: Source) -> str | None:
+    if source.hints.variable is None:
+        for root, name in (
+            ("cell_metrics", "cell_metrics/spikes/times"),
+            ("spikes", "spikes/times"),
+        ):
+            is_its = f"{root}/UID" in source.variables or "cellinfo" in source.path.name
+            if name in source.variables and is_its:
+                return name
+    return None
+
+
+@layout("CellExplorer", _cellexplorer)
+def read_cellexplorer(source: Source) -> Spikes:
+    """`spikes.times` in seconds, from `.spikes.cellinfo.mat` or `.cell_metrics.cellinfo.mat`, less
+    cells tagged as noise.
+    """
+    variables, name = source.variables, str(_cellexplorer(source))
+    root, value = name.partition("/")[0], variables[name]
+    times, sizes = _flat(value if isinstance(value, list) else [loaded(value)])
+    names = loaded(variables.get(f"{root}/UID", np.arange(1, sizes.size + 1))).astype(int)
+    seconds = times / source.hints.agreeing_with(1.0)
+    spikes = trains_to_spikes(seconds, sizes, names, [f"CellExplorer's {name}, in seconds."])
+    noisy = np.isin(spikes.unit_names, variables.get(f"{root}/tags/Noise", ()))
+    if not noisy.any():
+        return spikes
+    kept = spikes.select(units=spikes.unit_names[~noisy])
+    return kept.noted(*kept.notes, f"{noisy.sum():,} cells tagged as noise were left out.")
