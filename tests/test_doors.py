@@ -232,6 +232,4 @@ def test_a_layout_is_recognised_read_and_found_in_folders(cli, tmp_path):
     (tmp_path / "a.rig").write_bytes(b"RIG1" + np.array([[250, 7], [100, 3]], "<i4").tobytes())
     spikes = poise.read_spikes(tmp_path / "a.rig")
     assert (spikes.times.tolist(), spikes.units.tolist()) == ([0.1, 0.25], [3, 7])
-    assert json.loads(cli("analyze", tmp_path, "--json")[1])["reading"] == [
-        "It was read as Our rig."
-    ]
+    assert json.loads(cli("analyze", tmp_path, "--json")[1])["reading"] == ["Its layout: Our rig."]

@@ -15,8 +15,9 @@ _MERGED_BINS = (16, 64)
 _LEAST_SIZE = 16
 _TROUGH = 8
 """The episodes down to so many times smaller than the least burst are its rivals."""
-_LEAST_APARTNESS = 2
-"""Bursts for each rival. A critical process has 0.55, or up to 1.5 where avalanches merge."""
+_LEAST_APARTNESS, _LEAST_APARTNESS_BY_QUIET = 2, 1.5
+"""Bursts for each rival. A critical process has 0.55; as its avalanches merge, about 0.8 over the
+share of the time that is quiet."""
 _LEAST_SHARE, _MOST_TIME, _LEAST_CONTRAST = 0.5, 2 / 3, 20
 
 
@@ -32,7 +33,7 @@ class Bursts:
 
 
 def _candidates(counts: Counts, event: float) -> list[Bursts]:
-    """One for each least size that leaves most activity in bursts, and quiet between them."""
+    """One for each least size that leaves most activity in bursts, that stand apart."""
     # A silent bin around each segment keeps the episodes that its edges cut.
     padded = np.insert(counts.activity, [*counts.offsets, counts.activity.size], 0)
     episodes, found = avalanches(padded, 0), []
@@ -44,7 +45,9 @@ def _candidates(counts: Counts, event: float) -> list[Bursts]:
         if share >= _LEAST_SHARE and time < _MOST_TIME and has_contrast:
             rivals = np.count_nonzero(~is_burst & (size >= least / _TROUGH))
             usual = float(np.median(durations)) * counts.spacing
-            found.append(Bursts(durations.size, share, usual, durations.size / (int(rivals) + 1)))
+            apartness = durations.size / (int(rivals) + 1)
+            if apartness >= max(_LEAST_APARTNESS, _LEAST_APARTNESS_BY_QUIET / (1 - time)):
+                found.append(Bursts(durations.size, share, usual, apartness))
         least *= 2
     return found
 
@@ -55,5 +58,4 @@ def network_bursts(counts: Counts) -> Bursts | None:
     for factor in (each for each in _MERGED_BINS if each <= counts.lengths.max()):
         merged = merged.counts(factor * counts.spacing)
         found += _candidates(merged, event)
-    best = max(found, key=lambda each: each.apartness, default=None)
-    return best if best and best.apartness >= _LEAST_APARTNESS else None
+    return max(found, key=lambda each: each.apartness, default=None)

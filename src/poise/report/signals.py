@@ -149,7 +149,8 @@ def methods(found: SignalState) -> list[str]:
         text.append(
             f"The timescale is the time in which the mean autocorrelation of the channels, "
             f"{filtered}, falls to 1/e of its value at "
-            f"{lasting(memory.bin_width, True)}, without changes slower than {lasting(memory.drift, True)}."
+            f"{lasting(memory.bin_width, True)}, without changes slower than "
+            f"{lasting(memory.drift, True)}."
         )
     if found.envelopes:
         text.append(
