@@ -29,7 +29,7 @@ def separate_avalanches(rng, m):
     return rng.binomial(np.repeat(counts, repeats)[:STEPS], between(rng, 0.03, 1))
 
 
-def bursts(rng, seconds):
+def bursts(rng, seconds, background=0.01):
     """Every 5 to 20 s on average, fading in 0.05 to 0.8 s, and differing in size by about 40%."""
     steps, gap = round(seconds / STEP), between(rng, 5, 20) / STEP
     onsets = (rng.gamma(8, gap / 8, 200).cumsum() - gap / 2).astype(int).clip(0)
@@ -37,12 +37,13 @@ def bursts(rng, seconds):
     jumps[onsets[onsets < steps]] = rng.lognormal(0, 0.4, np.count_nonzero(onsets < steps))
     gain = lfilter([1], [1, -np.exp(-STEP / between(rng, 0.05, 0.8))], jumps)
     return seen(
-        rng, 0.01 + gain / gain.mean(), round(between(rng, 12, 60)), rate=between(rng, 1, 8)
+        rng, background + gain / gain.mean(), round(between(rng, 12, 60)), rate=between(rng, 1, 8)
     )
 
 
 CASES = {
     "bursts, 10 minutes": (lambda r: bursts(r, 600), 0.9, 1),
+    "bursts on a background": (lambda r: bursts(r, 600, between(r, 0.3, 2)), 0.8, 1),
     "bursts, 1 minute": (lambda r: bursts(r, 60), 0.8, 1),
     "separate critical avalanches": (lambda r: separate_avalanches(r, 1.0), 0, 0.1),
     "separate subcritical avalanches": (lambda r: separate_avalanches(r, 0.9), 0, 0.05),

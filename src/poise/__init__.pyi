@@ -12,6 +12,7 @@ from . import reservoir as reservoir
 from . import rewiring as rewiring
 from . import sorn as sorn
 from . import stimuli as stimuli
+from . import studies as studies
 from . import sweeps as sweeps
 from ._version import __version__ as __version__
 from .analysis.measures import measure as measure
@@ -42,4 +43,5 @@ from .running.phases import Phase as Phase
 from .running.recording import Record as Record
 from .running.recording import Recording as Recording
 from .sorn import Sorn as Sorn
+from .studies import study as study
 from .sweeps import sweep as sweep

@@ -62,7 +62,7 @@ def test_too_short_a_signal_says_what_it_takes_and_a_flat_channel_has_no_exponen
     [
         (WHITE, None),
         (SLOW, 0.1),
-        (SLOW + 2 * np.sin(2 * np.pi * 50 * TIME), 0.1),
+        (SLOW + 12 * np.sin(2 * np.pi * 50 * TIME), 0.1),
         (gaussian_filter1d(WHITE, 10), None),
     ],
     ids=["white", "slow", "mains hum", "smoothed"],
@@ -72,6 +72,14 @@ def test_sensors_that_share_sources_are_not_taken_for_coupled(sources, timescale
     assert (found.regime, found.verdict) == ("independent", "ambiguous")
     assert found.measures["timescale"] == (timescale and pytest.approx(timescale, rel=0.15))
     assert not any(found.measures[name] for name in ("offspring", "multistep_m", "m_4ms"))
+
+
+def test_a_dropout_in_all_channels_is_a_gap():
+    samples = 50 + SLOW
+    samples[:, 100 * RATE : 110 * RATE] = 0
+    found = assess(poise.Signal(samples, RATE))
+    np.testing.assert_allclose(found.gaps, [(100, 110)])
+    assert found.measures["dfa_alpha"] < 0.58
 
 
 def test_events_that_spread_cluster_beyond_the_surrogate():

@@ -66,6 +66,12 @@ def test_a_few_long_bursts_are_named_and_not_called_close_to_criticality():
     assert "no sign of criticality" in found.meaning and found.verdict != "subcritical"
 
 
+def test_bursts_are_found_on_a_steady_background():
+    found = assess(units_following(0.2 + 10 * np.exp(-(TIME % 40) / 0.4), rate=10))
+    assert found.state.bursts.count == 15
+    assert found.measures["burst_share"] == pytest.approx(0.35, abs=0.05)
+
+
 def test_separate_critical_avalanches_and_a_lone_units_bursts_are_no_network_bursts():
     critical = assess(controls.branching(STEPS, drive=0.01, units=1000))
     assert critical.measures["burst_share"] == 0 and "close to criticality" in critical.meaning

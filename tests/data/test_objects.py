@@ -41,6 +41,8 @@ SPIKES = {
     ),
     "timedeltas": lambda: pd.DataFrame({"x": pd.to_timedelta(TIMES, "s"), "neuron": UNITS}),
     "a column in ms": lambda: pd.DataFrame({"unit": UNITS, "time_ms": 1000 * TIMES}),
+    "a dict of columns": lambda: {"spike_times": TIMES, "clusters": UNITS, "amps": TIMES},
+    "NEST's events": lambda: {"senders": UNITS, "times": 1000 * TIMES},
     "a dict": lambda: dict(zip("abc", TRAINS, strict=True)),
 }
 
@@ -122,6 +124,8 @@ def test_pynapples_counts_are_counts():
         SAMPLES[0] * pq.mV,
         pd.DataFrame({"a": TIMES, "b": UNITS}),
         pd.DataFrame({"time": UNITS.cumsum(), "unit": UNITS}),
+        pd.DataFrame({"time": 1000 * TIMES, "unit": UNITS}),
+        (TIMES, UNITS),
         neo.Epoch([1] * pq.s, [1] * pq.s),
         pynapple.IntervalSet(0, 1),
         [0.1 * pq.s, 2 * pq.ms],

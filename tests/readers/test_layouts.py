@@ -105,6 +105,12 @@ def neuroexplorer(folder, t, u):
     return text(folder / "a.txt", "\t".join(["{}"] * 6) + "\r\n", *columns, title=title)
 
 
+def electrode_files(folder, t, u):
+    for number, own in enumerate([*trains(t, u), []]):
+        text(folder / f"rat_ch{number}.txt", "{}\n", own)
+    return folder
+
+
 def npz(path, **arrays):
     np.savez(path, **arrays)
     return path
@@ -160,6 +166,24 @@ BUILT = {
     "ALF": alf,
     "Klusters": klusters,
     "NeuroExplorer": neuroexplorer,
+    "a file for each electrode": electrode_files,
+    "wave_clus": lambda f, t, u: mat(
+        f / "a.mat", cluster_class=np.column_stack([u, 1000 * t]), spikes=np.ones((300, 64))
+    ),
+    "cells of times and amplitudes": lambda f, t, u: mat(
+        f / "a.mat", x=cell([np.column_stack([own, -own]) for own in trains(t, u)])
+    ),
+    "times beside amplitudes, by unit": lambda f, t, u: hdf5(
+        f / "a.h5",
+        {
+            f"{n}/{name}": own
+            for n, own in enumerate(trains(t, u))
+            for name in ("times", "amplitudes")
+        },
+    ),
+    "units on shanks": lambda f, t, u: text(
+        f / "a.csv", "{},{},{}\n", t, u // 2, u % 2, title="time,shank,unit\n"
+    ),
     "a unit in attributes": lambda f, t, u: hdf5(
         f / "a.h5",
         {f"u/{n}": 1000 * own for n, own in enumerate(trains(t, u))},
@@ -226,6 +250,20 @@ def test_clocks_that_restart_are_segments(tmp_path, spikes, header):
     assert_in_three_segments(
         read_spikes(text(tmp_path / "a.csv", pattern, *columns, title=header)), spikes
     )
+
+
+def test_any_column_with_which_clocks_restart_is_asked_about(tmp_path, spikes):
+    columns = (*(np.tile(each, 3) for each in spikes), np.repeat([0, 45, 90], 300))
+    path = text(tmp_path / "a.csv", "{},{},{}\n", *columns, title="time_s,unit,angle\n")
+    with pytest.raises(InputError, match=r"column 'angle' overlap.*--trial-column 3"):
+        read_spikes(path)
+    assert_in_three_segments(read_spikes(path, trial_column=3), spikes)
+
+
+def test_the_times_of_stimuli_are_not_taken_for_the_spikes(tmp_path, spikes):
+    path = mat(tmp_path / "a.mat", data=cell(trains(*spikes)), stim_times=spikes[0][::9])
+    with pytest.raises(InputError, match="--variable"):
+        read_spikes(path)
 
 
 def test_a_grid_of_cells_asks_whether_it_holds_trials(tmp_path, spikes):

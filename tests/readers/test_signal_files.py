@@ -29,6 +29,9 @@ STATED = {
     "milliseconds": lambda path: table(path, 1000 * TIMES, "t_ms"),
     "a rate": lambda path: matlab(path, data=SAMPLES, fs=128),
     "time down the rows": lambda path: matlab(path, lfp=SAMPLES.T, srate=128, depth=np.arange(12)),
+    "FieldTrip": lambda path: matlab(
+        path, data={"trial": SAMPLES, "time": TIMES, "label": np.array([*"abcdefghijkl"], object)}
+    ),
     "a vector of times": lambda path: matlab(path, data=SAMPLES, t=TIMES),
 }
 
@@ -52,6 +55,12 @@ def test_an_array_asks_for_its_rate_and_a_positive_one_for_its_kind(tmp_path, ch
     assert read_signal(path, sampling_rate=128).values.shape == (channels, 1280)
 
 
+def test_a_converters_whole_numbers_are_not_taken_for_counts(tmp_path):
+    np.save(path := tmp_path / "a.npy", (32768 + 100 * SAMPLES).astype(np.uint16))
+    with pytest.raises(InputError, match="--kind signal"):
+        read_recording(path, sampling_rate=128)
+
+
 def test_a_gap_in_a_signals_times_is_a_boundary(tmp_path):
     found = read_signal(table(tmp_path, TIMES + 5 * (TIMES >= 4), "time_s"))
     np.testing.assert_allclose(found.intervals, [(0, 4), (9, 15)])
@@ -59,7 +68,7 @@ def test_a_gap_in_a_signals_times_is_a_boundary(tmp_path):
 
 @pytest.mark.parametrize("name", ["a_raw.fif", "a.edf"])
 def test_mne_files_lose_their_bad_segments_and_other_channels(tmp_path, name):
-    names = [*(f"EEG {n}" for n in range(11)), "ECG heart"]
+    names = [*(f"EEG {n}" for n in range(11)), "ECG"]
     info = mne.create_info(names, 128, ["eeg"] * 11 + ["ecg"])
     raw = mne.io.RawArray(1e-6 * SAMPLES, info, verbose="error")
     raw.set_annotations(mne.Annotations([2, 5], [1, 4], ["BAD_blink", "asleep"]))

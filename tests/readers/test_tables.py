@@ -206,7 +206,10 @@ def test_a_rate_signal_is_not_taken_for_spike_times(write):
         ("time_s,count\n0.1,1\n0.2,0\n0.3,2\nall,3\n", "Line 5 .* each bin needs its time"),
         ("count\n1\nNaN\n0\n2\n", "Line 3"),
         ("count\n1\n-1\n0\n2\n", "must not be negative"),
-        ("session,time_s\n" + "".join(f"{n % 2},0.{n}7\n" for n in range(30)), "overlap"),
+        (
+            "session,time_s\n" + "".join(f"{n % 2},0.{n}7\n" for n in range(30)),
+            "overlap.*--trial-column 1",
+        ),
         ("time_s,unit\n0.1,1\n".encode("utf-16"), "not UTF-8"),
         ("time (µs),unit\n0.1,1\n0.4,1\n".encode("latin-1"), "--time-unit"),
     ],

@@ -32,6 +32,7 @@ from poise.core.errors import InputError, if_possible, require_memory
 from poise.data import Activity, Counts, Signal, Spikes
 from poise.data.binning import MOST_BINS, refuse_stray
 from poise.data.objects import as_spikes, converted
+from poise.data.observed import common, outside
 
 _COARSE_CLOCK_SECONDS = 0.00099
 """No recording system has so coarse a clock, so it may be a simulation's step."""
@@ -42,7 +43,7 @@ _FEWEST_TIMES = 100
 def assess(
     activity: Any,
     *,
-    threshold: float | None = None,
+    threshold: float | str | None = None,
     bin_width: float | None = None,
     step: float | None = None,
     drift: float | None = None,
@@ -52,6 +53,7 @@ def assess(
     find_gaps: bool = True,
     event_threshold: float | None = None,
     band: Band = None,
+    imposed: bool = False,
     perturbation: Flips | None = None,
     flip_ranges: Mapping[str, Range] | None = None,
 ) -> Assessment:
@@ -68,6 +70,7 @@ def assess(
     find_gaps: take a silence far beyond all others as time that was not observed.
     event_threshold, band: a signal's events lie beyond so many SD, by default 3, in this band in
         Hz. By default that is 1 to 40 if the rate is 100 or more; "none" gives no filter.
+    imposed: the threshold and the ranges serve many recordings, so the verdict finds its own.
     perturbation: a simulated network's flips, which then decide the verdict. `flip_ranges` may
         hold a "size_range" and a "duration_range" for their avalanches.
     """
@@ -85,10 +88,13 @@ def assess(
     given = converted(activity) or _as_counts(activity, bin_width)
     one_step, slowest = chosen_step(given, step), None if drift is None else number("drift", drift)
     if isinstance(given, Signal):
-        signal = SignalState(given, event_threshold, band, one_step, slowest)
+        kept = given.without_dropouts() if find_gaps else given
+        signal = SignalState(kept, event_threshold, band, one_step, slowest)
         data: Activity = signal.events.recorded
         gaps, bin_width = (
-            np.empty((0, 2)),
+            common(outside(kept.intervals, given.start, given.stop), given.intervals)[0]
+            if kept is not given
+            else np.empty((0, 2)),
             nearest_bin(given, one_step if bin_width is None else number("bin_width", bin_width)),
         )
     elif event_threshold is None and band is None:
@@ -113,7 +119,7 @@ def assess(
         is_same = series.spacing == counts.spacing and np.array_equal(
             series.activity, counts.activity
         )
-        return (found, scaling) if is_same else None
+        return (found, scaling) if is_same and not imposed else None
 
     def evidence_from(series: Counts) -> Evidence:
         lags = None if max_lag is None else round(number("max_lag", max_lag) / series.spacing)
@@ -262,7 +268,10 @@ def _about_gaps(gaps: Floats, in_seconds: bool) -> list[str]:
         if len(gaps) > 1
         else f"The silence {first} is"
     )
-    return [f"{which} far longer than the rest, and taken as time that was not observed."]
+    return [
+        f"{which} far longer than the rest, and taken as time that was not observed. If it was, "
+        "give --keep-silences."
+    ]
 
 
 def _as_counts(activity: ArrayLike, bin_width: float | None) -> Counts:

@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.core.arrays import Integers, Numbers, number
+from poise.core.errors import unknown_name
 from poise.data import Counts
 from poise.data.binned import as_counts
 
+THRESHOLD_RULES = ("zero", "half-mean", "median")
 _LEAST_QUIET_SHARE = 0.005
 
 
@@ -34,10 +36,11 @@ class Avalanches:
         )
 
 
-def avalanches(activity: Counts | ArrayLike, threshold: float | None = None) -> Avalanches:
+def avalanches(activity: Counts | ArrayLike, threshold: float | str | None = None) -> Avalanches:
     """Find the avalanches in counts per step. Those cut off by the end of a segment are left out.
 
-    Without a threshold, `default_threshold` chooses one: 0 wherever activity falls silent.
+    A threshold is a number, "half-mean" or "median".
+    Without one, `default_threshold` chooses one: 0 wherever activity falls silent.
 
     >>> found = avalanches([0, 2, 3, 0, 1, 0, 4], threshold=0)
     >>> found.size.tolist(), found.duration.tolist()
@@ -58,6 +61,26 @@ def avalanches(activity: Counts | ArrayLike, threshold: float | None = None) -> 
     return Avalanches(size, duration, start, level)
 
 
+def _level(counts: Numbers, rule: str) -> float:
+    """For whole counts, it is rounded."""
+    rounded = round if counts.dtype.kind == "i" else float
+    if rule == "zero":
+        return 0
+    return rounded(float(counts.mean() / 2 if rule == "half-mean" else np.median(counts)))
+
+
+def _suits(counts: Numbers, rule: str) -> bool:
+    if rule == "median":
+        return True
+    return bool(
+        np.count_nonzero(counts <= _level(counts, rule)) >= _LEAST_QUIET_SHARE * counts.size
+    )
+
+
+def suitable_rules(counts: Counts) -> list[str]:
+    return [rule for rule in THRESHOLD_RULES if _suits(counts.activity, rule)]
+
+
 def default_threshold(activity: Counts | ArrayLike) -> float:
     """The first of 0, half the mean and the median that 0.5% of the steps do not exceed.
 
@@ -65,16 +88,24 @@ def default_threshold(activity: Counts | ArrayLike) -> float:
     never fall silent. For counts, thresholds are rounded.
     """
     counts = as_counts(activity).activity
-    rounded = round if counts.dtype.kind == "i" else float
-    for level in (0, rounded(float(counts.mean()) / 2)):
-        if np.count_nonzero(counts <= level) >= _LEAST_QUIET_SHARE * counts.size:
-            return level
-    return rounded(float(np.median(counts)))
+    return _level(counts, next(rule for rule in THRESHOLD_RULES if _suits(counts, rule)))
 
 
-def chosen_threshold(counts: Counts, threshold: float | None) -> float:
-    """The threshold given, as an int if it is whole, or else the default."""
-    if threshold is None:
-        return default_threshold(counts)
+def checked_threshold(threshold: float | str) -> float | str:
+    """A rule's name; or a number, which may be typed, as an int if it is whole."""
+    if isinstance(threshold, str):
+        if threshold.lower() in THRESHOLD_RULES:
+            return threshold.lower()
+        try:
+            threshold = float(threshold)
+        except ValueError:
+            raise unknown_name("threshold", threshold, ("a number", *THRESHOLD_RULES[1:])) from None
     level = number("threshold", threshold, zero=True, most=2**53)
     return int(level) if level.is_integer() else level
+
+
+def chosen_threshold(counts: Counts, threshold: float | str | None) -> float:
+    if threshold is None:
+        return default_threshold(counts)
+    level = checked_threshold(threshold)
+    return _level(counts.activity, level) if isinstance(level, str) else level

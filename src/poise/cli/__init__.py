@@ -23,6 +23,7 @@ _COMMANDS = {
         "analyze:analyze",
         "Find the state of a recording or a run, and whether it is critical.",
     ),
+    "study": ("study:study", "Compare many recordings by group, age, state or time."),
     "fit": ("fit:fit", "Fit a power law to a column of numbers."),
     "hopfield": ("hopfield:app", "Learn and recall images, and measure capacity."),
     "draw": ("draw:draw", "Draw patterns for a Hopfield memory in a window."),

@@ -14,7 +14,7 @@ REPORT_FILES = PAGE_NAME, SUMMARY_NAME = ("report.html", "summary.json")
 TABLE_NAME = "table.csv"
 LEDGER_NAME = ".poise-files.json"
 
-Owner = Literal["run", "sweep", "experiment", "analysis"]
+Owner = Literal["run", "sweep", "experiment", "analysis", "study"]
 
 
 def _checksum(content: bytes) -> str:

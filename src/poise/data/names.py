@@ -23,6 +23,7 @@ _SPELLINGS = {
     "us": "us µs μs usec µsec μsec microsecond microseconds",
     "ns": "ns nsec nanosecond nanoseconds",
     "min": "min mins minute minutes",
+    "h": "hr hrs hour hours",
     "samples": "sample samples frame frames tick ticks index indices idx",
 }
 TIME_UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
@@ -32,6 +33,12 @@ _TALLY = (
 )
 _SPIKE = "spike spikes spk event events peak train trains spiketrain spiketrains"
 _RATES = ("rate sample", "rate sampling", "frequency sampling", "freq sampling", "frame rate")
+_QUALIFIERS = {"shank", "probe", "population", "pop", "area", "region", "port", "array"}
+_NOT_OF_THE_BRAIN = re.compile(
+    r"(?i)(?<![a-z])([vhlr]?eog|emg|e[ck]g|[lr]oc|s[ap]o2|pleth|photic|marker|event|trig\w*|status|"
+    r"stim|resp\w*|airflow|flow|thor\w*|abd\w*|acc(el)?[xyz]?|gyro[xyz]?|temp|chin|snore|pulse|gsr|"
+    r"eda|ppg)(?![a-z])"
+)
 # A name has a role if it has one of these words, and otherwise only fillers and units of time.
 _WORDS: dict[Role, str] = {
     "counts": "count counts spikecount spikecounts nspikes activity active raster binned "
@@ -39,12 +46,15 @@ _WORDS: dict[Role, str] = {
     "time": "time times timestamp timestamps stamp stamps spiketime spiketimes t ts st zeit temps",
     "step": "step steps bin bins timestep",
     "unit": "unit units neuron neurons cell cells channel channels chan ch electrode electrodes "
-    "cluster clusters clu sender senders gid unitid neuronid tetrode i kanal elektrode",
+    "cluster clusters clu sender senders node nodes elec nid roi site "
+    "gid unitid neuronid tetrode i kanal elektrode",
     "signal": "signal signals lfp eeg meg ecog trace traces dff fluorescence",
     "well": "well wells",
-    "trial": "trial trials sweep sweeps epoch segment repeat repetition",
-    "recording": "session recording file condition",
-    "amplitude": "amplitude amplitudes amp amps voltage depth depths snr waveform waveforms mv uv",
+    "trial": "trial trials sweep sweeps epoch segment rep repeat repetition",
+    "recording": "session recording file condition block run seed day div culture animal "
+    "mouse subject plate dish chip slice treatment",
+    "amplitude": "amplitude amplitudes amp amps voltage depth depths snr waveform "
+    "waveforms mv uv isi isis",
     "rate": "fs sr srate sfreq framerate fps samplerate samplingrate sampling hz",
 }
 
@@ -58,6 +68,9 @@ def words(name: str) -> list[str]:
 def role(name: str) -> Role | None:
     """What a column or variable of this name holds, if the name says."""
     said = set(words(re.sub(r"[(\[].*|^.*/", "", name))) - set(_FILLERS.split())
+    measured = said & set(_WORDS["amplitude"].split()) or re.search(r"[(\[][mµμun]?V[)\]]", name)
+    if measured and not said & set(f"{_WORDS['time']} {_WORDS['counts']}".split()):
+        return "amplitude"
     if any(word.isdigit() for word in said):  # one of many, such as unit_12
         return None
     if " ".join(sorted(said - {"hz"})) in _RATES:
@@ -80,11 +93,29 @@ def role(name: str) -> Role | None:
     return "time" if said & set(TIME_UNITS) - {"index", "indices", "idx"} else None
 
 
+def is_plainly_time(name: str) -> bool:
+    """Whether it says time, and of nothing but spikes: not `stim_times`, nor a channel called S."""
+    said = set(words(re.sub(r"[(\[].*|^.*/", "", name))) - {*_FILLERS.split(), *TIME_UNITS}
+    own = {*_WORDS["time"].split(), *_SPIKE.split(), "bin"} - {"event", "events"}
+    return role(name) == "time" and bool(said) and said <= own
+
+
+def qualifies_units(name: str) -> bool:
+    """Whether units of one number may differ by it."""
+    return bool(_QUALIFIERS & set(words(name))) and role(name) != "unit"
+
+
+def is_not_of_the_brain(channel: str) -> bool:
+    return bool(_NOT_OF_THE_BRAIN.search(channel))
+
+
 def time_unit(name: str) -> str | None:
     """The unit of time that a name states: a key of `_SPELLINGS`, or the text that is none."""
     stated = {TIME_UNITS[word] for word in words(name) if word in TIME_UNITS}
     if len(stated) == 1 and not re.search(r"\d\s*[mµμun]?s\b", name):  # as in "time (0.1 ms)"
         return stated.pop()
+    if re.search(r"[(\[]h[)\]]", name):
+        return "h"
     bracket = re.search(r"[(\[](.+)[)\]]|(\ufffds)", name)
     return bracket[0] if bracket else "/".join(sorted(stated)) or None
 

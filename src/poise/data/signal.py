@@ -12,10 +12,12 @@ from poise.core.arrays import Floats, Integers, Range, finite, number
 from poise.core.errors import InputError
 from poise.data import filters
 from poise.data.binned import Binned, Counts, Raster
-from poise.data.observed import checked_names
+from poise.data.observed import checked_names, joined, outside
 from poise.data.spikes import Spikes
 
 Result = TypeVar("Result")
+_RINGING_CYCLES = 2
+_LEAST_STILL_SECONDS, _LEAST_STILL_SAMPLES, _LEAST_MOVING = 0.1, 10, 0.7
 _CHANNELS_FOR_A_THREAD = 32
 """A thread holds about eight copies of its channel."""
 
@@ -90,6 +92,38 @@ class Signal(Binned):
         merged = self._merged(bin_width)
         return merged._with(values=merged.values * (self.spacing / merged.spacing))
 
+    def standardised(self, band: Range | None) -> Self:
+        """For events. Beside a segment's ends, where a filter rings, the values are 0."""
+        own = self.filtered(*band) if band else self._with(values=self.values.astype(np.float64))
+        values = own.values
+        values -= values.mean(axis=1, keepdims=True)
+        values /= np.maximum(values.std(axis=1, keepdims=True), np.finfo(values.dtype).tiny)
+        reach = round(_RINGING_CYCLES * self.rate / band[1]) if band else 0
+        for edge in (*self.offsets, values.shape[1]):
+            values[:, max(edge - reach, 0) : edge + reach] = 0
+        return own
+
+    def without_dropouts(self) -> Self:
+        """Less each stretch in which all channels stand still, unless one usually does."""
+        still = self.values[0, 1:] == self.values[0, :-1]
+        for row in self.values[1:]:
+            if still.any():
+                still &= row[1:] == row[:-1]
+        runs = np.flatnonzero(np.diff(still, prepend=False, append=False)).reshape(-1, 2)
+        runs = runs[
+            np.diff(runs)[:, 0] >= max(_LEAST_STILL_SECONDS * self.rate, _LEAST_STILL_SAMPLES)
+        ]
+        if not runs.size or still.all():
+            return self
+        moving = [(row[1:] != row[:-1]).sum() for row in self.values]
+        if np.median(moving) < _LEAST_MOVING * (still.size - np.diff(runs).sum()):
+            return self
+        gaps = self.time_of(runs.ravel()).reshape(-1, 2) + np.array([0, self.spacing])
+        kept = self.select(intervals=outside(joined(gaps), self.start, self.stop))
+        lost = self.duration - kept.duration
+        note = f"{lost:,.3g} s in which all channels stand still were left out."
+        return kept.noted(*self.notes, note)
+
     def extremes(self, samples: Floats, low: float, high: float) -> Integers:
         """Where each excursion of a channel below `low`, or above `high`, goes furthest."""
         beyond = np.flatnonzero((samples < low) | (samples > high))
@@ -114,9 +148,7 @@ class Signal(Binned):
         deviations = number("threshold", threshold)
 
         def of(channel: Signal) -> Integers:
-            samples = (channel.filtered(*band) if band else channel).values[0]
-            middle, reach = samples.mean(), deviations * samples.std()
-            return self.extremes(samples, middle - reach, middle + reach)
+            return self.extremes(channel.standardised(band).values[0], -deviations, deviations)
 
         return self.events_at(list(self.each_channel(of)))
 

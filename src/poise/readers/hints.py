@@ -43,6 +43,7 @@ class Hints(TableHints):
     unit_column: str | int | None = parameter(
         None, "The column that names each spike's unit or electrode."
     )
+    trial_column: str | int | None = parameter(None, "The column that names each spike's trial.")
     time_unit: Literal["s", "ms", "us", "ns", "min"] | None = parameter(
         None, "The unit of the file's times, where its header gives none."
     )

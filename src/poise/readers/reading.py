@@ -10,7 +10,7 @@ from poise.core.arrays import Numbers
 from poise.core.errors import InputError
 from poise.core.files import StrPath
 from poise.data import Data, Signal, Spikes
-from poise.data.names import role
+from poise.data.names import role, words
 from poise.readers import layouts
 from poise.readers.containers.source import Source
 from poise.readers.hints import Hints, TableHints, as_seconds
@@ -34,7 +34,10 @@ def _opened(path: Path, hints: Hints) -> Iterator[Source]:
 def _inferred(source: Source) -> Data:
     refuse_known_binary(source)
     # A lone column has the file's name, if that says it is no activity, as spike_amps.npy does.
-    name = source.stem if role(source.stem) in ("unit", "amplitude") else ""
+    said = [role(word) for word in words(source.stem)]
+    is_about_units = role(source.stem) == "unit" or {"clusters", "labels"} & {*words(source.stem)}
+    name = "clusters" if is_about_units else "amplitudes" if "amplitude" in said else ""
+    name = "" if {"time", "counts"} & {*said} else name
     if source.holds_arrays:
         arrays = source.variables
         if name and set(arrays) == {""} and len(shape(arrays[""])) == 1:
@@ -71,11 +74,14 @@ def read_recording(path: StrPath, **hints: Any) -> Data:
 
     A file that could be read in two ways raises an InputError that names the flag to settle it.
     Each flag is a keyword here, `--time-unit ms` as `time_unit="ms"`: kind, column, unit_column,
+    trial_column,
     time_unit, sampling_rate, time_axis, variable, sheet, decimal, data_bin, trials and well.
     """
     given = Hints(**hints)
     with _opened(Path(path), given) as source:
         recording = _with_stated_bin(_read(source), given.data_bin)
+        if given.kind == "signal" and not isinstance(recording, Signal):
+            raise InputError("It holds spikes or counts, and no continuous signal.")
         if given.well is None:
             return recording
         wells = recording.wells() if isinstance(recording, Spikes) else {}

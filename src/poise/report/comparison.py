@@ -15,11 +15,13 @@ from poise.core.outputs import TABLE_NAME
 from poise.plots import style
 from poise.plots.distributions import distribution
 from poise.report import measures
-from poise.report.page import Block, Bullets, Panels, Section, Table, write_report
+from poise.report.page import Block, Bullets, Folded, Panels, Section, Table, write_report
 from poise.report.spreadsheet import as_csv
 
 _FACTS = {"units": "units", "spikes": "spikes", "bins": "steps", "bin_width_s": "bin_width"}
 """The columns that describe the data, and their keys in a summary."""
+_LABELS = ("well", "epoch", "window_start", "window_stop")
+_MOST_UNFOLDED = 40
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,17 @@ def overview(entries: Sequence[Entry]) -> Table:
             ]
             for entry, own in zip(entries, values, strict=True)
         ],
-        f"{measures.glossary(shown)} Compare the avalanches' measures only between similar bins. "
-        f"{TABLE_NAME} has all measures, with their intervals.",
+        f"{measures.glossary(shown)} {TABLE_NAME} has all measures, with their intervals.",
     )
 
 
 def _csv(summaries: Sequence[Mapping[str, Any]]) -> bytes:
     columns = measures.columns()
+    labels = [name for name in _LABELS if any(name in each for each in summaries)]
     rows = [
         [
             each["name"],
+            *map(each.get, labels),
             each["regime"],
             each["verdict"],
             *map(each.get, _FACTS.values()),
@@ -70,7 +73,7 @@ def _csv(summaries: Sequence[Mapping[str, Any]]) -> bytes:
         ]
         for each in summaries
     ]
-    return as_csv(["name", "regime", "verdict", *_FACTS, *columns, "reason"], rows)
+    return as_csv(["name", *labels, "regime", "verdict", *_FACTS, *columns, "reason"], rows)
 
 
 def _overlay(entries: Sequence[Entry]) -> list[Block]:
@@ -97,17 +100,23 @@ def _overlay(entries: Sequence[Entry]) -> list[Block]:
     return [Panels(f"Avalanches of {which}.", panels, height=3.6)] if richest else []
 
 
-def summary(entries: Sequence[Entry]) -> dict[str, Any]:
+def summary(entries: Sequence[Entry], settings: object) -> dict[str, Any]:
     tallies = {
         f"{key}s": dict(Counter(entry.summary[key] or "failed" for entry in entries).most_common())
         for key in ("regime", "verdict")
     }
-    return {**tallies, "recordings": [entry.summary for entry in entries]}
+    return {**tallies, "settings": settings, "recordings": [entry.summary for entry in entries]}
 
 
-def write_comparison(folder: StrPath, title: str, entries: Sequence[Entry]) -> Path:
+def write_comparison(
+    folder: StrPath,
+    title: str,
+    entries: Sequence[Entry],
+    settings: object,
+    figures: Sequence[Block],
+) -> Path:
     """Write the page, its numbers as JSON and its table as CSV, and return the page's path."""
-    numbers, summaries = summary(entries), [entry.summary for entry in entries]
+    numbers, summaries = summary(entries, settings), [entry.summary for entry in entries]
     regimes, verdicts = (
         ", ".join(f"{count} {name}" for name, count in numbers[key].items())
         for key in ("regimes", "verdicts")
@@ -119,15 +128,20 @@ def write_comparison(folder: StrPath, title: str, entries: Sequence[Entry]) -> P
     notes = list(dict.fromkeys(note for each in summaries for note in each.get("reading", ())))
     parts: dict[str, list[Block]] = {
         "Regimes and verdicts": [
-            f"Of {len(entries)} recordings: {regimes}. The verdicts: {verdicts}.",
-            overview(entries),
+            f"Of {len(entries)} rows: {regimes}. The verdicts: {verdicts}.",
+            *figures,
+            Folded("The table", [overview(entries)], len(entries) <= _MOST_UNFOLDED),
         ],
         "Avalanches": _overlay(entries),
-        "Reasons": [Table(["Recording", "For the regime", "For the verdict"], reasons)],
+        "Reasons": [
+            Folded(
+                "For each row", [Table(["Recording", "For the regime", "For the verdict"], reasons)]
+            )
+        ],
         "Methods": [
-            "Each recording was analysed on its own, and summary.json holds the methods and all "
-            "numbers of each. For a report with all figures, give `poise analyze` one file, and "
-            "for a plate also --well.",
+            f"{settings} summary.json holds the numbers of each. For a report with all figures, "
+            "give `poise analyze` one file, and for a plate also --well. `poise study` compares "
+            "groups, and writes each recording's report.",
             Bullets(notes),
         ],
     }

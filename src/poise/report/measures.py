@@ -20,10 +20,10 @@ _BY_CLOCK = {
 _OF_REGIME = ("timescale", "m_4ms", "collective_share", "bimodality", "burst_share", "d2")
 
 
-def heading(measure: Measure, found: Assessment | None = None) -> str:
+def heading(measure: Measure, in_seconds: bool | None = None) -> str:
     unit = measure.unit
-    if found and unit in _BY_CLOCK:
-        unit = _BY_CLOCK[unit][not found.data.in_seconds]
+    if in_seconds is not None and unit in _BY_CLOCK:
+        unit = _BY_CLOCK[unit][not in_seconds]
     return f"{measure.label} ({unit})" if unit else measure.label
 
 
@@ -48,7 +48,15 @@ def table(found: Assessment) -> Table:
     for each in declared():
         value, *ends = (values[name] for name in each.columns)
         if value is not None:
-            rows.append([heading(each, found), value, _between(ends), each.name, each.method])
+            rows.append(
+                [
+                    heading(each, found.data.in_seconds),
+                    value,
+                    _between(ends),
+                    each.name,
+                    each.method,
+                ]
+            )
     return Table(("Measure", "Value", "95%", "Name in files", "Method"), rows)
 
 
@@ -58,7 +66,9 @@ def beside_shifted(found: Assessment) -> Table:
     for each in (each for each in declared() if each.name in _OF_REGIME):
         value, *ends = (values[name] for name in each.columns)
         shifted = values.get(f"{each.name}_shifted")
-        rows.append([heading(each, found), value, _between(ends), shifted, each.method])
+        rows.append(
+            [heading(each, found.data.in_seconds), value, _between(ends), shifted, each.method]
+        )
     caption = (
         "Shifting each unit in time against the others keeps its rate and its own bursts, and "
         "removes all coordination. None of these depends on the bin of the avalanches."

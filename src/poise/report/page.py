@@ -30,8 +30,12 @@ _STYLE: Any = {
     "axes.titlesize": 10,
     "legend.fontsize": 8,
     "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "poise",
     "axes.prop_cycle": f"cycler(color={list(style.CYCLE)})",
 }
+_NO_STAMP: Any = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
 @dataclass(frozen=True)
@@ -44,12 +48,14 @@ class Panels:
     """Panels in a row; by default all, up to three."""
     height: float = 2.7
     """Inches for each row."""
+    width: float = _ROW_INCHES
 
-    def png(self) -> bytes:
+    def image(self, kind: str = "png") -> bytes:
+        """As "png", "pdf" or "svg". The last two keep their text editable."""
         columns = self.columns or min(len(self.draw), 3)
         rows = math.ceil(len(self.draw) / columns)
         with matplotlib.rc_context(_STYLE):
-            figure = Figure((_ROW_INCHES, rows * self.height), dpi=130)
+            figure = Figure((self.width, rows * self.height), dpi=130)
             FigureCanvasAgg(figure)
             for place, draw in enumerate(self.draw, 1):
                 draw(ax := figure.add_subplot(rows, columns, place))
@@ -57,7 +63,7 @@ class Panels:
             # One pass of layout, in place of the three that a layout engine makes on saving.
             TightLayoutEngine(pad=0.6, h_pad=1.2, w_pad=1.4).execute(figure)
             image = io.BytesIO()
-            figure.savefig(image, format="png", metadata={"Software": None})
+            figure.savefig(image, format=kind, metadata=_NO_STAMP[kind])
         figure.clear()  # frees its data now, not at some later garbage collection
         return image.getvalue()
 
@@ -87,7 +93,24 @@ class Code:
     text: str
 
 
-Block = str | Panels | Table | Bullets | Notice | Code
+@dataclass(frozen=True)
+class Link:
+    """A table's cell that leads to a file beside the page."""
+
+    text: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Folded:
+    """What opens on a click."""
+
+    title: str
+    blocks: Sequence["Block"]
+    is_open: bool = False
+
+
+Block = str | Panels | Table | Bullets | Notice | Code | Folded
 
 
 @dataclass(frozen=True)

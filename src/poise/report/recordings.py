@@ -20,7 +20,7 @@ SUBTITLE = "What state is this network in, and is it critical?"
 Source = Data | Path
 """What a reader gave, or a run folder."""
 Time = str | float
-_TIMES = ("start", "stop", "bin_width", "step", "drift", "max_lag")
+_TIMES = ("start", "stop", "bin_width", "step", "drift", "max_lag", "window", "every")
 _NO_UNIT = (
     "The file does not say how long its own bins are. State that with --data-bin, as in "
     "--data-bin 4ms."
@@ -77,7 +77,7 @@ def analyse(
         return _of_run(name, Assessor(read_folder(source)), **timed)
     if settings.get("bin_width") and not source.in_seconds:
         raise InputError(f"--bin-width merges bins. {_NO_UNIT}")
-    timed = _on_clock({"start": start, "stop": stop, **settings}, source.in_seconds, _NO_UNIT)
+    timed = on_clock_of(source, {"start": start, "stop": stop, **settings})
     chosen = source.select(timed.pop("start"), timed.pop("stop"), units=units)
     facts: dict[str, Any] = {"reading": source.notes}
     if isinstance(chosen, Spikes):
@@ -101,6 +101,10 @@ def _as_band(text: str) -> tuple[float, float] | str:
     ):
         raise InputError(f"--band must be two frequencies, such as 1-40, or none; not {text!r}.")
     return float(edges[1]), float(edges[2])
+
+
+def on_clock_of(data: Data, settings: dict[str, Any]) -> dict[str, Any]:
+    return _on_clock(settings, data.in_seconds, _NO_UNIT)
 
 
 def _on_clock(settings: dict[str, Any], in_seconds: bool, otherwise: str) -> dict[str, Any]:

@@ -32,6 +32,7 @@ _OTHER_COLUMNS = {
     "seed",
     "run",
     "error",
+    "report",
 }
 _declared: dict[str, "Measure"] = {}
 
@@ -48,6 +49,8 @@ class Measure:
     figure: Draw | str | None
     """For poise's own, the name of a function in `poise.plots.measures`."""
     brief: bool
+    compared: bool
+    logarithmic: bool
 
     @property
     def is_own(self) -> bool:
@@ -98,12 +101,15 @@ def measure(
     interval: bool = False,
     figure: Draw | str | None = None,
     brief: bool = True,
+    compared: bool = True,
+    logarithmic: bool = False,
 ) -> Callable[[Function], Function]:
     """Declare a function of an `Assessment` as a measure. Its docstring is the method.
 
     It returns a number; or with `interval`, (value, low, high); or None. It is called only for
     data that have what it `needs`. `figure(assessment, ax)` draws a panel for the report. A measure
-    that is not `brief` is left out of the narrow tables of the terminal and the lab.
+    that is not `brief` is left out of the narrow tables of the terminal and the lab. A study
+    tests those that are `compared`, and takes ratios of those that are `logarithmic`.
     """
     if label is not None and not isinstance(label, str):
         raise InputError("Declare a measure with brackets, as in @poise.measure().")
@@ -112,7 +118,19 @@ def measure(
 
     def declare(compute: Function) -> Function:
         name, method = compute.__name__, " ".join((compute.__doc__ or "").split())
-        new = Measure(name, compute, method, label or name, unit, needs, interval, figure, brief)
+        new = Measure(
+            name,
+            compute,
+            method,
+            label or name,
+            unit,
+            needs,
+            interval,
+            figure,
+            brief,
+            compared,
+            logarithmic,
+        )
         # A notebook may declare its own again, which replaces it.
         others = (each for each in _declared.values() if each.name != name or not each.is_own)
         taken = _OTHER_COLUMNS.union(*(each.columns for each in others))

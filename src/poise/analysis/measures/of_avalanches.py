@@ -8,13 +8,13 @@ if TYPE_CHECKING:
     from poise.analysis.assessment import Assessment
 
 
-@measure("Threshold", unit="per bin", brief=False)
+@measure("Threshold", unit="per bin", brief=False, compared=False)
 def avalanche_threshold(found: "Assessment") -> float:
     """An avalanche lasts while the activity is above this."""
     return found.avalanches.threshold
 
 
-@measure("Avalanches")
+@measure("Avalanches", compared=False)
 def avalanches(found: "Assessment") -> int:
     """Those that began and ended within the data."""
     return found.scaling.count
@@ -27,13 +27,13 @@ def size_exponent(found: "Assessment") -> Estimate | None:
     return (fit.exponent, *interval) if fit and interval else None
 
 
-@measure("Least size fitted", brief=False)
+@measure("Least size fitted", brief=False, compared=False)
 def size_min(found: "Assessment") -> float | None:
     """The lower bound of that fit."""
     return found.size_fit.xmin if found.size_fit else None
 
 
-@measure("Greatest size fitted", brief=False)
+@measure("Greatest size fitted", brief=False, compared=False)
 def size_max(found: "Assessment") -> float | None:
     """Its upper bound."""
     return found.size_fit.xmax if found.size_fit else None
@@ -46,13 +46,13 @@ def duration_exponent(found: "Assessment") -> Estimate | None:
     return (fit.exponent, *interval) if fit and interval else None
 
 
-@measure("Least duration fitted", unit="bins", brief=False)
+@measure("Least duration fitted", unit="bins", brief=False, compared=False)
 def duration_min(found: "Assessment") -> float | None:
     """The lower bound of that fit."""
     return found.duration_fit.xmin if found.duration_fit else None
 
 
-@measure("Greatest duration fitted", unit="bins", brief=False)
+@measure("Greatest duration fitted", unit="bins", brief=False, compared=False)
 def duration_max(found: "Assessment") -> float | None:
     """Its upper bound."""
     return found.duration_fit.xmax if found.duration_fit else None
@@ -65,7 +65,7 @@ def size_against_duration(found: "Assessment") -> Estimate | None:
     return (growth.exponent, *growth.interval) if growth else None
 
 
-@measure("Crackling deviation", interval=True, brief=False)
+@measure("Crackling deviation", interval=True, brief=False, compared=False)
 def crackling_deviation(found: "Assessment") -> Estimate | None:
     """γ − (α−1)/(τ−1), which is 0 at a critical point."""
     crackling = found.scaling.crackling

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from poise.analysis.assessment import Assessment
 
 
-@measure("Events", needs="signal")
+@measure("Events", needs="signal", compared=False)
 def events(found: "Assessment") -> int | None:
     """Excursions of a channel beyond the threshold."""
     return found.signal.events.recorded.times.size if found.signal else None

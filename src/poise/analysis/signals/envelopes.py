@@ -161,4 +161,5 @@ def envelope_dfa(
     """
     if not isinstance(data := as_data(signal), Signal):
         raise InputError("Envelopes take a continuous signal, as in poise.Signal(samples, rate).")
+    data = data.without_dropouts()
     return in_bands(data, [(band, windows_for(data, band, window_range))])[0]

@@ -47,10 +47,8 @@ def threshold_events(
         return np.asarray(fft.irfft(spectrum, size)[: samples.size] + np.float32(samples.mean()))
 
     def of(channel: Signal) -> list[tuple[Integers, Integers]]:
-        channel = channel.filtered(*band) if band else channel
+        channel = channel.standardised(band)
         samples = channel.values[0]
-        samples -= samples.mean()
-        samples /= samples.std() or 1
         twin = np.concatenate([*map(turned, (each[0] for each in channel.segments), padded, turns)])
         tails = samples[np.abs(samples) > min(thresholds)]
         below, above = (

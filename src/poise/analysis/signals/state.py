@@ -11,11 +11,23 @@ from poise.analysis.signals.memory import memory_of, without_hum
 from poise.analysis.steps import nearest_bin
 from poise.core.arrays import Range, number
 from poise.core.errors import if_possible
-from poise.data import Signal
+from poise.data import Signal, Spikes
 
 USUAL_THRESHOLD = 3.0
 _USUAL_BAND, _LEAST_RATE_TO_FILTER = (1.0, 40.0), 100
 Band = Range | Literal["none"] | None
+
+
+def _chosen(signal: Signal, threshold: float | None, band: Band) -> tuple[float, Range | None]:
+    level = USUAL_THRESHOLD if threshold is None else number("event_threshold", threshold)
+    if band is None:
+        return level, _USUAL_BAND if signal.rate >= _LEAST_RATE_TO_FILTER else None
+    return level, None if isinstance(band, str) and band == "none" else band
+
+
+def usual_events(signal: Signal, threshold: float | None, band: Band) -> Spikes:
+    """Those of `SignalState` alone."""
+    return signal.events(*_chosen(signal, threshold, band))
 
 
 class SignalState:
@@ -27,13 +39,7 @@ class SignalState:
         self, signal: Signal, threshold: float | None, band: Band, step: float, drift: float | None
     ) -> None:
         self.signal, self.width = signal, nearest_bin(signal, step)
-        self.threshold = (
-            USUAL_THRESHOLD if threshold is None else number("event_threshold", threshold)
-        )
-        usual = _USUAL_BAND if signal.rate >= _LEAST_RATE_TO_FILTER else None
-        self.band = (
-            usual if band is None else None if isinstance(band, str) and band == "none" else band
-        )
+        self.threshold, self.band = _chosen(signal, threshold, band)
         self.by_threshold = threshold_events(
             signal, sorted({self.threshold, *SWEPT_THRESHOLDS}), self.band
         )

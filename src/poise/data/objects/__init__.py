@@ -10,7 +10,7 @@ from poise.core.errors import InputError
 from poise.data import Data, Spikes
 from poise.data.clocks import holds_times, in_seconds
 from poise.data.joining import from_trains
-from poise.data.objects import of_mne, of_neo, of_pandas, of_pynapple, of_spikeinterface
+from poise.data.objects import of_columns, of_mne, of_neo, of_pynapple, of_spikeinterface
 
 _BY_LIBRARY: dict[str, Callable[[Any], Data | None]] = {
     "neo": of_neo.converted,
@@ -18,7 +18,7 @@ _BY_LIBRARY: dict[str, Callable[[Any], Data | None]] = {
     "pynapple": of_pynapple.converted,
     "spikeinterface": of_spikeinterface.converted,
     "mne": of_mne.converted,
-    "pandas": of_pandas.converted,
+    "pandas": of_columns.of_pandas,
 }
 
 
@@ -33,6 +33,8 @@ def converted(given: Any) -> Data | None:
         return given
     if library := _library(given):
         return _BY_LIBRARY[library](given)
+    if isinstance(given, Mapping) and of_columns.are_columns(given):
+        return of_columns.of_columns(given)
     if isinstance(given, Mapping):
         return _of_trains(list(given.values()), list(given))
     if isinstance(given, list | tuple) and given and _is_timed_train(given[0]):
@@ -71,5 +73,8 @@ def as_spikes(times: Any, units: ArrayLike | None = None) -> Spikes:
     if data is not None:
         return data if units is None else Spikes(times, units).observed_in(data.intervals)
     if units is None and isinstance(times, list | tuple) and times and np.ndim(times[0]) == 1:
+        is_pair = len(times) == 2 and len(times[0]) == len(times[1])
+        if is_pair and any(np.unique(each).size < len(each) for each in times):
+            raise InputError("These look like times and their units. Give them as two arguments.")
         return _of_trains(times, None)
     return Spikes(times, units)

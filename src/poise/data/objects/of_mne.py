@@ -8,16 +8,24 @@ from poise.core.arrays import Integers
 from poise.core.errors import InputError, require_memory
 from poise.data import Signal
 from poise.data.joining import signal_in_segments
+from poise.data.names import is_not_of_the_brain
 from poise.data.observed import cut_at, joined, outside
 
 _OF_THE_BRAIN = ("eeg", "mag", "grad", "seeg", "ecog", "dbs", "csd", "hbo", "hbr")
+_CUTS = ("bad", "edge", "boundary", "new segment")
 _VALUES_AT_ONCE = 2**22
 
 
 def _picks(given: Any) -> list[int]:
     """Channels without a type are taken only where there are no others."""
     bad, kinds = given.info["bads"], given.get_channel_types()
-    good = [place for place, name in enumerate(given.ch_names) if name not in bad]
+    # EDF and others state no types, so a name counts for a channel without a place on the head.
+    is_placed = [np.nan_to_num(channel["loc"][:3]).any() for channel in given.info["chs"]]
+    good = [
+        place
+        for place, name in enumerate(given.ch_names)
+        if name not in bad and (is_placed[place] or not is_not_of_the_brain(name))
+    ]
     for wanted in (_OF_THE_BRAIN, ("misc",)):
         if picks := [place for place in good if kinds[place] in wanted]:
             return picks
@@ -31,7 +39,7 @@ def _good_samples(raw: Any) -> Integers:
     edges = np.column_stack([marks.onset, marks.onset + marks.duration]) - raw.first_time
     edges = np.rint(edges * rate).clip(0, raw.n_times)
     is_bad = np.strings.startswith(names, "bad")
-    is_cut = is_bad | np.strings.startswith(names, "edge") | (names == "boundary")
+    is_cut = np.array([name.startswith(_CUTS) for name in names], bool)
     gaps = joined(edges[is_bad]) if is_bad.any() else edges[:0]
     if not (good := outside(gaps, 0, raw.n_times)).size:
         raise InputError("All of it is marked bad.")
@@ -54,7 +62,7 @@ def _of_raw(raw: Any, picks: list[int], names: list[str]) -> Signal:
     return Signal(values, rate, notes, units=names, intervals=good / rate).with_epochs(
         (label, start, start + length)
         for label, start, length in zip(marks.description, starts, marks.duration, strict=True)
-        if not label.lower().startswith(("bad", "edge", "boundary"))
+        if not label.lower().startswith(_CUTS)
     )
 
 

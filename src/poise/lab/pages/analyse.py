@@ -212,7 +212,7 @@ def table_row(found: recordings.Analysed) -> dict[str, str]:
         "Threshold": assessment.avalanches.threshold,
         "Regime": assessment.regime,
         "Verdict": assessment.verdict,
-        heading(leading, assessment): assessment.measures[leading.name],
+        heading(leading, assessment.data.in_seconds): assessment.measures[leading.name],
         **{each.label: assessment.measures[each.name] for each in others},
     }
     return {name: cell(value) for name, value in values.items()}

@@ -22,6 +22,10 @@ class Cells(list[Numbers]):
         """Whether it has rows of equal length."""
 
 
+class Matrices(list[Numbers]):
+    """Those in a cell array, which only a named layout reads."""
+
+
 def _from_version_73(item: Any) -> Any:
     """An object of an HDF5 file, as `loadmat` gives those of earlier versions."""
     import h5py
@@ -73,11 +77,22 @@ def _of_cells(name: str, cells: dict[Place, Any], is_grid: bool) -> Iterator[tup
             )
     elif all(isinstance(cell, str) for cell in cells.values()):
         yield name, np.array(list(cells.values()), str)
-    elif all(np.ndim(c) < 2 or not np.size(c) for c in cells.values()) and all(
-        np.asarray(cell).dtype.kind in "iuf" for cell in cells.values()
-    ):
-        found = Cells(cells, is_grid)
-        yield name, np.concatenate(found) if all(cell.size == 1 for cell in found) else found
+    elif all(np.ndim(c) <= 2 and np.asarray(c).dtype.kind in "iuf" for c in cells.values()):
+        matrices = [cell for cell in cells.values() if np.ndim(cell) == 2 and cell.size]
+        # A unit's times may be the first of a few columns.
+        if all(len(m) >= m.shape[1] and (np.diff(m[:, 0]) >= 0).all() for m in matrices):
+            firsts = {
+                p: c[:, 0]
+                if np.ndim(c) == 2 and c.size
+                else c[:1]
+                if matrices and np.ndim(c)
+                else c
+                for p, c in cells.items()
+            }
+            found = Cells(firsts, is_grid)
+            yield name, np.concatenate(found) if all(cell.size == 1 for cell in found) else found
+        else:
+            yield name, Matrices(map(np.atleast_2d, cells.values()))
 
 
 def _is_grid(cells: dict[Place, Any]) -> bool:

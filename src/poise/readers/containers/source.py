@@ -13,11 +13,11 @@ from poise.readers.containers.table import Facts, Table
 from poise.readers.hints import Hints
 
 TEXT = (".csv", ".tsv", ".txt", ".dat", ".gdf")
-_WORKBOOKS = (".xlsx", ".xlsm")
+WORKBOOKS = (".xlsx", ".xlsm")
 _NUMPY = (".npy", ".npz")
 _HDF5 = (".h5", ".hdf5", ".hdf", ".bxr")
 _ARRAYS = (*_NUMPY, *_HDF5, ".mat")
-SUFFIXES = (*TEXT, *_WORKBOOKS, *_ARRAYS)
+SUFFIXES = (*TEXT, *WORKBOOKS, *_ARRAYS)
 _HEAD_BYTES = 65_536
 
 
@@ -87,6 +87,6 @@ class Source(contextlib.ExitStack):
 
         if self.suffix in (".xls", ".ods"):
             raise InputError("Save this spreadsheet as .xlsx or CSV.")
-        hints, is_workbook = self.hints, self.suffix in _WORKBOOKS
+        hints, is_workbook = self.hints, self.suffix in WORKBOOKS
         content = text.read_sheet(self._file(), hints) if is_workbook else self.content
         return text.parse_table(content, hints.decimal, hints.time_axis)

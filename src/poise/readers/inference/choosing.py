@@ -7,8 +7,9 @@ from typing import Any
 
 from poise.core.errors import InputError
 from poise.data.joining import even_step
-from poise.data.names import role
+from poise.data.names import is_plainly_time, role
 from poise.readers.containers.arrays import Variables, as_text, loaded
+from poise.readers.containers.matlab import Matrices
 from poise.readers.containers.table import Facts
 
 _MOST_LISTED = 15
@@ -23,6 +24,7 @@ def candidates(variables: Variables) -> list[str]:
     return [
         name
         for name, value in variables.items()
+        if not isinstance(value, Matrices)
         if isinstance(value, list) or (math.prod(value.shape) > 1 and value.dtype.kind in "biufV")
     ]
 
@@ -37,9 +39,14 @@ def listing(variables: Variables) -> str:
 def _by_role(variables: Variables, names: list[str]) -> list[str]:
     activity = [name for name in names if role(name) in ("counts", "spikes")]
     signals = [name for name in names if role(name) == "signal"]
-    times = [name for name in names if role(name) == "time"]
-    if cells := [name for name in times + activity if isinstance(variables[name], list)]:
-        return cells
+    times = [name for name in names if is_plainly_time(name)]
+    lists = [n for n in names if isinstance(variables[n], list) and role(n) != "amplitude"]
+    if lists:  # which are likelier to be the spikes than any one vector
+        named = [name for name in lists if name in times + activity]
+        is_alone = len(lists) == 1 and all(role(n) == "amplitude" for n in names if n not in lists)
+        return named or (lists if is_alone else [])
+    if not times and len({shape(variables[name]) for name in names}) == 1:
+        times = [name for name in names if role(name) == "time"]  # such as peak_time
     # Counts and signals come with their rows' times, and spike times with their units' counts.
     if len(times) == 1 and len(length := shape(variables[times[0]])) == 1:
         beside = [

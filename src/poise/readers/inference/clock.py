@@ -7,15 +7,10 @@ import numpy as np
 
 from poise.core.arrays import Floats, Numbers
 from poise.core.errors import InputError
-from poise.data.clocks import PER_SECOND
+from poise.data.clocks import PER_SECOND, doubt_about_seconds
 from poise.data.names import TIME_UNITS, role, time_unit, words
 from poise.readers.containers.table import Table, is_whole
 from poise.readers.hints import Hints
-
-LONGEST_UNLABELLED = 6 * 3600
-"""Seconds. Times without a unit that span more are likelier to be milliseconds."""
-_LEAST_INTERVALS, _LEAST_SHARE_UNDER_A_SECOND = 10, 0.05
-_SPIKES_SAMPLED = 100_000
 
 REMEDY = "Give --time-unit (s, ms, us, ns or min), or --sampling-rate for sample numbers."
 _OTHER_UNIT = re.compile(r"(?i)\b(in|units?\W+)\s*(ms|msec|[µμu]s|(milli|micro)seconds|samples)\b")
@@ -79,13 +74,6 @@ def per_second(times: Numbers, name: str, table: Table, hints: Hints) -> tuple[f
     return (rate, f"samples at {rate:g} Hz") if rate else None
 
 
-def _are_too_far_apart(times: Numbers, unit_index: Numbers) -> bool:
-    """Whether units hardly ever fire twice in a second, as when milliseconds pass for seconds."""
-    order = np.lexsort((times[:_SPIKES_SAMPLED], unit_index[:_SPIKES_SAMPLED]))
-    waits = np.diff(times[order])[np.diff(unit_index[order]) == 0]
-    return waits.size >= _LEAST_INTERVALS and bool(np.mean(waits < 1) < _LEAST_SHARE_UNDER_A_SECOND)
-
-
 def to_seconds(
     times: Numbers, unit_index: Numbers, name: str, table: Table, hints: Hints
 ) -> tuple[Floats, str]:
@@ -102,19 +90,7 @@ def to_seconds(
         raise InputError(
             f"The header has no unit of time, and the title says {other[0]!r}. {REMEDY}"
         )
-    if times.size:
-        first, last = np.quantile(times, [0.02, 0.98], method="nearest")  # without stray times
-        if is_whole(times):
-            raise InputError(f"The spike times are whole numbers, and have no unit. {REMEDY}")
-        if last - first > LONGEST_UNLABELLED:
-            raise InputError(
-                f"The spike times have no unit, and as seconds they would last "
-                f"{(last - first) / 3600:,.0f} hours. {REMEDY}"
-            )
-        if _are_too_far_apart(times, unit_index):
-            raise InputError(
-                "The spike times have no unit, and as seconds they would hardly ever follow each "
-                f"other within a second. {REMEDY}"
-            )
+    if doubt := doubt_about_seconds(times, unit_index):
+        raise InputError(f"The spike times have no unit, and {doubt}. {REMEDY}")
     note = "The file gives no unit of time, so times were taken as seconds."
     return times.astype(np.float64), note

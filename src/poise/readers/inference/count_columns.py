@@ -14,6 +14,9 @@ from poise.readers.hints import Hints
 from poise.readers.inference.clock import per_second, stated_bin
 from poise.readers.inference.looks import bin_step
 
+_LEAST_OF_A_SIGNAL = 10
+"""Units that never count less in a bin may be channels of a converter, or of a camera."""
+
 
 def _order(bins: Column, size: int) -> Numbers | slice:
     """The rows in order of time."""
@@ -34,6 +37,13 @@ def binned(
     """Several columns are units. `bins` is the column that marks the rows' times, if any does."""
     if not columns:
         raise InputError(f"It has no column of counts. Its columns: {listed(table.columns)}.")
+    is_named = all(column.role == "counts" and column.by_unit is None for column in columns)
+    never_low = len(columns) > 1 and all((c.present > _LEAST_OF_A_SIGNAL).all() for c in columns)
+    if not (hints.kind or is_named) and (never_low or (hints.sampling_rate and not bins)):
+        raise InputError(
+            "Its whole numbers could be counts, or a continuous signal. Give --kind counts or "
+            "--kind signal."
+        )
     activity = np.asarray(sum(column.numbers() for column in columns))
     totals = [c for c in columns if activity.any() and np.array_equal(2 * c.present, activity)]
     if len(columns) > 2 and totals:  # one column is the sum of the others

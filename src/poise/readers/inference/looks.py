@@ -18,6 +18,7 @@ _STEP_TOLERANCE = 0.1
 _LEAST_STEPS_TO_SHOW_A_GAP = 21
 _EVEN_SHARE_DESPITE_GAPS = 0.9
 _LEAST_RASTER_UNITS = 4
+_LEAST_TO_SHOW_A_BELL, _MOST_SPREAD_OF_A_BELL = 50, 0.3
 
 
 def ascends(values: Numbers) -> bool:
@@ -46,6 +47,14 @@ def look(column: Column) -> Literal["times", "counts"] | None:
         is_activity = repeats and (np.median(values) <= _USUAL_COUNT or _persists(values))
         return "counts" if is_activity else None
     return None if repeats or _persists(values) or values.min() < 0 else "times"
+
+
+def is_bell_shaped(values: Numbers) -> bool:
+    """Whether values out of order crowd around their middle, as amplitudes do and times do not."""
+    if values.size < _LEAST_TO_SHOW_A_BELL or ascends(values):
+        return False
+    least, low, high, most = np.quantile(values[:_VALUES_SAMPLED], [0.001, 0.25, 0.75, 0.999])
+    return bool(high - low < _MOST_SPREAD_OF_A_BELL * (most - least))
 
 
 def bin_step(column: Column) -> float | None:

@@ -8,6 +8,7 @@ from poise.core.arrays import Floats
 from poise.core.errors import InputError
 from poise.data import Signal
 from poise.data.joining import ROUNDED_STEPS, even_step, sampled_intervals
+from poise.data.names import is_not_of_the_brain
 from poise.readers.containers.table import Column, Table, is_row_number, listed
 from poise.readers.hints import Hints
 from poise.readers.inference.clock import per_second, stated_rate
@@ -40,10 +41,14 @@ def sampled(table: Table, columns: Sequence[Column], clock: Column | None, hints
     if not columns:
         raise InputError(f"It has no column of samples. Its columns: {listed(table.columns)}.")
     rate, intervals = _clock(table, clock, hints)
+    others = [column.name for column in columns if is_not_of_the_brain(column.name)]
+    others = others if len(others) < len(columns) else []
+    columns = [column for column in columns if column.name not in others]
     if (values := columns[0].by_unit) is None:
         values = np.array([column.numbers(signed=True) for column in columns])
         names = np.array([column.name or str(column.place) for column in columns])
     else:
         names = np.arange(len(values))
     notes = (*table.notes, f"A signal of {len(values):,} channel(s) at {rate:g} Hz.")
+    notes += (f"Not of the brain, and left out: {', '.join(others):.200}.",) if others else ()
     return Signal(values, rate, notes, units=names, intervals=intervals)

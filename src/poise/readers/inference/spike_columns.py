@@ -10,7 +10,8 @@ from poise.core.arrays import Numbers
 from poise.core.errors import InputError
 from poise.data import Spikes
 from poise.data.clocks import PER_SECOND
-from poise.data.names import role, time_unit, words
+from poise.data.joining import even_step
+from poise.data.names import is_noise, qualifies_units, role, time_unit, words
 from poise.readers.assembling import distinct, make_spikes, trains_to_spikes
 from poise.readers.containers.table import Column, Table, is_row_number, listed
 from poise.readers.hints import Hints
@@ -19,6 +20,7 @@ from poise.readers.inference.looks import ascends
 from poise.readers.inference.segments import segment_of_each
 
 _AXION_ELECTRODE = re.compile(r"([A-H]\d{1,2})_\d\d", re.IGNORECASE)
+_LEAST_SAMPLES = 20
 _MOST_ODD_ELECTRODES = 0.1
 """With up to this share of names that are not Axion's, a list is a damaged plate."""
 
@@ -26,9 +28,14 @@ _MOST_ODD_ELECTRODES = 0.1
 def _unit_columns(table: Table, time: Column, hints: Hints) -> list[Column]:
     if hints.unit_column is not None:
         return [table.find(hints.unit_column)]
-    others = [c for c in table.columns if c is not time and not is_row_number(c)]
-    named = [c for c in others if c.role == "unit"] or [c for c in others if c.name.lower() == "id"]
+    trial = table.find(hints.trial_column) if hints.trial_column else None
+    others = [c for c in table.columns if c not in (time, trial) and not is_row_number(c)]
+    named = [c for c in others if c.role == "unit"] or [
+        c for c in others if c.name.lower().rpartition("/")[2] in ("id", "ids")
+    ]
+    named = [c for c in others if named and qualifies_units(c.name)] + named
     labels = [c for c in others if c.role is None and (c.whole or c.parsed is None)]
+    labels = [c for c in labels if c.present.min(initial=0) >= -1]  # and not amplitudes
     if named or not labels:
         return named
     if len(labels) > 1 and not time.name:
@@ -64,47 +71,71 @@ def _wells(columns: Sequence[Column], names: Numbers, index: Numbers) -> Numbers
     odd = [str(name) for name, match in zip(names, matches, strict=True) if not match]
     if odd and len(odd) <= _MOST_ODD_ELECTRODES * len(matches):
         raise InputError(f"The electrode {odd[0]!r:.60} names no well. Is the file cut short?")
-    return None if odd else np.array([match[1].upper() for match in matches if match])
+    return (
+        None if odd or not matches else np.array([match[1].upper() for match in matches if match])
+    )
 
 
-def _refuse_bursts(table: Table, time: Column) -> None:
+def refuse_bursts(table: Table) -> None:
     named = {word for column in table.columns for word in words(column.name)}
     about = named | set(words(table.title))
-    lasts = named & {"duration", "end", "stop"} and about & {"size", "burst", "bursts", "spikes"}
-    if lasts or {"burst", "bursts"} & set(words(time.name)):
+    lasts = named & {"duration", "end", "stop"} and about & {
+        "size",
+        "burst",
+        "bursts",
+        "spikes",
+        "count",
+    }
+    is_binned = "bin" in named
+    if (lasts and not is_binned) or any("burst" in words(c.name) for c in table.having("time")):
         raise InputError(
             "It is a list of bursts, and not of spikes. Export the spike list; or for the bursts' "
             "sizes, use poise fit."
         )
 
 
+def _is_noise(column: Column) -> Numbers:
+    names, index = distinct(column.cells.astype(str) if column.empty.any() else column.cells)
+    return np.array([is_noise(name) for name in names], bool)[index]
+
+
 def spike_list(table: Table, time: Column, hints: Hints) -> Spikes:
     """One row for each spike."""
-    if hints.kind != "times":
-        _refuse_bursts(table, time)
+    trials = [table.find(hints.trial_column)] if hints.trial_column else table.having("trial")
     units, wells = _unit_columns(table, time, hints), table.having("well")[:1]
     # Axion's settings share rows with the spikes, and can outlast them.
     rows = ~np.logical_and.reduce([column.empty for column in (time, *units)])
     rows |= time.lines is None
-    times = time.only(rows).numbers(signed=bool(table.having("trial")))
+    noise = [_is_noise(c) for c in table.columns if c.parsed is None and c not in (time, *units)]
+    left_out = np.logical_or.reduce([np.zeros_like(rows), *noise]) & rows
+    rows &= ~left_out
+    times = time.only(rows).numbers(signed=bool(trials))
     wells = [column.only(rows) for column in wells]
     names, index = _labels([*wells, *(column.only(rows) for column in units)], times.size)
-    segment = segment_of_each(table, rows, times, index)
+    used = (time, *units, *trials, *table.having("well"))
+    others = [column.only(rows) for column in table.columns if column not in used]
+    segment = segment_of_each(times, index, [column.only(rows) for column in trials], others)
     train = index if segment is None else segment * names.size + index
     seconds, clock = to_seconds(times, train, time.name, table, hints)
     source = f"units from {' and '.join(map(str, units))}" if units else "no column names the units"
     notes = (*table.notes, f"Spike times from {time}; {source}.", clock)
+    notes += (f"{left_out.sum():,} spikes labelled noise were left out.",) if left_out.any() else ()
     return make_spikes(seconds, names, index, notes, _wells(wells, names, index), segment)
 
 
 def _refuse_trials(columns: Sequence[Column]) -> None:
     """Trains with names such as trial_1 and trial_2 would be laid over each other."""
     numbered = {pair for column in columns for pair in itertools.pairwise(words(column.name))}
-    counted = [word for word, number in numbered if number.isdigit() and role(word) == "trial"]
+    counted = [
+        word
+        for word, number in numbered
+        if number.isdigit() and role(word) in ("trial", "recording")
+    ]
     if len(set(counted)) < len(counted):
         raise InputError(
             f"Its spike trains, such as {columns[0].name!r:.80}, are of more than one "
-            f"{counted[0]}. Save a row for each spike, with the columns time, unit and trial."
+            f"{counted[0]}. Choose one with --variable or --column, or save a row for each "
+            "spike, with the columns time, unit and trial."
         )
 
 
@@ -127,9 +158,12 @@ def spike_trains(table: Table, columns: Sequence[Column], hints: Hints) -> Spike
     ):
         raise InputError("Its columns of spike times do not all state the same unit of time.")
     _refuse_trials(columns)
+    are_axes = all(train.size > _LEAST_SAMPLES and even_step(train, 1e-3) for train in trains)
+    if trains and are_axes and hints.kind != "times":
+        raise InputError("Its times are evenly spaced. If they are spikes, give --kind times.")
     sizes = np.array([train.size for train in trains], int)
     times, index = np.concatenate([np.empty(0), *trains]), np.repeat(np.arange(sizes.size), sizes)
     seconds, clock = to_seconds(times, index, min(stated, default=""), table, hints)
     names = np.array([column.name or str(column.place) for column in columns])
     notes = (*table.notes, f"{len(columns):,} lists of spike times, one for each unit.", clock)
-    return trains_to_spikes(seconds, sizes, names, notes)
+    return trains_to_spikes(seconds, sizes, names, notes, _wells([], names, index))

@@ -13,13 +13,13 @@ import numpy as np
 from poise.core.errors import InputError
 from poise.data import Data
 from poise.data.joining import ROUNDED_STEPS, even_step
-from poise.data.names import TIME_UNITS, is_tally
+from poise.data.names import TIME_UNITS, is_tally, qualifies_units
 from poise.readers.containers.table import Column, Table, is_row_number, listed
 from poise.readers.hints import Hints
 from poise.readers.inference.count_columns import binned
-from poise.readers.inference.looks import ascends, bin_step, is_raster, look
+from poise.readers.inference.looks import ascends, bin_step, is_bell_shaped, is_raster, look
 from poise.readers.inference.signal_columns import sampled
-from poise.readers.inference.spike_columns import spike_list, spike_trains
+from poise.readers.inference.spike_columns import refuse_bursts, spike_list, spike_trains
 
 _LEAST_ROWS_OF_A_NAMELESS_CLOCK = 11
 _MOST_COLUMNS_OF_A_NAMELESS_LIST = 3
@@ -84,7 +84,7 @@ class Survey:
         if self.are_channels([column], clock):
             return sampled(self.table, [column], clock, hints)
         if column.role in ("unit", "amplitude") and not hints.kind:
-            what = "labels" if column.role == "unit" else "amplitudes"
+            what = "labels" if column.role == "unit" else "amplitudes or the like"
             raise InputError(
                 f"By its name, {column} holds {what}. "
                 "If it holds the activity, give --kind times, counts or signal."
@@ -96,7 +96,8 @@ class Survey:
         stated = hints.kind or by_name or ("times" if timed else None)
         kind = stated or look(column)
         could_be_rising_counts = not stated and kind == "times" and column.whole
-        if column.parsed is None or kind is None or could_be_rising_counts:
+        could_be_amplitudes = not stated and kind == "times" and is_bell_shaped(column.present)
+        if column.parsed is None or kind is None or could_be_rising_counts or could_be_amplitudes:
             column.numbers()  # a cell that is no number is the better message
             raise InputError(
                 f"{str(column).capitalize()} could hold spike times, activity per bin or a signal. "
@@ -140,7 +141,11 @@ def _the_channels_of_a_signal(survey: Survey) -> Data | None:
 
 @_recogniser("time (ms),count / 0,3 / 4,0 / 8,1")
 def _counts_by_name_or_flag(survey: Survey) -> Data | None:
-    named = [column for column in survey.values if column.role == "counts"]
+    named = [
+        c
+        for c in survey.values
+        if c.role == "counts" and not (survey.names_units and qualifies_units(c.name))
+    ]
     if survey.hints.kind == "times" or not (named or survey.hints.kind):
         return None
     if len(named) > 1 or survey.names_units:
@@ -250,6 +255,8 @@ def _with_constants_as_facts(table: Table) -> Table:
 
 
 def interpret(table: Table, hints: Hints) -> Data:
+    if not hints.kind and (hints.column is None or len(table.columns) > 2):
+        refuse_bursts(table)
     table = _with_constants_as_facts(table)
     first = table.columns[0]
     if hints.column is None and len(table.columns) > 2 and is_row_number(first) and not first.role:

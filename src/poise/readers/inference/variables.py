@@ -84,27 +84,28 @@ def _matrix_as_one_column(value: Any, hints: Hints) -> Column | None:
     return None
 
 
-def _numbered_vectors(variables: Variables) -> list[str]:
-    """The vectors unit_0, unit_1, …, if the file holds those and nothing else."""
-
-    def stem(name: str) -> str:
-        return re.sub(r"\d+[a-z]?", "#", name)
-
-    names = candidates(variables)
-    if len(names) < 3 or len(set(map(stem, names))) > 1:
-        return []
-    alike = [name for name in variables if stem(name) == stem(names[0])]
-    if any(isinstance(variables[name], list) or len(shape(variables[name])) > 1 for name in alike):
-        return []
-    return alike
+def _families(variables: Variables) -> dict[str, list[str]]:
+    """The vectors unit_0, unit_1, … under the name unit_#, and any others that are so numbered."""
+    by_stem: dict[str, list[str]] = {}
+    for name, value in variables.items():
+        if not isinstance(value, list) and len(shape(value)) < 2 and value.dtype.kind in "iuf":
+            by_stem.setdefault(re.sub(r"\d+[a-z]?", "#", name), []).append(name)
+    several = set(candidates(variables))
+    return {stem: own for stem, own in by_stem.items() if len(several.intersection(own)) > 2}
 
 
 def _with_companions(variables: Variables, name: str, first: Column, hints: Hints) -> list[Column]:
     """A vector, and those of its length that are the other columns of its table."""
     names, columns = candidates(variables), [first]
-    for other, vector in variables.items():
-        related = role(other) in _COMPANIONS or other.lower() in ("id", "ids")
-        wanted = related or other == hints.unit_column or (len(names) == 2 and other in names)
+    folder = name.rpartition("/")[0]
+    beside = {n: v for n, v in variables.items() if n.rpartition("/")[0] == folder}
+    for other, vector in (beside if len(beside) > 1 else variables).items():
+        related = role(other) in _COMPANIONS or other.lower().rpartition("/")[2] in ("id", "ids")
+        wanted = (
+            related
+            or other in (hints.unit_column, hints.trial_column)
+            or (len(names) == 2 and other in names)
+        )
         if other == name or not wanted or isinstance(vector, list) or len(shape(vector)) != 1:
             continue
         (length,) = shape(vector)
@@ -122,13 +123,16 @@ def stated_for(variables: Variables, name: str) -> Facts:
 
 
 def interpret_variables(variables: Variables, hints: Hints, facts: Facts) -> Data:
-    if hints.variable is None and (names := _numbered_vectors(variables)):
+    families = {} if hints.variable in variables else _families(variables)
+    members = {name for own in families.values() for name in own}
+    others = {name: value for name, value in variables.items() if name not in members}
+    name = choose(others | families, hints.variable)
+    if names := families.get(name):
         columns = [array_column(n, k, loaded(variables[n])) for k, n in enumerate(names, 1)]
         table = Table(columns, facts=facts + facts_about(variables, names))
         if len({column.cells.size for column in columns}) == 1:
             return interpret(table, hints)
         return spike_trains(table, columns, hints)
-    name = choose(variables, hints.variable)
     value, facts = variables[name], facts + stated_for(variables, name)
     if isinstance(value, list):
         table = replace(as_table(name, value, None), facts=facts)

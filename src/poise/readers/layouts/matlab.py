@@ -1,10 +1,12 @@
-"""Conventions for spikes in MATLAB's cell arrays."""
+"""Conventions for MATLAB's cell arrays and structs."""
 
 import numpy as np
 
 from poise.core.arrays import Numbers
 from poise.core.errors import InputError, if_possible
-from poise.data import Spikes
+from poise.data import Signal, Spikes
+from poise.data.joining import signal_in_segments
+from poise.data.names import is_not_of_the_brain
 from poise.readers.assembling import distinct, make_spikes, one_of, trains_to_spikes
 from poise.readers.containers.arrays import loaded
 from poise.readers.containers.matlab import Cells
@@ -14,6 +16,8 @@ from poise.readers.inference.choosing import choose
 from poise.readers.inference.clock import to_seconds
 from poise.readers.inference.variables import stated_for
 from poise.readers.layouts.declaring import layout
+
+_MOST_RATE = 500
 
 
 def _cells(source: Source) -> dict[str, Cells]:
@@ -33,6 +37,14 @@ def _in_bins(source: Source, trains: list[Numbers], milliseconds: float) -> Spik
     if not 0 < milliseconds < np.inf:
         raise InputError(f"Its bin size is {milliseconds:g} ms.")
     bins, sizes = _flat(trains)
+    if sizes.size and 1000 * np.median(sizes) > _MOST_RATE * milliseconds * bins.max(initial=0) > 0:
+        per_second = source.hints.sampling_rate
+        if not per_second:
+            raise InputError(
+                f"With its bin size of {milliseconds:g} in ms, units would fire over {_MOST_RATE} "
+                f"times a second. If it is in seconds, give --sampling-rate {1 / milliseconds:g}."
+            )
+        milliseconds = 1000 / per_second
     note = f"Spike times are in bins of {milliseconds:g} ms, as the file states."
     per_second = source.hints.agreeing_with(1000 / milliseconds)
     return trains_to_spikes(bins / per_second, sizes, np.arange(1, sizes.size + 1), [note])
@@ -142,3 +154,41 @@ def read_cellexplorer(source: Source) -> Spikes:
         return spikes
     kept = spikes.select(units=spikes.unit_names[~noisy])
     return kept.noted(*kept.notes, f"{noisy.sum():,} cells tagged as noise were left out.")
+
+
+@layout(
+    "wave_clus", lambda source: "cluster_class" in source.variables and not source.hints.variable
+)
+def read_wave_clus(source: Source) -> Spikes:
+    """`cluster_class`: each spike's cluster, and its time in ms."""
+    if (rows := np.atleast_2d(source.variables["cluster_class"])).shape[1] != 2:
+        raise InputError("wave_clus's cluster_class needs two columns.")
+    seconds = rows[:, 1] / (source.hints.per_second or 1000)
+    return make_spikes(seconds, *distinct(rows[:, 0]), ["Cluster 0 holds the unassigned spikes."])
+
+
+def _fieldtrip(source: Source) -> list[str]:
+    roots = [
+        name.removesuffix("trial")
+        for name in source.variables
+        if name.rpartition("/")[2] == "trial"
+    ]
+    return [root for root in roots if {f"{root}time", f"{root}label"} <= source.variables.keys()]
+
+
+@layout("FieldTrip", _fieldtrip)
+def read_fieldtrip(source: Source) -> Signal:
+    """A struct of raw data, as a signal whose trials are segments."""
+    root = one_of(roots, source.hints) if (roots := _fieldtrip(source))[1:] else roots[0]
+    trials, axes = (source.variables[root + name] for name in ("trial", "time"))
+    trials, axes = (each if isinstance(each, list) else [each] for each in (trials, axes))
+    labels = np.atleast_1d(source.variables[f"{root}label"]).astype(str)
+    parts = [np.atleast_2d(trial) for trial in trials]
+    if [part.shape for part in parts] != [(labels.size, axis.size) for axis in axes] or axes[
+        0
+    ].size < 2:
+        raise InputError("FieldTrip's trials do not match its labels and times. Give: raw data.")
+    kept = np.array([not is_not_of_the_brain(label) for label in labels])
+    kept |= not kept.any()
+    rate = source.hints.agreeing_with(float(f"{(axes[0].size - 1) / np.ptp(axes[0]):.9g}"))
+    return signal_in_segments([p[kept] for p in parts], rate, [a[0] for a in axes], labels[kept])

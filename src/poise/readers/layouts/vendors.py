@@ -73,13 +73,12 @@ def read_with_mne(source: Source) -> Signal:
     import mne
 
     path = (_files(source.path) or [source.path])[0]
-    options = {"infer_types": True} if source.suffix in (".edf", ".bdf") else {}
     with decoding(), mne.use_log_level("error"), warnings.catch_warnings(action="ignore"):
         if path.name.lower().removesuffix(".gz").endswith("epo.fif"):
             content = mne.read_epochs(path)
         else:
             try:
-                content = mne.io.read_raw(path, **options)
+                content = mne.io.read_raw(path)
             except TypeError:  # MNE's way to say that a .set holds trials
                 content = mne.read_epochs_eeglab(path)
         signal = of_mne.converted(content)

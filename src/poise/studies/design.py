@@ -1,0 +1,121 @@
+"""A study's table as the comparisons and the figures see it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from poise.analysis.measures import declared
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BURSTING = "share_bursting"
+COVARIATES = {"rate": "firing rate", "units": "the number of units", "length": "length"}
+_USUALLY = 0.75
+_ONE_NUMBER = re.compile(r"(\D*?)(\d+(?:\.\d+)?)(\D*)")
+
+
+def _places(values: "pd.Series[Any]") -> dict[Any, float]:
+    """On an axis: numbers as they are, DIV7 at 7, and other text in the order of the rows."""
+    levels = list(dict.fromkeys(values.dropna()))
+    if values.dtype.kind in "iuf":
+        return {level: float(level) for level in levels}
+    found = [_ONE_NUMBER.fullmatch(str(level)) for level in levels]
+    if len({each and (each[1].strip(), each[3].strip()) for each in found} - {None}) == 1 and all(
+        found
+    ):
+        return {level: float(each[2]) for level, each in zip(levels, found, strict=True) if each}
+    return {level: float(place) for place, level in enumerate(levels)}
+
+
+def as_label(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+@dataclass(frozen=True)
+class Design:
+    table: "pd.DataFrame"
+    by: str | None
+    along: str | None
+    subject: str | None
+    chosen: Sequence[str] | None = None
+
+    @cached_property
+    def keys(self) -> "pd.DataFrame":
+        """The group, place and subject of each row that has them all."""
+        import pandas as pd
+
+        table = self.table
+        keys = pd.DataFrame(
+            {
+                "group": table[self.by] if self.by else "all",
+                "place": table[self.along].map(self.places) if self.along else 0.0,
+                "subject": table[self.subject] if self.subject else table.index,
+            },
+            table.index,
+        ).dropna()
+        return keys.assign(group=keys["group"].map(as_label), subject=keys["subject"].map(as_label))
+
+    @cached_property
+    def places(self) -> dict[Any, float]:
+        return _places(self.table[self.along]) if self.along else {}
+
+    @cached_property
+    def groups(self) -> list[str]:
+        """In the order of the rows."""
+        return list(dict.fromkeys(self.keys["group"]))
+
+    @cached_property
+    def logarithmic(self) -> set[str]:
+        return {each.name for each in declared() if each.logarithmic} | {*COVARIATES}
+
+    @cached_property
+    def values(self) -> "pd.DataFrame":
+        """The measures and covariates of those rows. Logarithmic ones are held as logarithms."""
+        table = self.table.loc[self.keys.index]
+        if "regime" in table:
+            is_known = table["regime"].notna() & (table["regime"] != "undetermined")
+            table = table.assign(**{BURSTING: (table["regime"] == "bursting").where(is_known)})
+        usual = [*(each.name for each in declared() if each.compared)]
+        wanted = [*(self.chosen or [*usual[:1], BURSTING, *usual[1:]]), *COVARIATES]
+        values = table[[name for name in dict.fromkeys(wanted) if name in table]].astype(float)
+        for name in self.logarithmic & {*values}:
+            values[name] = np.log(values[name].clip(values[name][values[name] > 0].min() / 2))
+        return values.replace([np.inf, -np.inf], np.nan).dropna(axis=1, how="all")
+
+    @cached_property
+    def measures(self) -> list[str]:
+        """Those that vary."""
+        is_wanted = (
+            name
+            for name in map(str, self.values)
+            if name in (self.chosen or ()) or name not in COVARIATES
+        )
+        return [name for name in is_wanted if self.values[name].nunique() > 1]
+
+    def scarcity(self, name: str, groups: Sequence[str]) -> str:
+        """In which of some groups many of the analysed rows lack a measure; or nothing."""
+        analysed = self.values.dropna(how="all")
+        counts = analysed[name].groupby(self.keys["group"]).agg(["count", "size"])
+        return ", and ".join(
+            f"{count} of {size} rows" + (f" of {group}" if self.by else "")
+            for group, count, size in counts.itertuples()
+            if group in groups and count < _USUALLY * size
+        )
+
+    @cached_property
+    def leading(self) -> list[str]:
+        """The first measure; and d2 too, which nearly all data have, if that one is scarce."""
+        first = self.measures[:1]
+        is_scarce = first and self.scarcity(first[0], self.groups)
+        return list(
+            dict.fromkeys([*first, *(n for n in ["d2"] if is_scarce and n in self.measures)])
+        )
+
+    def means(self, *keys: str) -> "pd.DataFrame":
+        """Of the rows that share some keys."""
+        return self.values.groupby([self.keys[key] for key in keys], sort=False).mean()
