@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -208,3 +210,40 @@ def test_the_public_cultures_show_their_development(public_data, tmp_path):
     trend, _, bursting = found.report.findings[:3]
     assert trend.startswith("Timescale falls with age, in 6 of 6")
     assert "higher in hippocampus" in bursting and "cannot give p below 0.1" in bursting
+
+
+def test_a_users_layout_and_measure_reach_the_workers(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import numpy, poise\n"
+        "@poise.layout('Rig', lambda source: source.suffix == '.rig')\n"
+        "def read(source):\n"
+        "    return poise.Spikes(numpy.loadtxt(source.path) / 7)\n"
+        "@poise.measure()\n"
+        "def last(found):\n"
+        "    return found.data.times[-1]\n"
+    )
+    np.savetxt(tmp_path / "a.rig", np.arange(1.0, 71))
+    (tmp_path / "sheet.csv").write_text("file\na.rig\n")
+    command = [
+        "-m",
+        "poise",
+        "study",
+        "sheet.csv",
+        "--import",
+        "mine.py",
+        "--out",
+        "o",
+        "--no-reports",
+        "--workers",
+        "1",
+    ]
+    subprocess.run([sys.executable, *command], cwd=tmp_path, check=True)
+    assert pd.read_csv(tmp_path / "o/table.csv")["last"].tolist() == [10]
+
+
+def test_a_typed_setting_holds_for_runs_and_is_asked_about_for_counts_without_a_bin(cli, tmp_path):
+    poise.run(poise.Sorn(50, seed=1), 3000, to=tmp_path / "run")
+    np.save(counts := tmp_path / "counts.npy", np.arange(3000) * 7 % 5)
+    found = json.loads(cli("analyze", tmp_path / "run", counts, "--threshold", 3, "--json")[1])
+    assert [each["threshold"] for each in found["recordings"]] == [3, 3]
+    assert "--data-bin" in cli("analyze", counts, counts, "--bin-width", "4ms", "--json")[2]

@@ -11,6 +11,7 @@ from poise.core.errors import InputError
 from poise.report.comparison import Entry
 from poise.report.page import Block, Panels
 from poise.report.recordings import Time
+from poise.running.folders import is_run
 from poise.studies import options, parts
 from poise.studies.design import BURSTING, Design
 from poise.studies.figures import panels
@@ -67,11 +68,12 @@ def analyse_alike(
     with contextlib.ExitStack() as stack:
         stack.callback(parts.forget)
         each = in_this_process(requests)
-        if len(requests) > _MOST_WITHOUT_WORKERS:
+        # A worker would not know the user's own models.
+        if len(requests) > _MOST_WITHOUT_WORKERS and not any(is_run(r.path) for r in requests):
             folder = stack.enter_context(tempfile.TemporaryDirectory())
             each = OnTheRunner(requests, folder, progress=sys.stderr.isatty())
         shared = choose(each, given, Shared(), of_each)
-        results = each(measured, plan=Plan(shared, of_each, window, every, summaries=True))
+        results = each(measured, plan=Plan(shared, of_each, given, window, every, summaries=True))
     names = [request.path.resolve().name for request in requests]
     if len(set(names)) < len(names):
         names = [str(request.path) for request in requests]

@@ -110,8 +110,9 @@ def findings(differences: Sequence[Difference], design: Design) -> list[str]:
     return said
 
 
-def methods(design: Design, shared: Shared, subject: str, window: str) -> str:
-    text = [str(shared), window]
+def methods(design: Design, shared: Shared, subject: str, window: object, every: object) -> str:
+    windows = f"Measures were taken in windows of {window}, every {every or window}."
+    text = [str(shared), windows if window else ""]
     if shared.power_laws and shared.size_range:
         text.append(
             "A search found a convincing power law of sizes in {} of {} recordings; in the others, "

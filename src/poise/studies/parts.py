@@ -17,6 +17,7 @@ from poise.data import Data, Signal, Spikes
 from poise.data.observed import common
 from poise.readers.finding import files_of
 from poise.readers.hints import Hints
+from poise.readers.layouts import Layout, own, with_own
 from poise.readers.sheets import Epochs
 from poise.report.recordings import Source, Time, networks, on_clock_of
 
@@ -40,6 +41,7 @@ class Request:
     epochs: Epochs | Literal["own"] | None = None
     content: str = ""
     """A checksum of its files."""
+    layouts: tuple[Layout, ...] = field(default_factory=own)
 
 
 @dataclass(frozen=True)
@@ -69,9 +71,12 @@ def checksum(path: Path) -> str:
 
 
 @functools.lru_cache(1)
-def _networks(path: Path, hints: Hints, _content: str) -> dict[str, Source]:
+def _networks(
+    path: Path, hints: Hints, layouts: tuple[Layout, ...], _content: str
+) -> dict[str, Source]:
     """Successive rows are often wells or stretches of one file."""
-    return networks(path, hints)
+    with with_own(layouts):
+        return networks(path, hints)
 
 
 def forget() -> None:
@@ -81,12 +86,15 @@ def forget() -> None:
 def _wells(request: Request) -> dict[str, Source]:
     hints = Hints(**request.hints)
     try:
-        found = _networks(request.path, hints, request.content)
+        found = _networks(request.path, hints, request.layouts, request.content)
     except InputError as error:
         if not request.rate_if_needed or "--sampling-rate" not in str(error):
             raise
         found = _networks(
-            request.path, hints.replace(sampling_rate=request.rate_if_needed), request.content
+            request.path,
+            hints.replace(sampling_rate=request.rate_if_needed),
+            request.layouts,
+            request.content,
         )
     if request.well is None or list(found) == [""]:  # then the well only describes the file
         return found

@@ -26,6 +26,8 @@ class Plan:
     shared: Shared
     settings: dict[str, Any]
     """Those of `assess` that are not `shared`."""
+    given: dict[str, Any]
+    """Those of `shared` that the user gave. They hold even for a run, which has its model's."""
     window: Time | None = None
     every: Time | None = None
     pages: bool = False
@@ -76,10 +78,11 @@ def _of_part(request: Request, part: Part, plan: Plan) -> Iterator[tuple[Row, by
         raise source
     named = (request.path.name, request.hints.get("variable"), *part.labels.values())
     name, settings = " ".join(filter(None, named)), dict(plan.settings)
+    settings |= {name: value for name, value in plan.given.items() if "match" not in name}
     if isinstance(source, Data):
         settings |= plan.shared.for_data(source)
     else:
-        settings |= {"start": request.start, "stop": request.stop}
+        settings |= {"start": request.start, "stop": request.stop, "units": request.units}
     whole = analyse(name, source, **settings) if plan.pages or not plan.window else None
     page = (
         render(name, whole.sections(), SUBTITLE).encode(errors="replace")

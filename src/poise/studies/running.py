@@ -1,8 +1,5 @@
 """From a sheet to a folder with its table, its figures and its page."""
 
-import dataclasses
-import itertools
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,13 +7,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from poise.core.errors import InputError, unknown_name
 from poise.core.files import StrPath, exclusive
-from poise.core.outputs import REPORT_FILES, TABLE_NAME, Outputs
 from poise.core.progress import Progress
 from poise.readers.hints import Hints
-from poise.report.page import Panels, Report, jsonable, to_json, write_report
+from poise.report.page import Report
 from poise.report.recordings import Time
-from poise.report.spreadsheet import frame_as_csv
-from poise.studies import figures, findings, options, report, tabling
+from poise.studies import findings, options, tabling, writing
 from poise.studies.design import Design
 from poise.studies.differences import Difference, differences_in
 from poise.studies.parts import Request
@@ -26,9 +21,6 @@ from poise.studies.sheet import Sheet, read_sheet
 
 if TYPE_CHECKING:
     import pandas as pd
-
-SETTINGS_NAME, DIFFERENCES_NAME, FIGURES = "settings.json", "differences.csv", "figures"
-_PAGES_AT_ONCE = 16
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,44 +38,13 @@ class Study:
         return repr(self.report)
 
 
-def _kept(folder: Path) -> Shared:
-    if not (path := folder / SETTINGS_NAME).is_file():
-        return Shared()
-    try:
-        stored = json.loads(path.read_bytes())
-        fields: dict[str, Any] = {
-            k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()
-        }
-        return Shared(**fields)
-    except (ValueError, TypeError, AttributeError):
-        raise InputError(
-            f"{path} is not a study's. Choose another folder, or move it away."
-        ) from None
-
-
-def _replace_files(folder: Path, files: Iterator[tuple[str, bytes]]) -> None:
-    """A few at a time, since they may be many. Those of an earlier call that are left over go."""
-    outputs, written = Outputs(folder, "study"), set[str]()
-    while some := dict(itertools.islice(files, _PAGES_AT_ONCE)):
-        written |= some.keys()
-        paths = {name: folder / name for name in some}
-        outputs.write(
-            {n: c for n, c in some.items() if not paths[n].is_file() or paths[n].read_bytes() != c}
-        )
-    outputs.discard(*(path.name for path in folder.glob("*") if path.name not in written))
-
-
 def _pages(
     runner: OnTheRunner, requests: Sequence[Request], results: Sequence[Any]
 ) -> Iterator[tuple[str, bytes]]:
     for number, (request, rows) in enumerate(zip(requests, results, strict=True)):
-        own = (
-            {row.page: row for row in rows if row.page is not None}
-            if isinstance(rows, list)
-            else {}
-        )
-        for page, row in own.items():
-            yield tabling.page_of(request, row), runner.page(number, page)
+        if isinstance(rows, list):
+            for page, row in {row.page: row for row in rows if row.page is not None}.items():
+                yield tabling.page_of(request, row), runner.page(number, page)
 
 
 def _design(table: "pd.DataFrame", sheet: Sheet, columns: dict[str, str | None]) -> Design:
@@ -98,69 +59,33 @@ def _design(table: "pd.DataFrame", sheet: Sheet, columns: dict[str, str | None])
     return Design(table, by, along, subject or "_source")
 
 
-def _written(
-    folder: Path, design: Design, title: str, about: dict[str, Any], suffix: str
-) -> tuple[Report, list[Difference]]:
-    import pandas as pd
-
-    differences, table = differences_in(design), design.table
-    in_seconds = bool(table["bin_width_s"].notna().any())
-    panels = figures.panels(design, in_seconds)
-    drawn = (
-        (f"{name}.{suffix}", Panels("", [draw], height=3, width=4.2).image(suffix))
-        for name, draw in panels.items()
-    )
-    _replace_files(folder / FIGURES, drawn)
-    said = [*findings.findings(differences, design), *about["notes"]]
-    sections = report.sections(
-        design, differences, said, panels, about["failures"], about["methods"], in_seconds
-    )
-    tidy = table[[name for name in table if not str(name).startswith("_")]]
-    regimes = table["regime"].groupby(design.keys["group"], sort=False).value_counts(normalize=True)
-    summary = jsonable(
-        {"findings": said + about["failures"][:20], "differences": differences}
-        | {
-            "regimes": {
-                group: own.droplevel(0).to_dict() for group, own in regimes.groupby(level=0)
-            }
-        }
-        | {key: about[key] for key in ("settings", "methods")}
-        | {"rows": len(table), "failed": len(about["failures"])}
-    )
-    listed = pd.DataFrame(
-        summary["differences"], columns=[f.name for f in dataclasses.fields(Difference)]
-    )
-    listed = listed.map(
-        lambda value: " ".join(map(str, value)) if isinstance(value, list) else value
-    )
-    Outputs(folder, "study").write({DIFFERENCES_NAME: frame_as_csv(listed)})
-    subtitle = f"{len(table):,} rows of {design.keys['subject'].nunique():,} subject(s)"
-    path = write_report(
-        folder, title, sections, summary, subtitle, owner="study", table=frame_as_csv(tidy)
-    )
-    return Report(path, summary), differences
-
-
-def _notes(design: Design, shared: Shared, kept: Shared, subject_said: str) -> list[str]:
+def _notes(design: Design, shared: Shared, kept: Shared, guessed_subject: str | None) -> list[str]:
     notes = [str(shared)] if str(shared) else []
     if notes and kept != Shared():
         which = "These" if kept == shared else "Any that you did not change"
         notes[0] += f" {which} are kept from this folder's last run; --afresh chooses them anew."
-    if subject_said:
-        notes.append(subject_said)
+    if guessed_subject and (design.by or design.along):
+        notes.append(f"The subject is taken to be {guessed_subject}; --subject names another.")
     if left_out := len(design.table) - len(design.keys):
-        notes.append(
-            f"{left_out:,} row(s) lack a group, a place or a subject, and are not compared."
-        )
+        notes.append(f"{left_out:,} row(s) lack a group, place or subject, and are not compared.")
     return notes
 
 
-def _in_one_unit(results: list[list[Row]]) -> None:
-    """Steps must not be compared with seconds."""
+def _table(
+    sheet: Sheet, asked: Sequence[Request | InputError], done: Sequence[Any]
+) -> "pd.DataFrame":
+    """`done` has the rows, or the error, of each request among those `asked`."""
+    in_order = iter(done)
+    outcomes = (next(in_order) if isinstance(each, Request) else each for each in asked)
+    results = [
+        [Row({}, failed(each))] if isinstance(each, InputError) else each for each in outcomes
+    ]
     analysed = [row for rows in results for row in rows if row.summary["verdict"]]
     if any(row.summary["bin_width"] for row in analysed):
         for row in (row for row in analysed if not row.summary["bin_width"]):
             row.summary = failed("It counts steps, and other rows seconds. Give its data_bin.")
+    requests = [each if isinstance(each, Request) else None for each in asked]
+    return tabling.tidy(sheet, requests, results)
 
 
 def study(
@@ -198,62 +123,36 @@ def study(
         raise unknown_name("format of figures", figures, ("pdf", "svg"))
     rows, folder = read_sheet(sheet), Path(out)
     wanted = {"by": by, "along": along, "subject": subject or rows.likely_subject}
-    added = (
-        "well",
-        *["epoch"] * bool(epochs or rows.find("epochs")),
-        *["window_start"] * bool(window),
-    )
+    coming = {"well": True, "epoch": epochs or rows.find("epochs"), "window_start": window}
+    added = tuple(name for name, is_coming in coming.items() if is_coming)
     columns = {key: name and rows.column(name, added) for key, name in wanted.items()}
-    usual = Request(Path(), hints, start=start, stop=stop, epochs=options.epochs_in(epochs))
-    outputs = Outputs(folder, "study")
-    outputs.check(*REPORT_FILES, TABLE_NAME, DIFFERENCES_NAME, SETTINGS_NAME)
-    asked = rows.requests(usual)
+    writing.check_free(folder)
+    asked = rows.requests(
+        Request(Path(), hints, start=start, stop=stop, epochs=options.epochs_in(epochs))
+    )
     requests = [each for each in asked if isinstance(each, Request)]
 
     with exclusive(folder):
-        runner = OnTheRunner(
-            requests, folder / ".stored", workers=workers, scheduler=scheduler, progress=progress
-        )
-        kept = Shared() if afresh else _kept(folder)
+        where = {"workers": workers, "scheduler": scheduler, "progress": progress}
+        runner = OnTheRunner(requests, folder / ".stored", **where)
+        kept = Shared() if afresh else writing.kept_settings(folder)
         shared = choose(runner, given, kept, of_each)
-        outputs.write({SETTINGS_NAME: to_json(shared).encode()})
-        plan = Plan(
-            dataclasses.replace(shared, power_laws=None), of_each, window, every, pages=reports
-        )
-        done = runner(measured, plan=plan)
-        _replace_files(folder / tabling.PAGES, _pages(runner, requests, done))
-        in_order = iter(done)
-        outcomes = [next(in_order) if isinstance(each, Request) else each for each in asked]
-        results = [
-            [Row({}, failed(each))] if isinstance(each, InputError) else each for each in outcomes
-        ]
-        _in_one_unit(results)
-        table = tabling.tidy(
-            rows, [each if isinstance(each, Request) else None for each in asked], results
-        )
+        writing.keep_settings(folder, shared)
+        done = runner(measured, plan=Plan(shared, of_each, given, window, every, pages=reports))
+        table = _table(rows, asked, done)
         failures = [
-            f"{row['name']}: {row['error']}" for _, row in table.dropna(subset="error").iterrows()
+            f"{name}: {error}" for name, error in table[["name", "error"]].dropna().to_numpy()
         ]
         if len(failures) == len(table):
             raise InputError("\n".join(["No row could be analysed.", *failures[:10]]))
+        writing.replace_files(folder / tabling.PAGES, _pages(runner, requests, done))
         design = _design(table, rows, columns)
         sample = f"the column {columns['subject']}" if columns["subject"] else "each file, or well"
-        said = (
-            f"The subject is taken to be {sample}; --subject names another."
-            if not subject and (design.by or design.along)
-            else ""
+        notes = _notes(design, shared, kept, None if subject else sample)
+        methods = findings.methods(design, shared, sample, window, every)
+        account, differences = (
+            writing.Account(rows.name, shared, notes, failures, methods),
+            differences_in(design),
         )
-        windows = (
-            f"Measures were taken in windows of {window}, every {every or window}."
-            if window
-            else ""
-        )
-        about = {
-            "notes": _notes(design, shared, kept, said),
-            "failures": failures,
-            "settings": shared,
-            "methods": findings.methods(design, shared, sample, windows),
-        }
-        page, differences = _written(folder, design, rows.name, about, figures)
-    tidy = table[[name for name in table if not str(name).startswith("_")]]
-    return Study(tidy, differences, shared, failures, runner.last.skipped, page)
+        page = writing.write_results(folder, design, differences, account, figures)
+    return Study(tabling.for_users(table), differences, shared, failures, runner.last.skipped, page)

@@ -1,8 +1,7 @@
 """What all rows share, so that they compare: a bin, a threshold rule and fit ranges."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +23,11 @@ LEAST = "least"
 _LEAST_SUITED = 0.9
 _COARSE_TICKS, _MOST_MULTIPLES = 100, 1000
 _LEAST_AVALANCHES, _TOP_QUANTILE = 50, 0.99
+_RULES_IN_WORDS: dict[object, str] = {
+    "zero": "0",
+    "half-mean": "half its mean",
+    "median": "its median",
+}
 _RANGES = ("size_range", "duration_range")
 
 
@@ -51,17 +55,18 @@ class Shared:
         return {**width, "threshold": self.threshold, **ranges, "imposed": True}
 
     def __str__(self) -> str:
-        rule = {"zero": "0", "half-mean": "half of its mean", "median": "its median"}
-        said = [f"bins of {lasting(self.bin_width, True, 10)}"] if self.bin_width else []
-        said += [f"a threshold of {rule.get(str(self.threshold), self.threshold)}"] * (
-            self.threshold is not None
-        )
-        for name, span in zip(
-            ("sizes", "durations"), (self.size_range, self.duration_range), strict=True
-        ):
-            said += [f"{name} fitted from {span[0]:g} to {span[1]:g}"] if span else []
-        said += [f"{self.match_units} random units"] if self.match_units else []
-        said += [f"its first {self.match_length:g} s"] if self.match_length else []
+        said = []
+        if self.bin_width:
+            said.append(f"bins of {lasting(self.bin_width, True, 10)}")
+        if self.threshold is not None:
+            said.append(f"a threshold of {_RULES_IN_WORDS.get(self.threshold, self.threshold)}")
+        for name, span in {"sizes": self.size_range, "durations": self.duration_range}.items():
+            if span:
+                said.append(f"{name} fitted from {span[0]:g} to {span[1]:g}")
+        if self.match_units:
+            said.append(f"{self.match_units} random units")
+        if self.match_length:
+            said.append(f"its first {self.match_length:g} s")
         return f"Each recording was analysed with {', '.join(said)}." if said else ""
 
 
@@ -144,53 +149,47 @@ def _flat(results: list[Any]) -> list[dict[str, Any]]:
     return [row for rows in results if isinstance(rows, list) for row in rows]
 
 
-def choose(each: Each, given: dict[str, Any], kept: Shared, settings: dict[str, Any]) -> Shared:
-    """What is `given`, or else `kept` from before, or else chosen from all the recordings."""
-    find_gaps = settings.get("find_gaps", True)
-    shared = replace(kept, **{k: v for k, v in given.items() if v is not None and v != LEAST})
-    shared = replace(
-        shared, **{k: None for k in ("match_length", "match_units") if not given.get(k)}
-    )
+def _with_matching(each: Each, given: dict[str, Any], shared: Shared, find_gaps: bool) -> Shared:
+    """The length comes first, since fewer units are active in less time."""
     for name, key in (("match_length", "length"), ("match_units", "units")):
-        if given.get(name) == LEAST and not getattr(shared, name):
-            earlier = Matching(length=shared.match_length)
-            if not (
-                sizes := [
-                    row[key]
-                    for row in _flat(each(_extent, matching=earlier, find_gaps=find_gaps))
-                    if row[key]
-                ]
-            ):
+        value = getattr(shared, name) if given.get(name) == LEAST else given.get(name)
+        if given.get(name) == LEAST and not value:
+            earlier = Matching(length=shared.match_length if key == "units" else None)
+            extents = _flat(each(_extent, matching=earlier, find_gaps=find_gaps))
+            if not (least := min((row[key] for row in extents if row[key]), default=0)):
                 raise InputError(f"No recording could be read that has {key} to match.")
-            least: Any = min(sizes) if key == "units" else float(f"{min(sizes):.3g}")
-            shared = replace(shared, **{name: least})
-    if shared.bin_width is None:
-        extents = _flat(each(_extent, matching=shared.matching, find_gaps=find_gaps))
-        shared = replace(shared, bin_width=_common_bin(extents))
-    if not all(
-        math.isclose(a, b) if isinstance(a, float) and isinstance(b, float) else a == b
-        for a, b in ((shared.bin_width, kept.bin_width), (shared.threshold, kept.threshold))
-    ):  # the kept ranges were for other avalanches
-        shared = replace(shared, **{name: given.get(name) for name in _RANGES})
-    if shared.threshold is not None and shared.size_range and shared.duration_range:
-        return shared
+            value = least if key == "units" else float(f"{least:.3g}")
+        shared = replace(shared, **{name: value})
+    return shared
 
+
+def _with_rule_and_ranges(each: Each, shared: Shared, settings: dict[str, Any]) -> Shared:
     def searched(threshold: float | str) -> list[dict[str, Any]]:
-        bare = replace(
-            shared, threshold=threshold, size_range=None, duration_range=None, power_laws=None
-        )
+        bare = Shared(shared.bin_width, threshold, None, None, *astuple(shared.matching))
         return _flat(each(_searched, shared=bare, settings=settings))
 
-    rows = searched(THRESHOLD_RULES[0] if shared.threshold is None else shared.threshold)
-    if shared.threshold is None and rows:
+    threshold = THRESHOLD_RULES[0] if shared.threshold is None else shared.threshold
+    if not (rows := searched(threshold)):
+        return shared
+    if shared.threshold is None:
         shares = {rule: np.mean([rule in row["rules"] for row in rows]) for rule in THRESHOLD_RULES}
-        rule = next(rule for rule in THRESHOLD_RULES if shares[rule] >= _LEAST_SUITED)
-        shared, rows = (
-            replace(shared, threshold=rule),
-            rows if rule == THRESHOLD_RULES[0] else searched(rule),
-        )
-    ranges: dict[str, Any] = {
-        name: getattr(shared, name) or _common_range(rows, name) for name in _RANGES
-    }
+        threshold = next(rule for rule in THRESHOLD_RULES if shares[rule] >= _LEAST_SUITED)
+        rows = rows if threshold == THRESHOLD_RULES[0] else searched(threshold)
+    ranges: dict[str, Any] = {n: getattr(shared, n) or _common_range(rows, n) for n in _RANGES}
     convincing = [row["size_range"]["convincing"] for row in rows if "size_range" in row]
-    return replace(shared, **ranges, power_laws=(sum(convincing), len(convincing)))
+    power_laws = sum(convincing), len(convincing)
+    return replace(shared, threshold=threshold, **ranges, power_laws=power_laws)
+
+
+def choose(each: Each, given: dict[str, Any], kept: Shared, settings: dict[str, Any]) -> Shared:
+    """What is `given`, or else `kept` from before, or else chosen from all the recordings."""
+    shared = _with_matching(each, given, kept, settings["find_gaps"])
+    shared = replace(shared, **{name: given[name] for name in given if "match" not in name})
+    if shared.bin_width is None:
+        extents = each(_extent, matching=shared.matching, find_gaps=settings["find_gaps"])
+        shared = replace(shared, bin_width=_common_bin(_flat(extents)))
+    if (shared.bin_width, shared.threshold) != (kept.bin_width, kept.threshold):
+        # The kept ranges were for other avalanches.
+        shared = replace(shared, **{name: given.get(name) for name in _RANGES}, power_laws=None)
+    is_settled = shared.threshold is not None and shared.size_range and shared.duration_range
+    return shared if is_settled else _with_rule_and_ranges(each, shared, settings)

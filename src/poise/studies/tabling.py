@@ -50,41 +50,45 @@ def page_of(request: Request, row: Row) -> str:
     return f"{re.sub(r'[^A-Za-z0-9_-]+', '-', name)[:80].strip('-')}-{unique}.html"
 
 
+def _of_row(number: int, request: Request | None, row: Row) -> dict[str, Any]:
+    """Names that begin with _ serve the report."""
+    summary, name = row.summary, name_of(request, row) if request else f"Row {number + 1}"
+    has_page, well = row.page is not None, row.labels.get("well") or (request and request.well)
+    return {
+        "name": name,
+        "regime": summary["regime"],
+        "verdict": summary["verdict"],
+        **{column: summary.get(key) for column, key in _FACTS.items()},
+        **{column: summary.get("measures", {}).get(column) for column in measures.columns()},
+        "report": f"{PAGES}/{page_of(request, row)}" if request and has_page else None,
+        "error": None if summary["verdict"] else summary["reasons"][0],
+        "_part": f"{number} {name}",
+        "_headline": summary.get("headline", "").partition(",")[0],
+        "_source": f"{request and request.path} {well}",
+    }
+
+
 def tidy(
     sheet: Sheet, requests: Sequence[Request | None], results: Sequence[list[Row]]
 ) -> "pd.DataFrame":
-    """Columns that begin with _ serve the report."""
     import pandas as pd
 
     found = {label for rows in results for row in rows for label in row.labels}
-    labels = [name for name in LABELS if name in found]
-    well = sheet.find("well")
-    names = column_names(sheet, [name for name in labels if not (name == "well" and well)])
+    labels = {name: name for name in LABELS if name in found}
+    names = column_names(sheet, [name for name in labels if name != "well"])
+    if "well" in labels:  # which fills the sheet's own column, if it has one
+        labels["well"] = sheet.find("well") or "well"
     own = pd.DataFrame({new: sheet.values(name) for name, new in names.items()}).to_dict("records")
-    records = []
-    for number, (cells, request, rows) in enumerate(zip(own, requests, results, strict=True)):
-        for row in rows:
-            summary, record = row.summary, dict[Any, Any](cells)
-            record |= {
-                well if name == "well" and well else name: row.labels.get(name)
-                for name in labels
-                if name in row.labels or name != "well" or not well
-            }
-            record |= {"name": name_of(request, row) if request else f"Row {number + 1}"}
-            record |= {name: summary[name] for name in ("regime", "verdict")}
-            record |= {name: summary.get(key) for name, key in _FACTS.items()}
-            record |= {name: summary.get("measures", {}).get(name) for name in measures.columns()}
-            has_page = request and row.page is not None
-            record["report"] = f"{PAGES}/{page_of(request, row)}" if request and has_page else None
-            record["error"] = None if summary["verdict"] else summary["reasons"][0]
-            record["_part"], record["_headline"] = (
-                f"{number} {record['name']}",
-                str(summary.get("headline")).partition(",")[0],
-            )
-            record["_source"] = (
-                f"{request and request.path} {row.labels.get('well') or (request and request.well)}"
-            )
-            records.append(record)
-    table = pd.DataFrame(records)
-    numbers = [*_FACTS, *measures.columns()]
-    return table.astype(dict.fromkeys(numbers, float))
+    records = [
+        dict.fromkeys([*cells, *labels.values()])
+        | cells
+        | {labels[name]: value for name, value in row.labels.items()}
+        | _of_row(number, request, row)
+        for number, (cells, request, rows) in enumerate(zip(own, requests, results, strict=True))
+        for row in rows
+    ]
+    return pd.DataFrame(records).astype(dict.fromkeys([*_FACTS, *measures.columns()], float))
+
+
+def for_users(table: "pd.DataFrame") -> "pd.DataFrame":
+    return table[[name for name in table if not str(name).startswith("_")]]

@@ -1,6 +1,7 @@
 """How a layout is declared."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -53,6 +54,23 @@ def layout(
 
 def declared() -> list[Layout]:
     return list(_declared.values())
+
+
+def own() -> tuple[Layout, ...]:
+    """Those that the user declared."""
+    return tuple(each for each in declared() if not each.read.__module__.startswith("poise."))
+
+
+@contextlib.contextmanager
+def with_own(layouts: Sequence[Layout]) -> Iterator[None]:
+    """For a while, have these too: a worker has not imported the user's file."""
+    before = dict(_declared)
+    _declared.update({each.name: each for each in layouts})
+    try:
+        yield
+    finally:
+        _declared.clear()
+        _declared.update(before)
 
 
 def recognised(source: Source) -> Layout | None:
