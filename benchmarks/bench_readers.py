@@ -44,7 +44,9 @@ def reading(path):
 
 
 def command(path, folder):
-    wall, megabytes = process("-m", "poise", "analyze", path, "--out", Path(folder, "report"))
+    part = ("--variable", "Qrun", "--data-bin", "10ms") if path.suffix == ".mat" else ()
+    out = ("--out", Path(folder, "report"))
+    wall, megabytes = process("-m", "poise", "analyze", path, *part, *out)
     return path.name, f"{wall:.1f}", f"{megabytes:,.0f}"
 
 

@@ -105,8 +105,8 @@ def _density(segments: list[Floats], width: float) -> tuple[Floats, Floats]:
     if length < _SHORTEST_WINDOW:
         raise InputError(f"The segments are too short: it takes {_SHORTEST_WINDOW} steps.")
     usable = [segment for segment in segments if segment.size >= length]
-    powers = [welch(segment, 1 / width, nperseg=length)[1] for segment in usable]
-    # Taking out each piece's mean dents the first frequency, and the last has no mirror image.
+    powers = [welch(segment, 1 / width, nperseg=length, detrend=False)[1] for segment in usable]
+    # Each piece's mean leaks into the first frequency, and the last has no mirror image.
     density = np.average(powers, axis=0, weights=[segment.size for segment in usable])[2:-1]
     return np.fft.rfftfreq(length, width)[2:-1].astype(np.float64), density
 

@@ -51,7 +51,11 @@ def _regimes(design: Design, ax: Axes) -> None:
 
 def panels(design: Design, in_seconds: bool) -> dict[str, Draw]:
     """The leading measure first, then bursting, the regimes, and the rest."""
-    covariates = (name for name in [*COVARIATES][:2] if name in design.values)
+    covariates = (
+        name
+        for name in [*COVARIATES][:2]
+        if name in design.values and design.values[name].nunique() > 1
+    )
     names = list(dict.fromkeys([*design.leading, *design.measures, *covariates]))
     drawn: list[tuple[str, Draw]] = [(n, partial(_measure, design, n, in_seconds)) for n in names]
     if design.table["regime"][design.keys.index].notna().any():

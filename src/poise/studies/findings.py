@@ -12,6 +12,8 @@ from poise.studies.differences import LEVEL, Difference
 from poise.studies.shared import Shared
 
 _MOST_FINDINGS = 6
+_SLIGHT = 0.2
+"""Of its interval's width. A smaller estimate is given no direction."""
 
 
 def label_of(name: str) -> str:
@@ -63,6 +65,13 @@ def _first_bursts(design: Design, group: str) -> str:
     return f"{levels[0]} in {group}" if levels else f"never in {group}"
 
 
+def _is_slight(found: Difference) -> bool:
+    ends = np.array([found.estimate, found.low, found.high])
+    with np.errstate(divide="ignore"):
+        estimate, low, high = np.log(ends) if found.is_ratio else ends
+    return bool(abs(estimate) < _SLIGHT * (high - low) and not found.established)
+
+
 def _sentence(found: Difference, design: Design) -> str:
     label, is_up = label_of(found.measure), found.estimate > found.is_ratio
     agree = (
@@ -70,7 +79,11 @@ def _sentence(found: Difference, design: Design) -> str:
         if found.agreeing and found.subjects[0] > 1
         else ""
     )
-    if found.kind == "trend":
+    if is_slight := _is_slight(found):
+        between = f"difference of {found.second} from {found.first}"
+        what = f"trend with {design.along}" if found.kind == "trend" else between
+        said = f"{label} shows no clear {what}: {amount(found)}."
+    elif found.kind == "trend":
         moves = f"{'rises' if is_up else 'falls'} with {design.along}"
         said = f"{label} {moves}{agree}: {amount(found)} from {found.first} to {found.second}."
     else:
@@ -79,7 +92,7 @@ def _sentence(found: Difference, design: Design) -> str:
         if found.measure == BURSTING and design.along and found.agreeing is None:
             firsts = ", and ".join(_first_bursts(design, g) for g in (found.second, found.first))
             said += f" The median subject first bursts at {design.along} {firsts}."
-    also = f" It goes with {confounds(found)}." if found.goes_with else ""
+    also = f" It goes with {confounds(found)}." if found.goes_with and not is_slight else ""
     compared = design.groups if found.kind == "trend" else (found.first, found.second)
     if scarce := design.scarcity(found.measure, compared):
         said += f" It exists in only {scarce}."
@@ -128,7 +141,7 @@ def methods(design: Design, shared: Shared, subject: str, window: object, every:
     if design.by:
         axis = f", less what goes with {design.along}" if design.along else ""
         text.append(
-            f"Groups of {design.by} were compared by their subjects' means{axis}; in pairs where "
+            f"The groups ({design.by}) were compared by their subjects' means{axis}; in pairs where "
             "subjects were in both."
         )
     if design.along:
