@@ -4,8 +4,10 @@ Command-line flags, TOML keys, run metadata, sliders and the reference tables al
 declarations.
 """
 
+import functools
 import numbers
 import typing
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -94,7 +96,8 @@ class Parameters(pydantic.BaseModel):
         return f"{name} = {values[name]!r:.80} is not allowed. Give: {declared[name].allowed}."
 
     @classmethod
-    def declarations(cls) -> dict[str, Declaration]:
+    @functools.cache
+    def declarations(cls) -> Mapping[str, Declaration]:
         return {
             name: Declaration(
                 name,
@@ -108,7 +111,7 @@ class Parameters(pydantic.BaseModel):
 
     def replace(self, **changes: Any) -> Self:
         """A validated copy with some values changed."""
-        return type(self)(**(dict(self) | changes))
+        return type(self)(**(vars(self) | changes))
 
     def changed(self, **changes: Any) -> Self:
         """Like `replace`, for a network that exists: fixed parameters are refused."""

@@ -10,7 +10,7 @@ from poise.data import Spikes
 from poise.data.joining import in_segments
 from poise.readers.hints import Hints
 
-_FEW_LABELS = 10_000
+_FEW_LABELS, _FEW_NUMBERS = 10_000, 500_000
 """These are sorted sooner than pandas loads."""
 
 
@@ -27,7 +27,7 @@ def one_of(names: Sequence[str], hints: Hints) -> str:
 def distinct(labels: Numbers) -> tuple[Numbers, Integers]:
     """The sorted distinct labels, and the place of each label among them."""
     index, names = np.arange(labels.size), labels
-    if labels.size > _FEW_LABELS:
+    if labels.size > (_FEW_NUMBERS if labels.dtype.kind in "iuf" else _FEW_LABELS):
         import pandas as pd
 
         index, names = pd.factorize(labels if labels.dtype.kind == "O" else _native(labels))

@@ -30,6 +30,7 @@ _STYLE: Any = {
     "axes.titlesize": 10,
     "legend.fontsize": 8,
     "legend.frameon": False,
+    "axes.titley": 1.0,  # finding a title's place would measure every label once more
     "pdf.fonttype": 42,
     "svg.fonttype": "none",
     "svg.hashsalt": "poise",
@@ -60,8 +61,8 @@ class Panels:
             for place, draw in enumerate(self.draw, 1):
                 draw(ax := figure.add_subplot(rows, columns, place))
                 style.thin_log_ticks(ax)
-            # One pass of layout, in place of the three that a layout engine makes on saving.
-            TightLayoutEngine(pad=0.6, h_pad=1.2, w_pad=1.4).execute(figure)
+            # One pass of layout. An engine makes three on saving, and one more for a `rect`.
+            TightLayoutEngine(pad=0.6, h_pad=1.2, w_pad=1.4, rect=None).execute(figure)  # type: ignore[arg-type]
             image = io.BytesIO()
             figure.savefig(image, format=kind, metadata=_NO_STAMP[kind])
         figure.clear()  # frees its data now, not at some later garbage collection

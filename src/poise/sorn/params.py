@@ -152,7 +152,7 @@ class SornParams(Parameters):
 
     def resolved(self) -> dict[str, Any]:
         """Every value, with the defaults that depend on other parameters filled in."""
-        values = dict(self)
+        values = vars(self)
         defaults = {
             "n_inh": max(1, round(0.2 * self.n_exc)),
             **_PRESETS[self.preset],

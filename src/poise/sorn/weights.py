@@ -5,6 +5,7 @@ of `raw[:, post]`. Normalising a unit's inputs is then one assignment, and the o
 an active unit lie side by side. A synapse exists exactly where `raw > 0`.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +66,7 @@ def room_to_find(n_units: int) -> Found:
 
 def aligned_zeros(*shape: int, dtype: Any = np.float64) -> NDArray[Any]:
     """Zeros that start on a cache line, so that no vector load straddles two."""
-    n_bytes = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    n_bytes = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(n_bytes + 64, np.uint8)
     start = -memory.ctypes.data % 64
     return np.ndarray(shape, dtype, memory, start)

@@ -141,8 +141,8 @@ def methods(design: Design, shared: Shared, subject: str, window: object, every:
     if design.by:
         axis = f", less what goes with {design.along}" if design.along else ""
         text.append(
-            f"The groups ({design.by}) were compared by their subjects' means{axis}; in pairs where "
-            "subjects were in both."
+            f"The groups ({design.by}) were compared by their subjects' means{axis}; in pairs "
+            "where subjects were in both."
         )
     if design.along:
         text.append(
