@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from poise.studies import compare
+from poise.studies.axis import axis_of
 
 RNG = np.random.default_rng(0)
 SUBJECTS = RNG.normal(size=12)
@@ -45,6 +46,31 @@ def test_groups_that_were_seen_at_different_ages_do_not_differ_by_that():
     trend, groups = compare(table, by="group", along="age", subject="subject", measures=["x"])
     assert trend.established and trend.estimate == pytest.approx(4)
     assert not groups.established and abs(groups.estimate) < 0.2
+    apart = compare(
+        table[table["age"] != 3], by="group", along="age", subject="subject", measures="x"
+    )
+    assert np.isnan(apart[1].estimate)
+
+
+@pytest.mark.parametrize(
+    ("levels", "places"),
+    [
+        (["1 µM", "vehicle", "500 nM"], [1e-6, 0, 5e-7]),
+        (["2024-03-01", "2024-02-01"], [29, 0]),
+        ([0, 1000, 0.1, 10, 1], [0, 4, 1, 3, 2]),
+        (["pre", "post"], [0, 1]),
+    ],
+)
+def test_doses_and_dates_stand_in_their_own_order(levels, places):
+    assert [*map(axis_of(levels).places.get, levels)] == pytest.approx(places)
+
+
+def test_a_small_group_that_scatters_widely_seldom_differs_by_chance():
+    rng, groups = np.random.default_rng(1), [*"a" * 12, *"b" * 4]
+    tables = (
+        pd.DataFrame({"g": groups, "x": rng.normal(0, [1] * 12 + [4] * 4)}) for _ in range(100)
+    )
+    assert sum(compare(table, by="g", measures="x")[0].established for table in tables) < 15
 
 
 def test_a_trend_runs_across_subjects_that_were_each_seen_once():

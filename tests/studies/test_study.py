@@ -124,7 +124,8 @@ def test_wells_stretches_and_bad_files_are_rows_and_text_stays_text(cli, write, 
         "svg",
     )
     table = pd.read_csv(tmp_path / "o/table.csv")
-    assert code == 1 and "no such file" in out and "no such file" in table["error"][2]
+    assert code == 1 and "no such file" in " ".join(out.split())
+    assert "no such file" in table["error"][2]
     assert table["dose"].tolist() == [0.5, 2, 2] and table["note"][0] == "'=1+1"
     assert table["length"][:2].tolist() == pytest.approx([40, 25], abs=0.1) and set(
         table["sheet_regime"]
@@ -132,6 +133,16 @@ def test_wells_stretches_and_bad_files_are_rows_and_text_stays_text(cli, write, 
     page = (tmp_path / "o/report.html").read_text()
     assert "<b>" not in page and f'href="{table["report"][1]}"' in page
     assert "p.csv A2" in (tmp_path / "o" / table["report"][1]).read_text()
+
+
+def test_a_well_that_is_followed_over_days_is_one_subject(tmp_path):
+    for day in (7, 14):
+        plate = spikes_of(0.05, day, seconds=15)
+        np.savez(tmp_path / f"{day}.npz", **plate, well=np.array([*"ABCD"])[plate["unit"] % 4])
+    rows = [(tmp_path / f"{day}.npz", well, day, well < "C") for day in (7, 14) for well in "ABCD"]
+    sheet = pd.DataFrame(rows, columns=["file", "well", "day", "drug"])
+    found = poise.study(sheet, by="drug", along="day", out=tmp_path / "o", reports=False)
+    assert {each.subjects for each in found.differences if each.measure == "d2"} == {(4,), (2, 2)}
 
 
 def test_a_workbook_reads_as_its_csv(sheet, first, tmp_path):

@@ -41,16 +41,24 @@ def as_cell(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
+def _of_tab(tab: Any) -> Rows:
+    """A merged cell's value stands in each of its rows."""
+    rows = [[*map(as_cell, row)] for row in tab.iter_rows(min_row=1, min_col=1, values_only=True)]
+    for merged in tab.merged_cells.ranges:
+        for row in rows[merged.min_row : merged.max_row]:
+            row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
+    return rows
+
+
 def _readings(path: Path) -> list[Rows]:
     """The rows of each sheet of a workbook; or of a text, as each separator splits them."""
-    import pandas as pd
+    import openpyxl
 
     if not path.is_file():
         raise InputError("There is no such file.")
     with Source(path, Hints()) as source, decoding():
         if source.suffix in WORKBOOKS:
-            book = pd.read_excel(path, None, header=None, dtype=object, na_filter=False)
-            return [sheet.map(as_cell).to_numpy().tolist() for sheet in book.values()]
+            return [_of_tab(tab) for tab in openpyxl.load_workbook(path, data_only=True).worksheets]
         if b"\0" in source.head:
             raise InputError("It is not UTF-8 text. Save it as CSV (UTF-8) or .xlsx.")
         lines = source.content.decode("utf-8-sig", "replace").splitlines(keepends=True)
@@ -70,6 +78,8 @@ def read_cells(path: Path, is_header: Callable[[list[str]], bool], needed: str) 
         ]
         if not found:
             raise InputError(f"It needs a header with {needed}.")
+        if path.suffix.lower() in WORKBOOKS and len({id(rows) for rows, _ in found}) > 1:
+            raise InputError("Several of its tabs have such a table. Put all rows on one.")
         rows, top = max(found, key=lambda each: sum(map(bool, each[0][each[1]])))
         names, body = (
             rows[top],
@@ -103,6 +113,8 @@ def seconds_in(cell: str, column: str) -> float:
         return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3])
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):
         raise InputError(f"In {cell!r} the comma could mark decimals or thousands.")
+    if ":" in cell:
+        raise InputError(f"{cell!r} is not clear. Give hours, minutes and seconds, as in 0:01:30.")
     unit = time_unit(column) if cell[-1:].isdigit() else None
     if unit and unit not in PER_SECOND:
         raise InputError(f"The unit of {column!r} is not known. Give: s, ms or min.")

@@ -24,7 +24,7 @@ _MOST_WITHOUT_WORKERS = 12
 
 def _entry(label: str, row: Row) -> Entry:
     labels, summary = row.labels, row.summary
-    window = [f"from {labels['window_start']:.6g}"] if "window_start" in labels else []
+    window = [f"from {round(labels['window_start'], 2):.8g}"] if "window_start" in labels else []
     name = " ".join(filter(None, [label, labels.get("well"), labels.get("epoch"), *window]))
     if not summary["verdict"] and labels:
         summary = failed(f"{name}: {summary['reasons'][0]}")

@@ -1,6 +1,5 @@
 """A study's table as the comparisons and the figures see it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from poise.analysis.measures import declared
+from poise.data.names import words
+from poise.studies.axis import Axis, axis_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,24 +17,37 @@ if TYPE_CHECKING:
 BURSTING = "share_bursting"
 COVARIATES = {"rate": "firing rate", "units": "the number of units", "length": "length"}
 _USUALLY = 0.75
-_ONE_NUMBER = re.compile(r"(\D*?)(\d+(?:\.\d+)?)(\D*)")
+_SUBJECTS = [
+    "subject",
+    "animal",
+    "mouse",
+    "rat",
+    "monkey",
+    "patient",
+    "participant",
+    "donor",
+    "culture",
+    "organoid",
+    "prep",
+    "preparation",
+]
+_FILLERS = ("id", "no", "nr", "num", "number", "name", "code")
 
 
-def _places(values: "pd.Series[Any]") -> dict[Any, float]:
-    """On an axis: numbers as they are, DIV7 at 7, and other text in the order of the rows."""
-    levels = list(dict.fromkeys(values.dropna()))
-    if values.dtype.kind in "iuf":
-        return {level: float(level) for level in levels}
-    found = [_ONE_NUMBER.fullmatch(str(level)) for level in levels]
-    if len({each and (each[1].strip(), each[3].strip()) for each in found} - {None}) == 1 and all(
-        found
-    ):
-        return {level: float(each[2]) for level, each in zip(levels, found, strict=True) if each}
-    return {level: float(place) for place, level in enumerate(levels)}
+def likely_subject(names: Sequence[str]) -> str | None:
+    """The column with a name such as `Animal no.`"""
+    said = {name: [word for word in words(name) if word not in _FILLERS] for name in names}
+    return next((name for kind in _SUBJECTS for name in names if said[name] == [kind]), None)
+
+
+def _labels(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Text that differs only in letter case gets its first spelling."""
+    labels = values.map(as_label).str.strip()
+    return labels.groupby(labels.str.casefold()).transform("first")
 
 
 def as_label(value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 
 
 @dataclass(frozen=True)
@@ -58,11 +72,16 @@ class Design:
             },
             table.index,
         ).dropna()
-        return keys.assign(group=keys["group"].map(as_label), subject=keys["subject"].map(as_label))
+        return keys.assign(group=_labels(keys["group"]), subject=_labels(keys["subject"]))
 
     @cached_property
+    def axis(self) -> Axis:
+        levels = dict.fromkeys(self.table[self.along].dropna().tolist()) if self.along else {}
+        return axis_of(list(levels))
+
+    @property
     def places(self) -> dict[Any, float]:
-        return _places(self.table[self.along]) if self.along else {}
+        return self.axis.places
 
     @cached_property
     def groups(self) -> list[str]:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from poise.core.arrays import Floats
-from poise.core.errors import unknown_name
+from poise.core.errors import InputError, unknown_name
 from poise.studies import resampling
-from poise.studies.design import COVARIATES, Design, as_label
+from poise.studies.design import COVARIATES, Design, as_label, likely_subject
 from poise.studies.resampling import Outcome
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 LEVEL = 0.05
 _MOST_GROUPS_IN_PAIRS = 5
+_CELLS_FOR_A_TERM, _MOST_DEGREE = 6, 3
+_LEAST_SHARE_PAIRED, _ENOUGH_PAIRS = 0.75, 6
 _LEAST_CORRELATION, _LEAST_COVARIATE_RATIO = 0.5, 1.2
 
 
@@ -39,6 +41,7 @@ class Difference:
     corrected_p: float
     """For all measures, and for all pairs of groups."""
     established: bool
+    """Whether the corrected p is 0.05 or less, and the interval leaves out "no difference"."""
     least_p: float
     """The least corrected p that so many subjects could give."""
     subjects: tuple[int, ...]
@@ -65,16 +68,20 @@ class _Question(NamedTuple):
         return resampling.between(*arrays) if len(arrays) == 2 else resampling.within(*arrays)
 
 
-def _without_axis(cells: "pd.DataFrame") -> "pd.DataFrame":
-    """Less what goes with the place, so that groups may have been seen at different ones."""
-    groups_at = cells.index.to_frame(False).groupby("place")["group"].nunique()
-    if (groups_at > 1).all():
-        return cells - cells.groupby("place").transform("mean")
-    places = cells.index.get_level_values("place").to_numpy()
-    placed = cells.assign(_place=places)
-    inside = placed - placed.groupby("group").transform("mean")
-    slopes = _slopes(inside[cells.columns], inside["_place"].to_numpy())
-    return cells - np.outer(places - places.mean(), slopes.fillna(0))
+def _at_common_places(cells: "pd.DataFrame") -> "pd.DataFrame":
+    """Two groups' values where both were seen, less a curve through all of them."""
+    keys = cells.index.to_frame(False)
+    places, by_group = keys["place"].to_numpy(), keys.groupby("group")["place"]
+    is_kept = (keys.groupby("place")["group"].transform("nunique") > 1).to_numpy()
+    if is_kept.sum() < by_group.size().min():  # such as ages that seldom repeat
+        is_kept = (by_group.min().max() <= places) & (places <= by_group.max().min())
+    kept, places = cells[is_kept].copy(), places[is_kept]
+    for name in kept:
+        has = kept[name].notna().to_numpy()
+        degree = min(np.unique(places[has]).size - 1, has.sum() // _CELLS_FOR_A_TERM, _MOST_DEGREE)
+        if degree > 0:
+            kept[name] -= np.polynomial.Polynomial.fit(places[has], kept[name][has], degree)(places)
+    return kept
 
 
 def _slopes(values: "pd.DataFrame", places: Floats) -> "pd.Series[float]":
@@ -86,14 +93,19 @@ def _slopes(values: "pd.DataFrame", places: Floats) -> "pd.Series[float]":
 
 def _of_groups(design: Design, first: str, second: str) -> _Question:
     cells = design.means("group", "subject", "place").sort_index().loc[[first, second]]
-    subjects = _without_axis(cells).groupby(["group", "subject"]).mean().dropna(how="all")
+    subjects = _at_common_places(cells).groupby(["group", "subject"]).mean().dropna(how="all")
     one, other = (
         subjects[subjects.index.get_level_values(0) == g].droplevel(0) for g in (first, second)
     )
     both = one.index.intersection(other.index)
-    if 2 * both.size >= min(len(one), len(other)):
+    fewer, more = sorted((len(one), len(other)))
+    if both.size >= max(_LEAST_SHARE_PAIRED * (fewer if both.size >= _ENOUGH_PAIRS else more), 1):
         return _Question("groups", first, second, (other.loc[both] - one.loc[both],))
-    return _Question("groups", first, second, (one.drop(both), other.drop(both)))
+    for subject in both:  # which stays in the smaller group
+        one, other = (
+            (one.drop(subject), other) if len(one) > len(other) else (one, other.drop(subject))
+        )
+    return _Question("groups", first, second, (one, other))
 
 
 def _of_trend(design: Design) -> _Question:
@@ -159,7 +171,7 @@ def _answers(design: Design, question: _Question, questions: int) -> Iterator[Di
             high=high,
             p=float(p),
             corrected_p=corrected,
-            established=corrected <= LEVEL,
+            established=bool(corrected <= LEVEL and abs(estimate) > margin),
             least_p=float(min(questions * least, 1)),
             subjects=tuple(int(each[name].count()) for each in question.samples),
             agreeing=int((own * estimate > 0).sum()) if is_paired else None,
@@ -188,9 +200,18 @@ def compare(
 ) -> list[Difference]:
     """The differences in a table such as a study's, for its declared measures or those named.
 
-    Without `subject`, each row is one.
+    Without `subject`, a column such as `animal` is taken for it; or else each row is one.
     """
-    for name in filter(None, (by, along, subject, *(measures or ()))):
-        if name not in table:
+    table = table.reset_index(drop=not any(table.index.names))
+    chosen = [measures] if isinstance(measures, str) else measures
+    for name in (name for name in (by, along, subject, *(chosen or ())) if name is not None):
+        if not isinstance(name, str) or name not in table:
             raise unknown_name("column", name, map(str, table.columns))
-    return differences_in(Design(table.reset_index(drop=True), by, along, subject, measures))
+    if texts := [
+        name for name in chosen or () if table[name].infer_objects().dtype.kind not in "biuf"
+    ]:
+        raise InputError(f"The measure {texts[0]!r} must hold numbers.")
+    design = Design(table, by, along, subject or likely_subject([*map(str, table)]), chosen)
+    if not design.values.columns.difference([*COVARIATES]).size:
+        raise InputError("The table has none of poise's measures. Name its own with measures=.")
+    return differences_in(design)

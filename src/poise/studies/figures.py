@@ -21,7 +21,9 @@ def _measure(design: Design, name: str, in_seconds: bool, ax: Axes) -> None:
     is_log = name in design.logarithmic
     points = design.keys.assign(value=design.values[name])
     if design.along:
-        has_words = any(not isinstance(level, int | float) for level in design.places)
+        has_words = design.axis.in_steps or any(
+            not isinstance(level, int | float) for level in design.places
+        )
         ticks = (
             {place: as_label(level) for level, place in design.places.items()}
             if has_words

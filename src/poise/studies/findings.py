@@ -13,7 +13,7 @@ from poise.studies.shared import Shared
 
 _MOST_FINDINGS = 6
 _SLIGHT = 0.2
-"""Of its interval's width. A smaller estimate is given no direction."""
+"""Of its interval's width, or twice that with enough subjects: less than this has no direction."""
 
 
 def label_of(name: str) -> str:
@@ -69,7 +69,10 @@ def _is_slight(found: Difference) -> bool:
     ends = np.array([found.estimate, found.low, found.high])
     with np.errstate(divide="ignore"):
         estimate, low, high = np.log(ends) if found.is_ratio else ends
-    return bool(abs(estimate) < _SLIGHT * (high - low) and not found.established)
+    could_be_tested = found.least_p <= LEVEL
+    return bool(
+        abs(estimate) < _SLIGHT * (1 + could_be_tested) * (high - low) and not found.established
+    )
 
 
 def _sentence(found: Difference, design: Design) -> str:
@@ -85,10 +88,11 @@ def _sentence(found: Difference, design: Design) -> str:
         said = f"{label} shows no clear {what}: {amount(found)}."
     elif found.kind == "trend":
         moves = f"{'rises' if is_up else 'falls'} with {design.along}"
-        said = f"{label} {moves}{agree}: {amount(found)} from {found.first} to {found.second}."
+        span = f"from {found.first} to {found.second}"
+        said = f"{label} {moves}{agree}: {amount(found)} {span}, by a line."
     else:
         side = f"{'higher' if is_up else 'lower'} in {found.second} than in {found.first}"
-        said = f"{label} is {side}{agree}: {amount(found)}."
+        said = f"{label} is {side}{agree and f'{agree} that are in both'}: {amount(found)}."
         if found.measure == BURSTING and design.along and found.agreeing is None:
             firsts = ", and ".join(_first_bursts(design, g) for g in (found.second, found.first))
             said += f" The median subject first bursts at {design.along} {firsts}."
@@ -118,6 +122,24 @@ def findings(differences: Sequence[Difference], design: Design) -> list[str]:
     leading.sort(key=lambda each: each.measure == BURSTING)
     chosen = leading[:_MOST_FINDINGS] + others[: max(_MOST_FINDINGS - len(leading), 2)]
     said = [_sentence(each, design) for each in chosen]
+    pairs = {(each.first, each.second) for each in differences if each.kind == "groups"}
+    for first, second in sorted(
+        pairs
+        - {
+            (each.first, each.second)
+            for each in differences
+            if any(each.subjects) and all(each.subjects)
+        }
+    ):
+        why = f"they share no {design.along}" if design.along else "one has no values"
+        said.append(f"{second} and {first} are not compared, since {why}.")
+    if design.along and design.axis.in_steps:
+        order = sorted(design.places, key=design.places.__getitem__)
+        said.append(
+            f"The axis has equal steps, in this order: {', '.join(map(as_label, order)):.300}."
+        )
+    if not (design.by or design.along):
+        said.append("Nothing is compared. Name a column with --by or --along.")
     if more := sum(each.established and each not in chosen for each in real):
         said.append(f"{more:,} more differences are established; see the tables.")
     return said
@@ -139,7 +161,11 @@ def methods(design: Design, shared: Shared, subject: str, window: object, every:
         f"Logarithms were taken of: {logarithms}." if logarithms else "",
     ]
     if design.by:
-        axis = f", less what goes with {design.along}" if design.along else ""
+        axis = (
+            f", where both were seen along {design.along} and less a curve through all"
+            if design.along
+            else ""
+        )
         text.append(
             f"The groups ({design.by}) were compared by their subjects' means{axis}; in pairs "
             "where subjects were in both."

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from poise.analysis.gaps import without_gaps
+from poise.analysis.wording import lasting
 from poise.core.arrays import Floats, Numbers
 from poise.core.errors import InputError
 from poise.data import Data, Signal, Spikes
@@ -149,14 +150,17 @@ def without_long_silences(data: Data, find_gaps: bool) -> Data:
     return data.without_dropouts() if isinstance(data, Signal) else without_gaps(data)[0]
 
 
+def _time(data: Data, time: float) -> str:
+    return lasting(time, data.in_seconds, 4)
+
+
 def _matched(data: Data, matching: Matching, find_gaps: bool) -> Data:
     """Its first so much observed time, and a random choice of the units that are active in it."""
     if matching.length:
         data = without_long_silences(data, find_gaps)
         if data.duration < _LEAST_OF_LAST_WINDOW * matching.length:
-            raise InputError(
-                f"It lasts {data.duration:.4g}, and the matched length is {matching.length:.4g}."
-            )
+            lasts, matched = _time(data, data.duration), _time(data, matching.length)
+            raise InputError(f"It lasts {lasts}, and the matched length is {matched}.")
         data = data.select(intervals=_observed_between(data, 0, matching.length))
     if matching.units:
         if (active := active_units(data)).size < matching.units:
@@ -197,9 +201,8 @@ def windows(data: Source, window: Time, every: Time | None, find_gaps: bool) -> 
     timed = on_clock_of(data, {"window": window, "every": every or window})
     length, stride, whole = timed["window"], timed["every"], without_long_silences(data, find_gaps)
     if (count := int((whole.duration - _LEAST_OF_LAST_WINDOW * length) // stride) + 1) < 1:
-        raise InputError(
-            f"It lasts {whole.duration:.4g}, which is less than a window of {length:.4g}."
-        )
+        lasts, window = _time(data, whole.duration), _time(data, length)
+        raise InputError(f"It lasts {lasts}, which is less than a window of {window}.")
     if count > MOST_WINDOWS:
         raise InputError(f"That makes {count:,} windows. Give: {MOST_WINDOWS:,} at most.")
     for first in stride * np.arange(count):

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from poise.core.arrays import Floats
-from poise.core.intervals import t_margin
 
+_LEAST_VARIANCE = 1e-3
 _PERMUTATIONS, _RESAMPLES, _AT_ONCE = 19_999, 1000, 500
 
 
@@ -73,7 +73,7 @@ def _bootstrapped(
     estimate: Callable[..., Any], *samples: Floats, paired: bool = False
 ) -> tuple[float, float]:
     """The estimate, and its 95% margin: Student's t times the bootstrap's standard error."""
-    from scipy.stats import bootstrap
+    from scipy import stats
 
     sizes = [each.size for each in samples]
     if not min(sizes):
@@ -82,7 +82,7 @@ def _bootstrapped(
         value = float(estimate(*samples, axis=-1))
         if min(sizes) < 2 + paired:
             return value, math.nan
-        drawn = bootstrap(
+        drawn = stats.bootstrap(
             samples,
             estimate,
             n_resamples=_RESAMPLES,
@@ -93,22 +93,40 @@ def _bootstrapped(
         ).bootstrap_distribution
     few = min(sizes) - paired
     error = np.nanstd(drawn, ddof=1) * math.sqrt(few / (few - 1))
-    freedom = few - 1 if paired or len(samples) == 1 else min(sum(sizes) - 2, 2 * (few - 1))
-    return value, float(t_margin(error, freedom + 1))
+    is_between = len(samples) == 2 and not paired
+    freedom = float(np.nan_to_num(_welch(*samples)[1], nan=1)) if is_between else few - 1
+    return value, float(error * stats.t.ppf(0.975, freedom))
 
 
 def _present(values: Floats) -> Floats:
     return np.asarray(values[np.isfinite(values)])
 
 
+def _welch(one: Floats, other: Floats) -> tuple[Floats, Floats]:
+    """|t| and its degrees of freedom, which allow for groups of unequal size and spread."""
+    both = np.concatenate([one, other], axis=-1)
+    floor = _LEAST_VARIANCE * (_centred(both) ** 2).mean(-1)  # for groups that do not vary
+    with np.errstate(all="ignore"):
+        (m, first), (n, second) = (
+            (
+                (size := np.isfinite(each).sum(-1)),
+                ((_centred(each) ** 2).sum(-1) / (size - 1) + floor) / size,
+            )
+            for each in (one, other)
+        )
+        apart = np.abs(np.nansum(one, -1) / m - np.nansum(other, -1) / n)
+        freedom = (first + second) ** 2 / (first**2 / (m - 1) + second**2 / (n - 1))
+        return apart / np.sqrt(first + second), freedom
+
+
 def between(first: Floats, second: Floats) -> Outcome:
     """The second group's mean less the first's, for different subjects."""
 
     def statistic(one: Floats, other: Floats) -> Floats:
-        centred = _centred(np.concatenate([one, other], axis=-1))
-        m, n = (np.isfinite(each).sum(-1) for each in (one, other))
-        spread = (centred**2).sum(-1) * m * n / np.maximum((m + n) * (m + n - 1), 1)
-        return _ratio(centred[..., : one.shape[-1]].sum(-1), spread)
+        from scipy.special import stdtr
+
+        t, freedom = _welch(one, other)
+        return np.asarray(-np.log(np.nan_to_num(stdtr(freedom, -t), nan=0.5).clip(1e-300)))
 
     def difference(one: Floats, other: Floats, axis: int) -> Any:
         return other.mean(axis) - one.mean(axis)

@@ -63,7 +63,7 @@ def _summary(found: Analysed, whole: bool) -> dict[str, Any]:
         "steps": assessment.activity.size,
         "bin_width": assessment.bin_width,
         "length": data.duration,
-        "rate": total / data.duration / max(active_units(data).size, 1) if data.duration else None,
+        "rate": total / exposure if (exposure := data.duration * active_units(data).size) else None,
     }
     facts = found.facts | (
         {"units": active_units(data).size}

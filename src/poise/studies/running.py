@@ -47,6 +47,19 @@ def _pages(
                 yield tabling.page_of(request, row), runner.page(number, page)
 
 
+def _subjects(
+    table: "pd.DataFrame", column: str | None, by: str | None, plate: str | None
+) -> "pd.Series[Any]":
+    """Without a column, each file. A well may be followed over several files of its plate."""
+    if column and column.lower() != "well":
+        return table[column]
+    wells = table["_well"] + (" " + table[plate].astype(str) if plate else "")
+    if by and not (column or plate):  # where wells of one name may be of different plates
+        is_one_group = table[by].groupby([table["_file"], table["_well"]]).transform("nunique") < 2
+        wells += (" " + table[by].astype(str)).where(is_one_group, "")
+    return wells.where(table["_well"] != "", table[column] if column else table["_file"])
+
+
 def _design(table: "pd.DataFrame", sheet: Sheet, columns: dict[str, str | None]) -> Design:
     """Epochs are groups, and windows an axis, unless others are named."""
     renamed = {name: f"sheet_{name}" for name in sheet.cells if f"sheet_{name}" in table}
@@ -56,7 +69,19 @@ def _design(table: "pd.DataFrame", sheet: Sheet, columns: dict[str, str | None])
             raise InputError(f"No row has a {name}.")
     by = by or ("epoch" if "epoch" in table and along != "epoch" else None)
     along = along or ("window_start" if "window_start" in table and not by else None)
-    return Design(table, by, along, subject or "_source")
+    subjects = _subjects(
+        table, subject, by, (plate := sheet.find("plate", "plate_id")) and renamed.get(plate, plate)
+    )
+    listed = subjects.groupby(table["_data"]).nunique()
+    if (listed > 1).any():
+        twice = table["name"][table["_data"] == listed.idxmax()].iloc[0]
+        raise InputError(f"{twice} is listed for several subjects, and would count as often.")
+    return Design(
+        table.assign(_subject=subjects),
+        by,
+        along,
+        "_subject" if not subject or subject.lower() == "well" else subject,
+    )
 
 
 def _notes(design: Design, shared: Shared, kept: Shared, guessed_subject: str | None) -> list[str]:
@@ -67,7 +92,8 @@ def _notes(design: Design, shared: Shared, kept: Shared, guessed_subject: str | 
     if guessed_subject and (design.by or design.along):
         notes.append(f"The subject is taken to be {guessed_subject}; --subject names another.")
     if left_out := len(design.table) - len(design.keys):
-        notes.append(f"{left_out:,} row(s) lack a group, place or subject, and are not compared.")
+        names = ", ".join(design.table["name"].drop(design.keys.index)[:5])
+        notes.append(f"{left_out:,} row(s) with an empty cell are not compared, such as {names}.")
     return notes
 
 
@@ -145,9 +171,14 @@ def study(
         ]
         if len(failures) == len(table):
             raise InputError("\n".join(["No row could be analysed.", *failures[:10]]))
-        writing.replace_files(folder / tabling.PAGES, _pages(runner, requests, done))
+        if reports:
+            writing.replace_files(folder / tabling.PAGES, _pages(runner, requests, done))
         design = _design(table, rows, columns)
-        sample = f"the column {columns['subject']}" if columns["subject"] else "each file, or well"
+        sample = (
+            f"the column {columns['subject']}"
+            if columns["subject"]
+            else "each file, or each well over all files of its group or plate"
+        )
         notes = _notes(design, shared, kept, None if subject else sample)
         methods = findings.methods(design, shared, sample, window, every)
         account, differences = (

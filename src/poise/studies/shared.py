@@ -21,12 +21,14 @@ Each = Callable[..., list[Any]]
 """Calls `function(request, **arguments)` for each request. A result is JSON's, or an InputError."""
 LEAST = "least"
 _LEAST_SUITED = 0.9
+_LEAST_OF_THE_MEDIAN = 0.25
+"""A recording with less must not set what all others are cut to."""
 _COARSE_TICKS, _MOST_MULTIPLES = 100, 1000
 _LEAST_AVALANCHES, _TOP_QUANTILE = 50, 0.99
 _RULES_IN_WORDS: dict[object, str] = {
     "zero": "0",
-    "half-mean": "half its mean",
-    "median": "its median",
+    "half-mean": "half its mean activity",
+    "median": "its median activity",
 }
 _RANGES = ("size_range", "duration_range")
 
@@ -64,9 +66,9 @@ class Shared:
             if span:
                 said.append(f"{name} fitted from {span[0]:g} to {span[1]:g}")
         if self.match_units:
-            said.append(f"{self.match_units} random units")
+            said.append(f"{self.match_units} of its units at random")
         if self.match_length:
-            said.append(f"its first {self.match_length:g} s")
+            said.append(f"its first {self.match_length:g} {'s' if self.bin_width else 'steps'}")
         return f"Each recording was analysed with {', '.join(said)}." if said else ""
 
 
@@ -124,7 +126,10 @@ def _searched(request: Request, shared: Shared, settings: dict[str, Any]) -> lis
                 scaling = avalanche_scaling(each.size, each.duration)
                 pairs = ((scaling.size_fit, each.size), (scaling.duration_fit, each.duration))
                 for name, (fit, values) in zip(_RANGES, pairs, strict=True):
-                    whole = [float(values.min()), float(np.quantile(values, _TOP_QUANTILE))]
+                    whole = [
+                        float(values.min()),
+                        float(np.quantile(values, _TOP_QUANTILE, method="lower")),
+                    ]
                     row[name] = {
                         "convincing": bool(fit),
                         "range": [fit.xmin, fit.xmax] if fit else whole,
@@ -156,7 +161,9 @@ def _with_matching(each: Each, given: dict[str, Any], shared: Shared, find_gaps:
         if given.get(name) == LEAST and not value:
             earlier = Matching(length=shared.match_length if key == "units" else None)
             extents = _flat(each(_extent, matching=earlier, find_gaps=find_gaps))
-            if not (least := min((row[key] for row in extents if row[key]), default=0)):
+            sizes = [row[key] for row in extents if row[key]]
+            usual = [size for size in sizes if size >= _LEAST_OF_THE_MEDIAN * np.median(sizes)]
+            if not (least := min(usual, default=0)):
                 raise InputError(f"No recording could be read that has {key} to match.")
             value = least if key == "units" else float(f"{least:.3g}")
         shared = replace(shared, **{name: value})
@@ -184,6 +191,11 @@ def _with_rule_and_ranges(each: Each, shared: Shared, settings: dict[str, Any]) 
 def choose(each: Each, given: dict[str, Any], kept: Shared, settings: dict[str, Any]) -> Shared:
     """What is `given`, or else `kept` from before, or else chosen from all the recordings."""
     shared = _with_matching(each, given, kept, settings["find_gaps"])
+    if shared.matching != kept.matching:  # what was kept was chosen for other data
+        kept, shared = (
+            Shared(),
+            Shared(match_units=shared.match_units, match_length=shared.match_length),
+        )
     shared = replace(shared, **{name: given[name] for name in given if "match" not in name})
     if shared.bin_width is None:
         extents = each(_extent, matching=shared.matching, find_gaps=settings["find_gaps"])

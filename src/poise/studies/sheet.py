@@ -11,6 +11,7 @@ from poise.core.files import StrPath
 from poise.data.names import words
 from poise.readers.hints import Hints
 from poise.readers.sheets import as_cell, meaning_of, read_cells, seconds_in
+from poise.studies.design import likely_subject
 from poise.studies.options import epochs_in
 from poise.studies.parts import Request, checksum
 
@@ -20,20 +21,8 @@ if TYPE_CHECKING:
 _FILE_COLUMNS = ("file", "filename", "file_name", "path", "file_path", "filepath", "recording")
 _HINTS = {"variable", "time_unit", "data_bin"}
 _INSTRUCTIONS = ("well", "start", "stop", "epochs", "sampling_rate", *_HINTS)
-_SUBJECT_COLUMNS = [
-    "subject",
-    "animal",
-    "mouse",
-    "rat",
-    "monkey",
-    "patient",
-    "participant",
-    "donor",
-    "culture",
-    "organoid",
-    "prep",
-    "preparation",
-]
+_ALSO = {"stop": ("end",)}
+_MISSING = re.compile(r"(?i)nan|n/?a|null|[-–?]+|#.*")
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)([.,]\d+)?([eE][-+]?\d+)?")
 
 
@@ -55,6 +44,8 @@ class Sheet:
             n for n in names if _key(n) == _key(wanted)
         ]
         if not alike:
+            if any("\ufffd" in name for name in names):
+                raise InputError(f"{self.name} is not UTF-8 text. Save it as CSV (UTF-8) or .xlsx.")
             raise unknown_name("column", wanted, names)
         return str(alike[0])
 
@@ -66,7 +57,7 @@ class Sheet:
 
     @property
     def likely_subject(self) -> str | None:
-        return self.find(*(f"{name}{end}" for name in _SUBJECT_COLUMNS for end in ("", "_id")))
+        return likely_subject([*map(str, self.cells)])
 
     def values(self, name: str) -> "pd.Series[Any]":
         """Numbers if all are. Text that differs only in letter case gets its first spelling."""
@@ -74,14 +65,17 @@ class Sheet:
 
         cells = self.cells[name]
         filled = cells[cells != ""]
-        if len(filled) and filled.str.fullmatch(_NUMBER).all():
+        stated = filled[~filled.str.fullmatch(_MISSING)]
+        if len(stated) and stated.str.fullmatch(_NUMBER).all():
             return pd.to_numeric(cells.str.replace(",", "."), "coerce")
         spelling = {cell.casefold(): cell for cell in reversed(list(filled))}
         return cells.map(lambda cell: spelling.get(cell.casefold()))
 
     def requests(self, usual: Request) -> list[Request | InputError]:
         """One for each row; its cells go before what is `usual`."""
-        columns = {key: name for key in _INSTRUCTIONS if (name := self.find(key))}
+        columns = {
+            key: name for key in _INSTRUCTIONS if (name := self.find(key, *_ALSO.get(key, ())))
+        }
         columns["file"] = str(self.find(*_FILE_COLUMNS))
         stamp = functools.cache(checksum)
         epochs = functools.cache(lambda name: epochs_in(name, self.folder))

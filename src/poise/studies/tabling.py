@@ -53,7 +53,10 @@ def page_of(request: Request, row: Row) -> str:
 def _of_row(number: int, request: Request | None, row: Row) -> dict[str, Any]:
     """Names that begin with _ serve the report."""
     summary, name = row.summary, name_of(request, row) if request else f"Row {number + 1}"
-    has_page, well = row.page is not None, row.labels.get("well") or (request and request.well)
+    has_page, well = (
+        row.page is not None,
+        row.labels.get("well") or (request and not row.summary["verdict"] and request.well),
+    )
     return {
         "name": name,
         "regime": summary["regime"],
@@ -64,7 +67,9 @@ def _of_row(number: int, request: Request | None, row: Row) -> dict[str, Any]:
         "error": None if summary["verdict"] else summary["reasons"][0],
         "_part": f"{number} {name}",
         "_headline": summary.get("headline", "").partition(",")[0],
-        "_source": f"{request and request.path} {well}",
+        "_file": str(request.path.resolve()) if request else name,
+        "_well": well or "",
+        "_data": f"{request.path.resolve()} {name} {well}" if request else name,
     }
 
 
