@@ -7,6 +7,7 @@ import runpy
 import shlex
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -53,11 +54,43 @@ def make_sample_files():
     Path("more.txt").write_text("\n".join(["#" * 16 + "." * 16] * 32))
 
 
+def make_sample_signals():
+    import mne
+
+    samples = np.random.default_rng(0).normal(size=(4, 30_000))
+    raw = mne.io.RawArray(samples * 1e-5, mne.create_info(4, 250, "eeg"), verbose="error")
+    raw.export("rest.edf", verbose="error")
+    np.save("lfp.npy", samples)
+    Path("suite2p/plane0").mkdir(parents=True)
+    np.save("suite2p/plane0/spks.npy", np.abs(samples[:, :3000]))
+    np.save("suite2p/plane0/iscell.npy", np.ones((4, 2)))
+    np.save("suite2p/plane0/ops.npy", {"fs": 7.5})
+
+
+def make_sample_study():
+    import pynwb
+
+    for name in ("sheet.csv", "cultures.csv"):
+        Path(name).write_text("file,drug,culture,region,age\nday7.h5,no,A,x,7\nday14.h5,yes,B,y,14")
+    times = np.sort(np.random.default_rng(0).uniform(0, 100, 3000))
+    pd.DataFrame({"time (s)": times}).to_csv("rat.csv", index=False)
+    Path("states.csv").write_text("start,stop,label\n0,50,wake\n50,100,sleep")
+    content = pynwb.NWBFile("a sample", "rat", datetime(2020, 1, 1, tzinfo=UTC))
+    content.add_unit(spike_times=times)
+    content.add_epoch(0.0, 100.0, ["wake"])
+    with pynwb.NWBHDF5IO("rat.nwb", "w") as file:
+        file.write(content)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_snippets_run_and_links_lead_somewhere(page, cli, tmp_path, monkeypatch):
     text, namespace = page.read_text(encoding="utf-8"), {}
     monkeypatch.chdir(tmp_path)
     make_sample_files()
+    if "rest.edf" in text:
+        make_sample_signals()
+    if "poise study" in text:
+        make_sample_study()
     for language, code in re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
         assert language in ("python", "toml", "sh", "text")
         if language == "python":

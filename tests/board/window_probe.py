@@ -30,7 +30,9 @@ def describe(*_):
         "title": root.title(),
         "file_dialog": "filedialog" in focus,
         "question": "messagebox" in focus,
-        "ready": bool(window.grid.winfo_viewable()),
+        "ready": all(
+            each.winfo_viewable() for each in (window.grid, shelf, *window.buttons.values())
+        ),
     }
     print(json.dumps(view), flush=True)
 

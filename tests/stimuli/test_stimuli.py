@@ -162,3 +162,9 @@ def test_a_network_keeps_units_that_the_user_chose():
     net = poise.Sorn(30, seed=1)
     poise.run(net, 2, stimulus=stimuli.Symbols("AB", units=[[0, 1], [2, 3]]))
     assert driven_by(net, stimuli.Symbols("B", units_per_symbol=2, gain=1000)) == [{2, 3}]
+
+
+def test_a_stimulus_that_was_used_can_still_be_copied_with_a_change():
+    used = stimuli.Symbols(sequence="abc")
+    assert used.alphabet == ("a", "b", "c")
+    assert used.replace(sequence="xy").alphabet == ("x", "y")

@@ -111,7 +111,8 @@ class Parameters(pydantic.BaseModel):
 
     def replace(self, **changes: Any) -> Self:
         """A validated copy with some values changed."""
-        return type(self)(**(vars(self) | changes))
+        values = {name: getattr(self, name) for name in self.declarations()}
+        return type(self)(**(values | changes))
 
     def changed(self, **changes: Any) -> Self:
         """Like `replace`, for a network that exists: fixed parameters are refused."""

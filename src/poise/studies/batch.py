@@ -41,7 +41,7 @@ def figures_of(entries: Sequence[Entry]) -> list[Block]:
     table = pd.DataFrame([{**each.summary, **each.summary.get("measures", {})} for each in entries])
     if not {"window_start", "epoch"} & {*table}:
         return []
-    named = table.reindex(columns=["recording", "well"]).fillna("")
+    named = table.reindex(columns=["recording", "well"]).astype("string").fillna("")
     table["network"] = (named["recording"] + " " + named["well"]).str.strip()
     by, along = "epoch" if "epoch" in table else "network", None
     in_seconds = bool(table["bin_width"].notna().any())
