@@ -38,6 +38,10 @@ def _short(text: str) -> str:
     return style.literal(kept).replace("_", "\N{ZERO WIDTH SPACE}_", kept.startswith("_"))
 
 
+def _legend_above(ax: Axes, **spacing: Any) -> None:
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0, **spacing)
+
+
 def _mark(ax: Axes, labels: Mapping[Any, str]) -> bool:
     """Ticks on the x axis; and whether they had to be slanted."""
     is_long = sum(map(len, labels.values())) > _MOST_LETTERS
@@ -161,14 +165,7 @@ def along(
         ax.set_xticks(places, [f"{place:g}" for place in places])
     ax.set_xlabel(style.literal(label))
     if 1 < len(groups) <= _MOST_IN_LEGEND:
-        ax.legend(
-            loc="lower left",
-            bbox_to_anchor=(0, 1),
-            ncols=3,
-            borderaxespad=0,
-            handlelength=1.2,
-            columnspacing=1,
-        )
+        _legend_above(ax, handlelength=1.2, columnspacing=1)
     _plain_log_ticks(ax)
     return ax
 
@@ -207,14 +204,5 @@ def regimes(
     else:
         ax.set_xlabel(style.literal(label))
     ax.set(ylabel="Share of each regime", ylim=(0, 1))
-    ax.legend(
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        ncols=3,
-        borderaxespad=0,
-        handlelength=0.8,
-        columnspacing=0.7,
-        handletextpad=0.3,
-        fontsize=7.5,
-    )
+    _legend_above(ax, handlelength=0.8, columnspacing=0.7, handletextpad=0.3, fontsize=7.5)
     return ax

@@ -10,15 +10,22 @@ from poise.report.methods import methods
 from poise.report.page import jsonable
 
 
-def summary(assessment: Assessment) -> dict[str, Any]:
-    flips, shifted, counts = assessment.perturbation, assessment.shifted, assessment.activity
-    numbers = {
+def answer(assessment: Assessment) -> dict[str, Any]:
+    """What every summary leads with, however brief."""
+    return {
         "regime": assessment.regime,
         "headline": assessment.headline,
         "regime_reasons": assessment.regime_reasons,
         "measures": assessment.measures,
         "verdict": assessment.verdict,
         "reasons": assessment.reasons,
+    }
+
+
+def summary(assessment: Assessment) -> dict[str, Any]:
+    flips, shifted, counts = assessment.perturbation, assessment.shifted, assessment.activity
+    numbers = {
+        **answer(assessment),
         "checks": assessment.checks,
         "steps": counts.size,
         "mean_activity": counts.mean() if counts.size else None,

@@ -14,6 +14,7 @@ from poise.core.files import StrPath
 from poise.data import Data
 from poise.report.page import jsonable, render
 from poise.report.recordings import SUBTITLE, Analysed, Time, analyse
+from poise.report.summary import answer
 from poise.studies.parts import Part, Request, active_units, parts, windows
 from poise.studies.shared import Shared
 from poise.sweeps import Job, Results, run_jobs
@@ -53,22 +54,16 @@ def failed(message: object) -> dict[str, Any]:
 def _summary(found: Analysed, whole: bool) -> dict[str, Any]:
     assessment = found.assessment
     data, total = assessment.data, float(assessment.activity.sum())
+    units = active_units(data).size
     brief = {
-        "regime": assessment.regime,
-        "headline": assessment.headline,
-        "regime_reasons": assessment.regime_reasons,
-        "measures": assessment.measures,
-        "verdict": assessment.verdict,
-        "reasons": assessment.reasons,
+        **answer(assessment),
         "steps": assessment.activity.size,
         "bin_width": assessment.bin_width,
         "length": data.duration,
-        "rate": total / exposure if (exposure := data.duration * active_units(data).size) else None,
+        "rate": total / exposure if (exposure := data.duration * units) else None,
     }
     facts = found.facts | (
-        {"units": active_units(data).size}
-        if "units" in found.facts and not assessment.signal
-        else {}
+        {"units": units} if "units" in found.facts and not assessment.signal else {}
     )
     return dict(jsonable((found.summary() if whole else {}) | brief | facts))
 
@@ -141,9 +136,7 @@ def in_this_process(requests: Sequence[Request]) -> Callable[..., list[Any]]:
             return InputError(str(error))
         return result[0] if function is measured else result
 
-    return lambda function, **arguments: [
-        *map(functools.partial(attempt, function, arguments), requests)
-    ]
+    return lambda function, **arguments: [attempt(function, arguments, each) for each in requests]
 
 
 class OnTheRunner:
