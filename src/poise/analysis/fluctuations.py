@@ -16,6 +16,8 @@ _POINTS_PER_DECADE = 6
 _SMOOTHINGS_IN_A_WINDOW = 40
 """In shorter windows, smoothed white noise has a slope above 0.55."""
 _CACHED_STEPS = 1 << 16
+_WIDEST_NARROW_SPAN = 1 << 14
+"""Below it, float32 rounds a thousand times less than whole numbers do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,14 +100,18 @@ def usual_length(sizes: list[int]) -> int:
 
 
 def _density(segments: list[Floats], width: float) -> tuple[Floats, Floats]:
-    from scipy.signal import welch
+    from scipy.signal import spectrogram
 
     sizes = [segment.size for segment in segments]
     length = 1 << (max(min(sum(sizes) // 8, usual_length(sizes)), 1).bit_length() - 1)
     if length < _SHORTEST_WINDOW:
         raise InputError(f"The segments are too short: it takes {_SHORTEST_WINDOW} steps.")
     usable = [segment for segment in segments if segment.size >= length]
-    powers = [welch(segment, 1 / width, nperseg=length, detrend=False)[1] for segment in usable]
+    # The mean of these periodograms is what `scipy.signal.welch` gives, in half of its time.
+    powers = [
+        spectrogram(segment, 1 / width, "hann", length, length // 2, detrend=False)[2].mean(axis=1)
+        for segment in usable
+    ]
     # Each piece's mean leaks into the first frequency, and the last has no mirror image.
     density = np.average(powers, axis=0, weights=[segment.size for segment in usable])[2:-1]
     return np.fft.rfftfreq(length, width)[2:-1].astype(np.float64), density
@@ -138,12 +144,11 @@ def power_spectrum(
         width, (frequency, density) = signal.spacing, _mean_density(signal)
     else:
         width = number("bin_width", bin_width)
-        frequency, density = _density(_centred(signal), width)
+        frequency, density = _density(_centred(signal, narrow=True), width)
     band = (4 * _POINTS_PER_DECADE * np.log10(frequency / frequency[0])).astype(np.intp)
-    members = np.bincount(band)
-    frequency, density = (
-        np.bincount(band, each)[members > 0] / members[members > 0] for each in (frequency, density)
-    )
+    firsts = np.unique(band.searchsorted(np.arange(band[-1] + 1)))
+    members = np.diff(firsts, append=band.size)
+    frequency, density = (np.add.reduceat(each, firsts) / members for each in (frequency, density))
     default = (float(frequency[0]), 0.1 / width)
     low, high = default if frequency_range is None else bounds("frequency_range", frequency_range)
     inside = (frequency >= low) & (frequency <= high)
@@ -151,16 +156,17 @@ def power_spectrum(
     return Spectrum(-slope, prefactor, misfit, (low, high), frequency, density)
 
 
-def _centred(signal: Counts | ArrayLike) -> list[Floats]:
-    """Each segment, less the mean of all."""
+def _centred(signal: Counts | ArrayLike, *, narrow: bool = False) -> list[Floats]:
+    """Each segment, less the mean of all. With `narrow`, small whole numbers become float32."""
     values = signal.activity if isinstance(signal, Counts) else finite("signal", signal)
     if values.size < _LEAST_STEPS:
         raise InputError(f"The signal has {values.size} steps; it takes {_LEAST_STEPS}.")
-    if values.min() == values.max():
+    if not (span := values.max() - values.min()):
         raise InputError(f"The signal is {values[0]:g} throughout, so it has no fluctuations.")
-    return np.split(
-        values - values.mean(), signal.offsets[1:] if isinstance(signal, Counts) else []
-    )
+    centred = values - values.mean()
+    if narrow and values.dtype.kind == "i" and span < _WIDEST_NARROW_SPAN:
+        centred = centred.astype(np.float32)
+    return np.split(centred, signal.offsets[1:] if isinstance(signal, Counts) else [])
 
 
 def _straight_line(x: Floats | Integers, y: Floats) -> tuple[float, float, float]:

@@ -43,12 +43,18 @@ def _are_trials(kept: Floats, events: Floats, gaps: Floats, second: float) -> bo
     return bool(((_EDGE_RATES[0] < rates) & (rates < _EDGE_RATES[1])).all())
 
 
-def _events(data: Activity) -> tuple[Floats, float, float]:
-    """The times of activity, how long each lasts, and a second on the data's clock."""
+def _may_be_silent_for(data: Activity, length: float) -> bool:
     if isinstance(data, Spikes):
-        return data.times, 1e-9, 1.0
-    second = 1.0 if data.in_seconds else data.spacing / USUAL_STEP
-    return data.time_of(np.flatnonzero(data.activity)), data.spacing, second
+        return bool(np.diff(data.times, prepend=data.start, append=data.stop).max() >= length)
+    half, active = max(int(length / data.spacing / 2), 1), data.activity != 0
+    return not active[: active.size // half * half].reshape(-1, half).any(axis=1).all()
+
+
+def _events(data: Activity) -> tuple[Floats, float]:
+    """The times of activity, and how long each lasts."""
+    if isinstance(data, Spikes):
+        return data.times, 1e-9
+    return data.time_of(np.flatnonzero(data.activity)), data.spacing
 
 
 def _last_gaps(
@@ -67,9 +73,10 @@ def _last_gaps(
 
 def without_gaps(data: Activity) -> tuple[Activity, Floats]:
     """The data less each silence far beyond any that their own activity makes; and those gaps."""
-    events, width, second = _events(data)
-    if np.diff(events, prepend=data.start, append=data.stop).max() < _SHORTEST_DROPOUT * second:
+    second = 1.0 if isinstance(data, Spikes) or data.in_seconds else data.spacing / USUAL_STEP
+    if not _may_be_silent_for(data, _SHORTEST_DROPOUT * second):
         return data, np.empty((0, 2))
+    events, width = _events(data)
     silences = _silences(data, events, width)
     lengths = np.diff(silences)[:, 0]
     for last in _last_gaps(lengths, events.size, data.duration, width, second)[::-1]:

@@ -6,6 +6,7 @@ has a variance in proportion to that mean, and does not depend on earlier counts
 """
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,6 +27,7 @@ _LEAST_STEPS = 10 * _bootstrap.BLOCKS
 _LEAST_SATURATING = 4
 """Counts that stay below this neither saturate nor could show it."""
 _SURE_ERRORS = 3
+_RIDGE = 1e-11
 _TRANSIENT_SHARE, _LOW_SHARE, _BUSY_SHARE = 0.005, 0.1, 0.1
 _NARROW_RANGE = 5
 """Counts up to this many times a low one are never left out as busy."""
@@ -64,6 +66,19 @@ class Propagation:
     next_variance: Floats = field(repr=False)
 
 
+class _Regressed(NamedTuple):
+    """The steps to regress on."""
+
+    steps: Integers
+    counts: Floats
+    """Their distinct counts, in order, each `seen` so often."""
+    seen: Floats
+    lowest: float
+    """The lowest count outside any transient."""
+    low: float
+    """A typical low one."""
+
+
 @dataclass(frozen=True)
 class _Sums:
     """What the regressions need. x and y are the present and the next count, standardised."""
@@ -85,9 +100,9 @@ def propagation(activity: Counts | ArrayLike) -> Propagation:
     tenth where counts range widely, since saturation there is no longer a small correction.
     """
     series = as_counts(activity)
-    counts, (steps, lowest, low) = series.activity, _regressed_steps(series)
+    counts, regressed = series.activity, _regressed_steps(series)
     event = 1 if counts.dtype.kind == "i" else counts[counts > 0].min()
-    sums = _gather(counts, steps, lowest, low, event)
+    sums = _gather(counts, regressed, event)
     m, drive = _offspring_and_drive(sums)
     slope, memory = _coefficients(sums.moments, [0, 1])[1], _memory(sums)
     members, present, mean, variance = _classes(sums, slope[0])
@@ -97,7 +112,7 @@ def propagation(activity: Counts | ArrayLike) -> Propagation:
         drive=float(drive[0] / event),
         drive_interval=_bootstrap.interval(drive / event),
         drive_in_silence=_drive_in_silence(series, event),
-        lowest=lowest / event,
+        lowest=regressed.lowest / event,
         slope=float(slope[0]),
         slope_interval=_bootstrap.interval(slope),
         variance_exponent=_variance_exponent(members, mean, variance),
@@ -142,8 +157,9 @@ def _drive_in_silence(series: Counts, event: float) -> float | None:
     """E[next | a = 0]"""
     silent = series.activity == 0
     silent[series.offsets - 1] = False  # each segment's last step
-    after_silence = series.activity[1:][silent[:-1]] / event
-    return float(after_silence.mean()) if after_silence.size >= _LEAST_STEPS else None
+    if (count := np.count_nonzero(silent)) < _LEAST_STEPS:
+        return None
+    return float(np.einsum("i,i", series.activity[1:], silent[:-1]) / (count * event))
 
 
 @jit
@@ -157,18 +173,27 @@ def _add_products(
     moments: Floats,
     by_class: Floats,
 ) -> None:
-    """Each step's terms of `_Sums`. Its weight is the inverse of its count, or of `low`."""
-    scaled, row = (counts - centre) / spread, np.ones(_TERMS)
-    before = np.cumsum(scaled) - scaled
+    """Each step's terms of `_Sums`, the moments as a lower triangle.
+
+    Its weight is the inverse of its count, or of `low`.
+    """
+    scaled = (counts - centre) / spread
+    before, (short, middle, long) = np.cumsum(scaled) - scaled, _PAST_WINDOWS
     for step in steps:
         now, following = scaled[step], scaled[step + 1]
-        row[1], row[2], row[-1] = now, now**2, following
-        for place, length in enumerate(_PAST_WINDOWS):
-            row[3 + place] = (before[step] - before[step - length]) / length
+        row = (  # a tuple stays in registers
+            1.0,
+            now,
+            now**2,
+            (before[step] - before[step - short]) / short,
+            (before[step] - before[step - middle]) / middle,
+            (before[step] - before[step - long]) / long,
+            following,
+        )
         weight, label = 1 / max(counts[step], low), 0
         for one in range(_TERMS):
             weighted = weight * row[one]
-            for other in range(_TERMS):
+            for other in range(one + 1):
                 moments[one, other] += weighted * row[other]
         for edge in edges:
             label += counts[step] >= edge
@@ -176,10 +201,8 @@ def _add_products(
             by_class[label, place] += term
 
 
-def _gather(counts: Numbers, steps: Integers, lowest: float, low: float, event: float) -> _Sums:
-    present = counts[steps]
-    present.sort()  # in place: a long recording leaves little room for copies
-    present, seen = runs(present)
+def _gather(counts: Numbers, regressed: _Regressed, event: float) -> _Sums:
+    steps, present, seen, lowest, low = regressed
     centre = np.average(present, weights=seen)
     spread = np.sqrt(np.average((present - centre) ** 2, weights=seen))
     if present.size == 1:
@@ -191,6 +214,7 @@ def _gather(counts: Numbers, steps: Integers, lowest: float, low: float, event: 
         first = block[0] - _PAST_WINDOWS[-1]
         part = counts[first : block[-1] + 2].astype(np.float64)
         _add_products(part, block - first, centre, spread, low, edges, own, by_class)
+    moments += np.tril(moments, -1).mT
     can_saturate = seen[present >= _LEAST_SATURATING * event].sum() >= _LEAST_PER_CLASS
     terms = [0, 1, 2] if can_saturate else [0, 1]
     return _Sums(_bootstrap.resampled(moments), by_class[1:].T, centre, spread, terms)
@@ -199,24 +223,26 @@ def _gather(counts: Numbers, steps: Integers, lowest: float, low: float, event: 
 def _coefficients(moments: Floats, terms: list[int]) -> Floats:
     """Least-squares coefficients of the last variable on some others: [term, resample]."""
     gram = moments[:, terms][:, :, terms]
-    return np.asarray((np.linalg.pinv(gram, hermitian=True) @ moments[:, terms, -1:])[..., 0].T)
+    # The ridge is for terms that coincide, as x and x² do where there are only two counts.
+    ridge = _RIDGE * np.trace(gram, axis1=1, axis2=2)[:, None, None] * np.eye(len(terms))
+    return np.asarray(np.linalg.solve(gram + ridge, moments[:, terms, -1:])[..., 0].T)
 
 
-def _regressed_steps(series: Counts) -> tuple[Integers, float, float]:
-    """The steps to regress on, their lowest count outside any transient, and a typical low one."""
+def _regressed_steps(series: Counts) -> _Regressed:
     counts = series.activity
     active = counts > 0
     for first in series.offsets:  # each step needs its past and its next in the same segment
         active[first : first + _PAST_WINDOWS[-1]] = active[first - 1] = False
     if (count := np.count_nonzero(active)) < _LEAST_STEPS:
         raise InputError(f"{count} steps are active; it takes {_LEAST_STEPS}.")
-    shares = [_TRANSIENT_SHARE, _LOW_SHARE, 1 - _BUSY_SHARE]
-    lowest, low, high = np.quantile(counts[active], shares, method="lower", overwrite_input=True)
-    return (
-        np.flatnonzero(active & (counts <= max(high, _NARROW_RANGE * low))),
-        float(lowest),
-        float(low),
-    )
+    ordered = counts[active]
+    ordered.sort()  # in place: a long recording leaves little room for copies
+    shares = _TRANSIENT_SHARE, _LOW_SHARE, 1 - _BUSY_SHARE
+    lowest, low, high = (ordered[int(share * (count - 1))] for share in shares)
+    most = max(high, _NARROW_RANGE * low)
+    present, seen = runs(ordered[: ordered.searchsorted(most, "right")])
+    steps = np.flatnonzero(active & (counts <= most))
+    return _Regressed(steps, present, seen, float(lowest), float(low))
 
 
 def _classes(gathered: _Sums, slope: float) -> tuple[Floats, Floats, Floats, Floats]:

@@ -14,6 +14,7 @@ _EDGE_SLACK = 1e-6
 _FOURTH_DIGIT = 6e-4
 _LEAST_GAPS, _GAPS_SAMPLED = 10, 200_000
 _TICK_TOLERANCE, _MOST_OFF_CLOCK = 0.1, 0.005
+_MOST_TICKS_BY_A_ROUGH_ONE, _FIRST_GAPS, _LEAST_ON_A_ROUGH_CLOCK = 100, 10_000, 0.3
 _PHASES, _NEARLY_EMPTY = 16, 0.1
 _LEAST_TO_SHOW_PHASE, _SPIKES_SAMPLED = 500, 20_000
 
@@ -126,19 +127,29 @@ def clock_tick(ordered: Floats) -> float:
     gaps = gaps[gaps > 8 * np.spacing(np.abs(ordered[[0, -1]]).max())]
     if gaps.size < _LEAST_GAPS:
         return 0.0
-    for least in np.partition(gaps, places := [0, int(_MOST_OFF_CLOCK * gaps.size)])[places]:
-        tick = gaps[np.abs(gaps / least - 1) < 0.5].mean()
-        for longest in (
-            100 * tick,
-            math.inf,
-        ):  # a rough tick counts only short gaps rightly
-            ticks = np.rint(gaps / tick)
-            on_clock = (np.abs(gaps / tick - ticks) < _TICK_TOLERANCE) & (ticks > 0)
-            if (counted := on_clock & (gaps < longest)).any():
-                tick = gaps[counted].sum() / ticks[counted].sum()
-        if on_clock.mean() >= 1 - _MOST_OFF_CLOCK:
-            return float(tick)
+    place = int(_MOST_OFF_CLOCK * gaps.size)
+    shortest = np.partition(gaps, place)[: place + 1]
+    for least in (shortest.min(), shortest[-1]):
+        near = gaps[gaps < 1.5 * least]
+        tick = near[near > least / 2].mean()
+        # The first gaps spare times without a clock the passes over all.
+        if _fitted_clock(np.append(gaps[:_FIRST_GAPS], least), tick)[0] > _LEAST_ON_A_ROUGH_CLOCK:
+            share, tick = _fitted_clock(gaps, tick)
+            if share >= 1 - _MOST_OFF_CLOCK:
+                return tick
     return 0.0
+
+
+def _fitted_clock(gaps: Floats, rough: float) -> tuple[float, float]:
+    """A rough tick counts only short gaps rightly, so those refine it first."""
+    return _on_clock(gaps, _on_clock(gaps[gaps < _MOST_TICKS_BY_A_ROUGH_ONE * rough], rough)[1])
+
+
+def _on_clock(gaps: Floats, tick: float) -> tuple[float, float]:
+    """The share of the gaps that are whole numbers of ticks, and the tick that those give."""
+    ticks = np.rint(gaps / tick)
+    whole = (np.abs(gaps / tick - ticks) < _TICK_TOLERANCE) & (ticks > 0)
+    return whole.mean(), float(gaps[whole].sum() / ticks[whole].sum() if whole.any() else tick)
 
 
 def sorted_times(times: ArrayLike, *, empty: bool = False) -> Floats:

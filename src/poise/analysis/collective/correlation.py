@@ -13,7 +13,7 @@ import numpy as np
 from poise.analysis import _bootstrap
 from poise.analysis.collective import decay
 from poise.analysis.collective.curves import BASELINE, Curves, curves_of
-from poise.analysis.collective.windows import cut_at_jumps, local_means, window_starts
+from poise.analysis.collective.windows import cut_at_jumps, variance_between, window_starts
 from poise.analysis.steps import USUAL_STEP, in_steps
 from poise.analysis.surrogates import shifted_raster
 from poise.core.arrays import Floats, Integers, Range, number
@@ -108,7 +108,7 @@ def _measured(
         decay.timescale(curves.collective, curves.edges, _bootstrap.BLOCKS) if significant else None
     )
     # A window that was cut around one large burst would pass for drift.
-    slow_variance = float(local_means(counts.activity, even).var())
+    slow_variance = variance_between(counts.activity, even)
     fast = curves.area(curves.summed, np.array([BASELINE[0] * drift / width]))[0, 0]
     expected = (
         max(curves.variance[0] + 2 * fast, curves.variance[0]) * even.size / counts.activity.size

@@ -24,16 +24,23 @@ Estimate = tuple[float, float, float]
 
 def integral(correlation: Floats, edges: Floats, up_to: Floats) -> Floats:
     """For each row, the area from the first edge to each of `up_to`. A lag holds between edges."""
-    overlap = np.clip(up_to[:, None] - edges[:-1], 0, np.diff(edges))
-    return correlation @ overlap.T
+    return correlation @ _overlaps(edges, up_to)
+
+
+def _overlaps(edges: Floats, up_to: Floats) -> Floats:
+    """[lag, end]: how much of each lag lies before each end."""
+    return np.clip(up_to - edges[:-1, None], 0, np.diff(edges)[:, None])
 
 
 def _keeping_the_peak(correlation: Floats, edges: Floats, widths: Floats) -> Floats:
     """The widths, up to the first whose mean would surely flatten a peak at the first lags."""
     means = integral(correlation, edges, edges[0] + widths) / widths
     narrower = slice(None, None, _CANDIDATES_PER_E // 2)
-    lost = _LEAST_KEPT * means[:, narrower, None] - means[:, None, :]
-    is_flattened = (lost[0] > _SURELY_LOST * lost[1:].std(axis=0)) & (means[0, narrower, None] > 0)
+    kept, scatter = _LEAST_KEPT * means[0, narrower, None], means[1:] - means[1:].mean(axis=0)
+    variance = np.mean(scatter**2, axis=0)
+    covariance = scatter[:, narrower].T @ scatter / len(scatter)
+    of_loss = _LEAST_KEPT**2 * variance[narrower, None] - 2 * _LEAST_KEPT * covariance + variance
+    is_flattened = (kept - means[0] > _SURELY_LOST * np.sqrt(np.abs(of_loss))) & (kept > 0)
     too_wide = (is_flattened & (widths[narrower, None] < widths)).any(axis=0)
     return np.asarray(np.minimum(widths, widths[too_wide].min(initial=np.inf)))
 
@@ -48,9 +55,7 @@ def timescale(correlation: Floats, edges: Floats, blocks: int) -> Estimate | Non
     t = np.exp(np.arange(math.log(0.25), math.log(longest), 1 / _CANDIDATES_PER_E))
     width = _keeping_the_peak(correlation, edges, np.maximum(_SMOOTHING * t, 1))
     first = integral(correlation, edges, edges[0] + width)
-    later = integral(correlation, edges, edges[0] + t + width) - integral(
-        correlation, edges, edges[0] + t
-    )
+    later = correlation @ (_overlaps(edges, edges[0] + t + width) - _overlaps(edges, edges[0] + t))
     excess, tiny = later - first / math.e, np.finfo(float).tiny
     error = np.maximum(excess[1:].std(axis=0, ddof=1) * math.sqrt(blocks / (blocks - 1)), tiny)
     with np.errstate(over="ignore"):

@@ -38,8 +38,14 @@ def _add_summed(centred: Floats, runs: _Runs, products: Floats, pairs: Floats) -
     """Σ_t x(t) x(t + k)"""
     for run in range(runs.start.size):
         row, limit = products[runs.block[run]], runs.limit[run]
-        for place in range(runs.start[run], runs.stop[run]):
-            now, later = centred[place], centred[place:limit]
+        place = runs.start[run]
+        while place + 4 <= min(runs.stop[run], limit - row.size):  # a quarter of the stores
+            x, (a, b, c, d) = centred[place:limit], centred[place : place + 4]
+            for lag in range(row.size):
+                row[lag] += a * x[lag] + b * x[lag + 1] + c * x[lag + 2] + d * x[lag + 3]
+            place += 4
+        for left in range(place, runs.stop[run]):
+            now, later = centred[left], centred[left:limit]
             for lag in range(min(row.size, later.size)):
                 row[lag] += now * later[lag]
         for lag in range(row.size):

@@ -49,6 +49,12 @@ def cut_at_jumps(activity: Numbers, starts: Integers) -> Integers:
     return np.array([start + place for start, part in parts for place in (0, *_jump(part))])
 
 
+def variance_between(activity: Numbers, starts: Integers) -> float:
+    """That of `local_means`."""
+    lengths = np.diff(starts, append=activity.size)
+    return float(np.cov(np.add.reduceat(activity, starts) / lengths, fweights=lengths, ddof=0))
+
+
 def local_means(activity: Numbers, starts: Integers) -> Floats:
     """For each bin, the mean of its window."""
     lengths = np.diff(starts, append=activity.size)
