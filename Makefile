@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint verify bench docs
+.PHONY: demo test lint verify bench docs allowance
 
 demo: .venv/has-core
 	$(BIN)/poise run sorn --steps 5000000 --seed 1
@@ -20,6 +20,10 @@ verify: .venv/has-dev
 
 docs: .venv/has-core
 	$(BIN)/python docs/make_parameters.py
+
+allowance: .venv/has-core
+	$(BIN)/poise experiment measures --full --out runs/measures
+	$(BIN)/python -c 'import json; print(json.dumps(json.load(open("runs/measures/summary.json"))["by_size"], indent=1))' > src/poise/analysis/allowance.json
 
 bench: .venv/has-bench
 	set -e; for script in benchmarks/bench_*.py; do $(BIN)/python $$script; done

@@ -46,6 +46,14 @@ def against_yardstick():
             rewiring,
             (4000,),
         ),
+        (
+            "Homeostatic, 10,000 units, settled",
+            poise.Homeostatic(seed=11, start_branching=0.99),
+            1e6,
+            4_000_000,
+            yardstick.homeostatic_steps_per_second,
+            (),
+        ),
     ]
     for name, net, before, steps, baseline, arguments in cases:
         ours = 1e6 / microseconds(grown(net, before), steps)
@@ -85,6 +93,7 @@ def run_options(net, folder):
     return {
         "Saved to a folder": {"to": folder, "overwrite": True},
         "Saved, with all spikes": {"to": folder, "overwrite": True, "record": {"spikes": True}},
+        "An electrode of 60 units": {"record": {"observe": 60}},
         "Weights every 10,000 steps": {"record": {"weights_every": 10_000}},
         "Samples every 100 steps": {"record": {"every": 100}},
         "Uniform input": {"stimulus": stimuli.Uniform(high=0.1)},
@@ -110,7 +119,7 @@ def options(make, before, steps, variants):
         yield name, f"{took:.2f}", f"{took / plain:.2f}×"
 
 
-def sizes(kind, cases):
+def sizes(kind, cases, keywords=""):
     """Each in a process of its own, for its peak memory."""
     script = (
         "import sys, time, poise; net = poise.{}; {}; start = time.perf_counter();"
@@ -118,7 +127,7 @@ def sizes(kind, cases):
     )
     for n, before, steps in cases:
         with tempfile.NamedTemporaryFile("r") as answer:
-            made = script.format(f"{kind}({n}, seed=12)", before, steps)
+            made = script.format(f"{kind}({n}, seed=12{keywords})", before, steps)
             peak = harness.process("-c", made, answer.name)[1]
             took = 1e6 * float(answer.read()) / steps
         yield f"{n:,}", f"{took:,.2f}", f"{1000 * took / n:.2f}", f"{peak:,.0f}"
@@ -158,3 +167,6 @@ if __name__ == "__main__":
     grow = "net.change(rewire_every={}); poise.run(net, 800_000); net.change(rewire_every=None)"
     cases = [(n, grow.format(10**5 // n), 2 * 10**9 // n) for n in (1000, 10_000, 100_000)]
     harness.table("The rewiring network's size, settled", header, sizes("Rewiring", cases))
+    cases = [(n, "poise.run(net, 1000)", 10**10 // n) for n in (10_000, 100_000, 1_000_000)]
+    rows = sizes("Homeostatic", cases, ", start_branching=0.99")
+    harness.table("The homeostatic network's size, settled", header, rows)

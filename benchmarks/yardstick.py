@@ -89,6 +89,23 @@ def hopfield_seconds(n: int = 1024, cues: int = 100) -> tuple[float, float]:
     return stored - start, (time.process_time() - stored) / cues
 
 
+def homeostatic_steps_per_second(n: int = 10_000, steps: int = 10_000) -> float:
+    """A settled network of degree 100 at an input share of 0.01, visiting only active units."""
+    rng = np.random.default_rng(0)
+    rate, learning = 1e-3, 1e-6
+    targets = rng.integers(n, size=(n, 100), dtype=np.int32)
+    alpha = 0.99 / np.bincount(targets.ravel(), minlength=n)
+    active = rng.integers(n, size=10)
+    start = time.process_time()
+    for _ in range(steps):
+        reached = targets[active].ravel()
+        driven = rng.integers(n, size=rng.poisson(0.01 * rate * n))
+        active = np.union1d(reached[rng.random(reached.size) < alpha[reached]], driven)
+        alpha += learning * rate
+        alpha[active] -= learning
+    return steps / (time.process_time() - start)
+
+
 if __name__ == "__main__":
     for size, count in ((200, 3000), (800, 200)):
         print(f"SORN      n={size:<5} {sorn_steps_per_second(size, count):>9,.0f} steps/s")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from poise import stimuli
 from poise.analysis import measures
+from poise.homeostatic import HomeostaticParams
 from poise.report.measures import heading
 from poise.rewiring import RewiringParams
 from poise.running.recording import Record
@@ -45,7 +46,12 @@ def measures_table():
 
 
 def page():
-    classes = {"SORN": SornParams, "Rewiring": RewiringParams, "Record": Record}
+    classes = {
+        "SORN": SornParams,
+        "Rewiring": RewiringParams,
+        "Homeostatic": HomeostaticParams,
+        "Record": Record,
+    }
     tables = [table(*each) for each in (classes | {"Every stimulus": stimuli.Stimulus}).items()]
     common = stimuli.Stimulus.declarations()
     tables += [table(kind.__name__, kind, common) for kind in stimuli.KINDS.values()]

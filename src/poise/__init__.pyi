@@ -3,6 +3,7 @@ from . import board as board
 from . import data as data
 from . import draws as draws
 from . import experiments as experiments
+from . import homeostatic as homeostatic
 from . import hopfield as hopfield
 from . import keras_layer as keras_layer
 from . import plots as plots
@@ -26,6 +27,7 @@ from .data import Raster as Raster
 from .data import Signal as Signal
 from .data import Spikes as Spikes
 from .data.objects import as_data as as_data
+from .homeostatic import Homeostatic as Homeostatic
 from .hopfield import Hopfield as Hopfield
 from .readers import layout as layout
 from .readers import read_recording as read_recording

@@ -66,7 +66,7 @@ def _sine(angle: np.float32) -> np.float32:
 
 
 @inline
-def _open_unit(word: np.uint64) -> np.float32:
+def open_unit(word: np.uint64) -> np.float32:
     """The top 40 bits as a number in (0, 1], from halves that any vector unit can convert."""
     high, low = np.int32(word >> u8(44)), np.int32((word >> u8(24)) & u8(0xFFFFF))
     return f4(f4(high) * f4(2.0**-20) + (f4(low) + f4(0.5)) * f4(2.0**-40))
@@ -83,7 +83,7 @@ def fill_normal(key: np.uint64, start: int, out: NDArray[np.float32]) -> None:
     first, second = out[:half], out[half:]
     for index in range(half):
         word = bits(key, start + index)
-        radius = np.sqrt(f4(-2) * quick_log(_open_unit(word)))
+        radius = np.sqrt(f4(-2) * quick_log(open_unit(word)))
         # 23 bits give an angle in the right half of the circle, and one more gives the side.
         angle = (f4(np.int32(word & u8(0x7FFFFF))) + f4(0.5 - 2**22)) * f4(math.pi / 2**23)
         side = f4(1) if word & u8(0x800000) else f4(-1)
@@ -96,6 +96,6 @@ def fill_logistic(key: np.uint64, start: int, out: NDArray[np.float32]) -> None:
     """Fill `out` with standard logistic draws, for which P(draw ≥ −z) = sigmoid(z)."""
     for index in range(out.size):
         word = bits(key, start + index)
-        tail = f4(0.5) * _open_unit(word)
+        tail = f4(0.5) * open_unit(word)
         side = f4(1) if word & u8(1) else f4(-1)
         out[index] = side * quick_log(tail / (f4(1) - tail))

@@ -1,7 +1,6 @@
 """The verdict and its report. verification/ holds the full confusion matrix."""
 
 import json
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +10,7 @@ from matplotlib.figure import Figure
 
 import poise
 from poise.analysis import (
+    Perturbation,
     assess,
     assess_spikes,
     avalanches,
@@ -19,6 +19,7 @@ from poise.analysis import (
     regime,
     verdict,
 )
+from poise.analysis.growth import Span
 from poise.plots import avalanches as plots
 from poise.report import criticality
 from poise.report.methods import methods
@@ -37,14 +38,11 @@ def as_spikes(counts, tick):
     return tick * np.repeat(np.arange(counts.size), counts)
 
 
-def flips(branching, error, activity):
-    found = avalanches(activity)
-    return SimpleNamespace(
-        branching=branching,
-        branching_interval=(branching - error, branching + error),
-        size=found.size,
-        duration=found.duration,
-        unhealed=0.11,
+def flips(growth, error, activity, late=1.0):
+    found, interval = avalanches(activity), (growth - error, growth + error)
+    return Perturbation(
+        *(growth, interval, Span(1, 10), 1.0, (0.9, 1.1), late, 0.11, True, None, 4000, 200),
+        *(found.size, found.duration, np.ones(201), np.ones(201, int)),
     )
 
 
@@ -128,18 +126,21 @@ def test_given_settings_are_used_and_stated(critical):
 
 
 @pytest.mark.parametrize(
-    ("branching", "error", "verdict"),
+    ("growth", "error", "late", "verdict"),
     [
-        (1.11, 0.02, "supercritical"),
-        (0.6, 0.1, "subcritical"),
-        (1.0, 0.02, "critical"),
-        (1.0, 0.2, "ambiguous"),
+        (1.11, 0.02, 5, "supercritical"),
+        (1.04, 0.035, 5, "supercritical"),
+        (1.11, 0.02, 0.5, "ambiguous"),
+        (0.6, 0.1, 0, "subcritical"),
+        (0.9, 0.02, 1.5, "ambiguous"),
+        (1.0, 0.02, 1, "critical"),
+        (1.0, 0.2, 1, "ambiguous"),
     ],
 )
-def test_a_perturbation_overrules_the_activity(critical, branching, error, verdict):
-    assessment = assess(controls.poisson(5000), perturbation=flips(branching, error, critical))
+def test_a_perturbation_overrules_the_activity(critical, growth, error, late, verdict):
+    assessment = assess(controls.poisson(5000), perturbation=flips(growth, error, critical, late))
     assert assessment.verdict == verdict
-    assert "11.0% of flips never healed" in assessment.reasons[0]
+    assert "11.0% of flips had not healed" in assessment.reasons[0]
     assert "not-critical" in assessment.reasons[-1]
 
 

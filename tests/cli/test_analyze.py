@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from poise.analysis import assess, assess_spikes
-from poise.report.spreadsheet import as_csv
+from poise.core.spreadsheet import as_csv
 
 RNG = np.random.default_rng(0)
 TIMES, UNITS = np.sort(RNG.uniform(0, 100, 20_000)), RNG.integers(8, size=20_000)

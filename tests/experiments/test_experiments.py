@@ -7,6 +7,7 @@ import pytest
 
 import poise
 from poise.experiments import EXPERIMENTS, counting, edge_of_learning, inputs
+from poise.experiments.measures import scores
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
@@ -88,7 +89,7 @@ def curve(spreads, best, noise=0.01):
         for seed in range(12)
         for setting, spread in enumerate(spreads)
     ]
-    table = pd.DataFrame(rows, columns=["seed", "setting", "memory", "memory_branching"])
+    table = pd.DataFrame(rows, columns=["seed", "setting", "memory", "memory_growth"])
     return edge_of_learning.peak_of(table, "memory")
 
 
@@ -110,3 +111,12 @@ def test_the_answer_on_the_edge_follows_from_the_curves_that_cross_it(curves, si
     peaks = {(f"knob {k}", "memory"): curve(*each) for k, each in enumerate(curves)}
     assert [peak["side"] for peak in peaks.values()] == sides
     assert edge_of_learning.answer(peaks)[0].startswith(answer)
+
+
+def test_a_measures_score_counts_pairs_and_tosses_a_coin_for_what_is_missing():
+    rows = pd.DataFrame({"distance": [1, 1, 2, 3], "up": [1, 2, 3, 4], "gap": [1, 2, np.nan, 4]})
+    assert scores.in_order(rows, rows, "up") == 1
+    assert scores.in_order(rows, rows, "gap") == pytest.approx((2 + 3 / 2) / 5)
+    assert scores.in_order(rows, rows.assign(up=rows["up"] + 10), "up") == 0.5
+    assert scores.told_apart(rows, rows, "up") == 0.5
+    assert scores.told_apart(rows, rows.assign(up=rows["up"] + 10), "up") == 1

@@ -5,7 +5,7 @@ import pytest
 
 import poise
 from poise.lab.live import Simulation, Worker
-from poise.running.perturbation import follow_flip
+from poise.running.single_flips import follow_flip
 
 
 def test_avalanches_that_span_turns_are_those_of_the_whole_run():

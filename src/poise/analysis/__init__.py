@@ -9,7 +9,7 @@ from poise.analysis.assessing import assess, assess_spikes
 from poise.analysis.assessment import Assessment
 from poise.analysis.avalanche import Avalanches, avalanches, default_threshold
 from poise.analysis.bimodality import Bimodality, bimodality
-from poise.analysis.checks import Check, Flips
+from poise.analysis.checks import Check
 from poise.analysis.collapse import (
     FiniteSizeScaling,
     ShapeCollapse,
@@ -17,6 +17,7 @@ from poise.analysis.collapse import (
     shape_collapse,
 )
 from poise.analysis.collective import Collective, collective_correlation
+from poise.analysis.direct import Perturbation
 from poise.analysis.distance import Distance, d2
 from poise.analysis.fitting import (
     ALTERNATIVES,
@@ -56,8 +57,8 @@ __all__ = [
     "Distance",
     "EnvelopeFluctuations",
     "FiniteSizeScaling",
-    "Flips",
     "Fluctuations",
+    "Perturbation",
     "PowerLawFit",
     "Propagation",
     "Regime",

@@ -8,16 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.analysis import branching_model, regime
+from poise.analysis import branching_model, direct, regime
 from poise.analysis import verdict as rules
 from poise.analysis.assessment import Assessment
 from poise.analysis.avalanche import Avalanches, avalanches
-from poise.analysis.checks import (
-    Flips,
-    perturbation_checks,
-    propagation_checks,
-    scaling_checks,
-)
+from poise.analysis.checks import propagation_checks, scaling_checks
 from poise.analysis.collective import collective_correlation
 from poise.analysis.evidence import Evidence, gather
 from poise.analysis.gaps import without_gaps
@@ -54,7 +49,7 @@ def assess(
     event_threshold: float | None = None,
     band: Band = None,
     imposed: bool = False,
-    perturbation: Flips | None = None,
+    perturbation: direct.Perturbation | None = None,
     flip_ranges: Mapping[str, Range] | None = None,
 ) -> Assessment:
     """The regime, the measures and the verdict of a data object, or of an array of counts.
@@ -152,8 +147,8 @@ def assess(
     if perturbation is not None:
         alone = f"From the activity alone, the verdict would be “{verdict}”. {reasons[0]}"
         damage = avalanche_scaling(perturbation.size, perturbation.duration, **(flip_ranges or {}))
-        checks = perturbation_checks(perturbation, damage)
-        verdict, reasons = rules.judge_perturbation(perturbation, checks)
+        checks = direct.checks_of(perturbation, damage)
+        verdict, reasons = direct.judge(perturbation, checks)
         reasons.append(alone)
     return Assessment(
         regime=state_name,

@@ -5,12 +5,11 @@ from functools import cached_property
 
 from poise.analysis import regime
 from poise.analysis import verdict as rules
+from poise.analysis.allowance import allowance
 from poise.analysis.avalanche import Avalanches, avalanches
-from poise.analysis.checks import (
-    Check,
-    Flips,
-)
+from poise.analysis.checks import Check
 from poise.analysis.collapse import ShapeCollapse, shape_collapse
+from poise.analysis.direct import Perturbation
 from poise.analysis.evidence import Evidence
 from poise.analysis.fitting import PowerLawFit
 from poise.analysis.fluctuations import Fluctuations, Spectrum, dfa, power_spectrum
@@ -57,7 +56,7 @@ class Assessment:
     """The data in the bins of the analysis, from which the next two come."""
     avalanches: Avalanches
     scaling: Scaling
-    perturbation: Flips | None
+    perturbation: Perturbation | None
     damage: Scaling | None
     """The scaling of the avalanches that follow a flip."""
     given: frozenset[str]
@@ -98,6 +97,11 @@ class Assessment:
         if self.signal:
             return judging.MEANINGS[self.regime]
         return (regime.WITHIN_BURSTS if self._is_within_bursts else regime.MEANINGS)[self.regime]
+
+    @cached_property
+    def allowance(self) -> str | None:
+        """What recordings of this size showed of simulated networks of known distance."""
+        return None if self.signal else allowance(self.data)
 
     @property
     def segments(self) -> Floats:

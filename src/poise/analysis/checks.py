@@ -4,10 +4,7 @@ Every limit is an effect size. With a million steps, a test of significance reje
 critical process.
 """
 
-from dataclasses import dataclass, replace
-from typing import Protocol
-
-from numpy.typing import ArrayLike
+from dataclasses import dataclass
 
 from poise.analysis.fitting import PowerLawFit
 from poise.analysis.offspring import Propagation
@@ -20,8 +17,6 @@ TOLERANCE = 0.01
 """An m whose interval comes this close to 1 is not told from 1."""
 PRECISION = 0.02
 """For `critical`, the whole interval of m must lie this close to 1."""
-_FLIP_PRECISION = 0.04
-"""Flips need less, since their scaling is measured without any threshold or drive."""
 MOST_DRIVE = 0.25
 MOST_SUCCESSIVE = 0.1
 VARIANCE_EXPONENTS = (0.8, 1.2)
@@ -33,30 +28,6 @@ _LEAST_GROWTH = 1.4
 _MOST_DEVIATION = 0.3
 _MOST_DEVIATION_IN_A_DECADE = 0.6
 _MOST_POSSIBLE_DEVIATION = 1
-
-
-class Flips(Protocol):
-    """A direct measurement: flip one unit, and compare with a copy that was left alone."""
-
-    @property
-    def branching(self) -> float:
-        """The mean number of units whose next state differs."""
-
-    @property
-    def branching_interval(self) -> Range:
-        """Its 95% interval."""
-
-    @property
-    def size(self) -> ArrayLike:
-        """The summed difference between the copies, for each flip that healed."""
-
-    @property
-    def duration(self) -> ArrayLike:
-        """The steps until the copies merged, for each flip that healed."""
-
-    @property
-    def unhealed(self) -> float:
-        """The share of flips after which the copies did not merge."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +69,7 @@ def propagation_checks(propagation: Propagation) -> list[Check]:
             f"0 ± {MOST_DRIVE}",
             abs(propagation.drive) <= MOST_DRIVE,
         ),
-        _nearness_check("Offspring per active unit", propagation.m, propagation.interval),
+        nearness_check("Offspring per active unit", propagation.m, propagation.interval),
     ]
 
 
@@ -146,14 +117,6 @@ def scaling_checks(scaling: Scaling) -> list[Check]:
     ]
 
 
-def perturbation_checks(perturbation: Flips, damage: Scaling) -> list[Check]:
-    spread = _nearness_check(
-        "Spread of a flip", perturbation.branching, perturbation.branching_interval, _FLIP_PRECISION
-    )
-    unordered = scaling_checks(damage)[:-1]  # flips are separate trials, so ρ says nothing
-    return [spread, *(replace(each, name=f"{each.name} (flips)") for each in unordered)]
-
-
 def is_markov(propagation: Propagation) -> bool:
     """Whether the present count is all that the next one depends on."""
     return _near_zero(propagation.memory_interval, _MOST_MEMORY, _MOST_POSSIBLE_MEMORY)
@@ -168,7 +131,7 @@ def _near_zero(interval: Range, reaches: float, inside: float) -> bool:
     return -inside <= interval[0] <= reaches and -reaches <= interval[1] <= inside
 
 
-def _nearness_check(name: str, m: float, interval: Range, precision: float = PRECISION) -> Check:
+def nearness_check(name: str, m: float, interval: Range, precision: float = PRECISION) -> Check:
     near = _near_zero((interval[0] - 1, interval[1] - 1), TOLERANCE, precision)
     required = f"1 ± {TOLERANCE}, and an interval inside 1 ± {precision}"
     return Check(

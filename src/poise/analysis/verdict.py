@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from poise.analysis import branching_model as model
-from poise.analysis.checks import LEAST_AVALANCHES, PRECISION, TOLERANCE, Check, Flips, is_markov
+from poise.analysis.checks import LEAST_AVALANCHES, PRECISION, TOLERANCE, Check, is_markov
 from poise.analysis.collective import Collective
 from poise.analysis.evidence import Evidence
 from poise.analysis.offspring import Propagation
@@ -20,8 +20,8 @@ Verdict = Literal[
 ]
 MEANINGS: dict[Verdict, str] = {
     "critical": "Consistent with criticality on every test, and the look-alikes are excluded.",
-    "subcritical": "Activity propagates, if at all, with a branching ratio measurably below 1.",
-    "supercritical": "Activity grows as it would with a branching ratio measurably above 1.",
+    "subcritical": "Activity, or a perturbation, fades by a factor measurably below 1.",
+    "supercritical": "Activity, or a perturbation, grows by a factor measurably above 1.",
     "ambiguous": "These data can neither show criticality nor rule it out.",
     "not-critical": "Activity oscillates, or does not propagate, or fails the tests of scaling.",
     "insufficient-data": "The data are too short or too sparse for a verdict.",
@@ -44,24 +44,6 @@ _WHAT_WOULD_DECIDE = (
 )
 _UPPER_BOUND = "Shared drive can give the same counts, so this is an upper bound on propagation."
 _UNSEEN = "Independent units look like this. So does a network of which too little is seen."
-
-
-def judge_perturbation(perturbation: Flips, checks: list[Check]) -> Finding:
-    """The direct measurement decides, since no look-alike can imitate it."""
-    spread, interval = perturbation.branching, perturbation.branching_interval
-    measured = (
-        f"One flipped unit changes {stated(spread, interval)} units in the next step, and "
-        f"{perturbation.unhealed:.1%} of flips never healed."
-    )
-    if side := model.side(spread, interval):
-        trend = "shrink" if spread < 1 else "grow"
-        return side, [
-            measured,
-            f"That is {abs(spread - 1):.3f} from 1: perturbations {trend} at first.",
-        ]
-    if failed := _failures(checks):
-        return "ambiguous", [measured, *failed, "More flips, or a larger network, would decide."]
-    return "critical", [measured, "The avalanches that follow a flip pass every test of scaling."]
 
 
 def judge_unusable(counts: Numbers) -> Finding | None:
@@ -180,7 +162,7 @@ def _judge_offspring(propagation: Propagation, evidence: Evidence, checks: list[
         ]
     if side == "supercritical":
         return side, [measured, f"{distance}: such activity grows until it saturates."]
-    if not (failed := _failures(checks)):
+    if not (failed := failures(checks)):
         return "critical", [
             measured,
             "The variance of the next step is that of offspring, and not that of shared drive or "
@@ -221,5 +203,5 @@ def _impossible_for_cascades(evidence: Evidence) -> str | None:
     return None
 
 
-def _failures(checks: list[Check]) -> list[str]:
+def failures(checks: list[Check]) -> list[str]:
     return [str(check) for check in checks if not check.passed]

@@ -19,6 +19,7 @@ _COMMANDS = {
     "run": ("run:app", "Simulate a network, and write its run folder and report."),
     "resume": ("run:resume", "Continue a run that was stopped, or make one longer."),
     "report": ("run:report", "Write the report of a run folder."),
+    "export": ("run:export", "Write the spikes of a run's virtual electrode as CSV or NWB."),
     "analyze": (
         "analyze:analyze",
         "Find the state of a recording or a run, and whether it is critical.",

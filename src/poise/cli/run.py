@@ -154,6 +154,39 @@ def report(folder: Path, /, *, insist: Switch = False, json: Switch = False) -> 
     _report(read_folder(folder), json, insist)
 
 
+def export(
+    folder: Path,
+    file: Path,
+    /,
+    *,
+    step: str = "4ms",
+    start: Whole = None,
+    overwrite: Switch = False,
+) -> None:
+    """Write the spikes of a run's virtual electrode as a lab would have them.
+
+    Parameters
+    ----------
+    folder
+        A run that was made with --observe.
+    file
+        A name that ends in .csv or .nwb.
+    step
+        How long a step lasts.
+    start
+        The first step to write, such as the end of the transient. Default: the run's first.
+    overwrite
+        Replace the file.
+    """
+    from poise.readers.hints import as_seconds
+    from poise.running.folders import read_folder
+
+    seconds = as_seconds("--step", step)
+    spikes = read_folder(folder).observed(seconds).select(start and start * seconds)
+    path = spikes.save(file, overwrite=overwrite)
+    print(f"{spikes.times.size:,} spikes of {spikes.unit_names.size:,} units: {path}")
+
+
 def _report(recording: "poise.Recording", json: bool, insist: bool = False) -> None:
     from poise.report.runs import report_run
 

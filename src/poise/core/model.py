@@ -160,6 +160,18 @@ class Model(Generic[P]):
         """For the avalanches that follow a flip."""
         return {}
 
+    def drift_steps(self) -> int:
+        """After so many steps, the growth of a flip no longer depends on what it is now."""
+        return 500
+
+    def theory(self) -> dict[str, float | None]:
+        """What theory expects of some measures or slow quantities, by name, for the report."""
+        return {}
+
+    def caveats(self, activity: NDArray[Any]) -> dict[str, str]:
+        """Warnings for the report, as headline and text, given the activity that it analyses."""
+        return {}
+
     def flip_plan(self, steps: int) -> FlipPlan | None:
         """The flips after a run of `steps` steps, or None for none."""
         can_flip = self._arrays or type(self).flip_distances is not Model.flip_distances

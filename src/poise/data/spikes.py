@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from poise.core.arrays import Floats, Integers, Numbers, finite
 from poise.core.errors import InputError
+from poise.core.files import StrPath
 from poise.core.guards import unmasked
-from poise.data import binning
+from poise.data import binning, saving
 from poise.data.binned import Counts, Raster
 from poise.data.clocks import in_seconds
 from poise.data.observed import Observed, checked_intervals, spans
@@ -137,6 +139,10 @@ class Spikes(Observed):
             is_met &= stops < np.append(starts[1:], np.inf)
             stops[is_met] = np.nextafter(stops[is_met], np.inf)
         return self._during(np.column_stack([starts, stops]))
+
+    def save(self, path: StrPath, *, overwrite: bool = False) -> Path:
+        """Write a CSV or an NWB file. Only NWB keeps the intervals, and units that never fired."""
+        return saving.save(self, path, overwrite)
 
     def wells(self) -> dict[str, "Spikes"]:
         """Each well of a plate as a recording of its own, in plate order; empty for no plate."""

@@ -21,6 +21,8 @@ EXPERIMENTS = {
     "random-sequence": "Learning a repeated string.",
     "text": "Predicting and writing the characters of a text.",
     "rewiring": "Convergence, finite-size scaling, and the roles of β and the window.",
+    "growth": "Does a flip die out or grow? Each model, and the rewiring network by size.",
+    "measures": "Which measures can a lab trust, with how many units and minutes?",
     "capacity": "Hopfield capacity by rule, and the load–temperature phase diagram.",
     "edge-of-learning": "Is learning best at the edge of criticality?",
 }

@@ -25,13 +25,14 @@ from poise.running.perturbation import perturb
 from poise.sorn import Sorn
 
 _DELAYS = 20
-_EDGE = (0.8, 1.25)
+_EDGE = (0.95, 1.05)
+"""Of growth: in ten steps, a difference changes by less than a factor of 1.7."""
 _SCORES = {"counting": "Counting, last letter", "memory": "Memory capacity"}
 _GAINS = {"prediction_gain": "Gain in prediction", "memory_gain": "Gain in memory capacity"}
 _SYMBOLS = stimuli.RandomWords(words=tuple("ABCDEFGHIJ"))
 _COUNTING = counting.words(6)
 _FIXED_WEIGHTS = dict.fromkeys(("stdp", "structural_plasticity", "istdp"), False)
-# STDP holds SORN below the edge at every setting, so each knob is also turned with it off.
+# STDP narrows the range of growth that SORN reaches, so each knob is also turned with it off.
 _SORN_FAMILIES: dict[str, tuple[str, dict[str, Any]]] = {
     "SORN's noise": ("noise_variance", {}),
     "SORN's gain": ("gain", {"noise_variance": 0}),
@@ -66,8 +67,10 @@ def _scored(prepare: Any, steps: int) -> dict[str, float]:
     row = {}
     for task, stimulus in (("counting", _COUNTING), ("memory", _SYMBOLS)):
         net = prepare(stimulus)
-        flips = perturb(net, flips=15, spacing=7, horizon=1, stimulus=stimulus)
-        row[f"{task}_branching"] = flips.branching
+        flips = perturb(
+            net, snapshots=steps // 50, flips=15, spacing=7, horizon=50, stimulus=stimulus, drift=0
+        )
+        row[f"{task}_growth"] = flips.growth
         if task == "memory":
             row[task] = memory_capacity(net, steps)
         else:
@@ -129,19 +132,19 @@ def predictability(seed: int, steps: int, shares: list[float]) -> list[dict[str,
 
 def peak_of(table: Any, task: str) -> dict[str, Any]:
     """Where the mean score is greatest, with a 95% interval from resampling the seeds."""
-    score, spread = (
-        table.pivot_table(name, "seed", "setting").dropna() for name in (task, f"{task}_branching")
+    score, growth = (
+        table.pivot_table(name, "seed", "setting").dropna() for name in (task, f"{task}_growth")
     )
     picks = np.random.default_rng(0).integers(len(score), size=(2000, len(score)))
     best = score.to_numpy()[picks].mean(axis=1).argmax(axis=1)
-    at_best = spread.to_numpy()[picks].mean(axis=1)[np.arange(len(picks)), best]
+    at_best = growth.to_numpy()[picks].mean(axis=1)[np.arange(len(picks)), best]
     low, high = np.quantile(at_best, [0.025, 0.975])
     side = "below" if high < _EDGE[0] else "above" if low > _EDGE[1] else "perhaps at"
-    setting, reached = score.mean().idxmax(), spread.mean()
+    setting, reached = score.mean().idxmax(), growth.mean()
     return {
         "setting": setting,
         "score": score.mean().max(),
-        "branching": reached[setting],
+        "growth": reached[setting],
         "interval": (low, high),
         "side": "at" if _EDGE[0] <= low <= high <= _EDGE[1] else side,
         "reached": (reached.min(), reached.max()),
@@ -155,13 +158,13 @@ def answer(peaks: dict[tuple[str, str], dict[str, Any]]) -> list[str]:
     short = "Not as a rule" if away else "Yes" if 0 < near == len(sides) else "It is open"
     findings = [
         f"{short}. Of the {len(sides)} curves that cross the critical point, {near} peak at the "
-        f"edge (where one flip changes {_EDGE[0]} to {_EDGE[1]} units), {sides.count('below')} "
+        f"edge (where a flip grows by {_EDGE[0]} to {_EDGE[1]} a step), {sides.count('below')} "
         f"below it and {sides.count('above')} above; for {sides.count('perhaps at')} the interval "
         f"leaves it open. The other {len(peaks) - len(sides)} never reach it."
     ]
     return findings + [
         f"{_SCORES[task]} against {family}: best, {peak['score']:.2f}, at {peak['setting']:g}, "
-        f"{peak['side']} the edge, with a spread of {peak['branching']:.2f} (95%: "
+        f"{peak['side']} the edge, with a growth of {peak['growth']:.2f} (95%: "
         f"{peak['interval'][0]:.2f} to {peak['interval'][1]:.2f}; all settings: "
         f"{peak['reached'][0]:.2f} to {peak['reached'][1]:.2f})."
         for (family, task), peak in peaks.items()
@@ -182,13 +185,13 @@ def _best_input(table: Any, name: str) -> str:
     )
 
 
-def _against_branching(tables: dict[str, Any], task: str, ax: Axes) -> None:
+def _against_growth(tables: dict[str, Any], task: str, ax: Axes) -> None:
     style.axis_or_new(ax).axvspan(*_EDGE, color=style.GREY, alpha=0.15, linewidth=0)
     for family, table in tables.items():
-        x, y = (over_seeds(table, ["setting"], name) for name in (f"{task}_branching", task))
+        x, y = (over_seeds(table, ["setting"], name) for name in (f"{task}_growth", task))
         bars = (y["margin"], x["margin"])
         ax.errorbar(x["mean"], y["mean"], *bars, "o-", markersize=3.5, linewidth=1, label=family)
-    ax.set(xlabel="Spread of one flip", ylabel=_SCORES[task], xlim=(0, None), ylim=(0, None))
+    ax.set(xlabel="Growth of a flip, a step", ylabel=_SCORES[task], xlim=(0, None), ylim=(0, None))
     ax.legend()
 
 
@@ -207,7 +210,7 @@ def experiment(study: Study) -> Story:
 
     peaks = {(family, task): peak_of(tables[family], task) for task in _SCORES for family in tables}
     findings = [*answer(peaks), *(_best_input(inputs, name) for name in _GAINS)]
-    columns = [name for task in _SCORES for name in (f"{task}_branching", task)]
+    columns = [name for task in _SCORES for name in (f"{task}_growth", task)]
     rows = [
         (family, setting, *(plus_minus(some[name]) for name in columns))
         for family, table in tables.items()
@@ -220,9 +223,9 @@ def experiment(study: Study) -> Story:
         "Counting is the last letter of AB⁶C and DE⁶F. Memory capacity sums, over delays of 1 to "
         f"{_DELAYS}, the accuracy above chance of recalling a random symbol."
     )
-    curves = [partial(_against_branching, tables, task) for task in _SCORES]
+    curves = [partial(_against_growth, tables, task) for task in _SCORES]
     caption = "Means with 95% intervals over seeds. The band is the edge."
-    header = ("Varied", "Setting", "Spread", _SCORES["counting"], "Spread", _SCORES["memory"])
+    header = ("Varied", "Setting", "Growth", _SCORES["counting"], "Growth", _SCORES["memory"])
     panels = [against(inputs, "predictability", name, ylabel=text) for name, text in _GAINS.items()]
     about_input = (
         "While it learns, SORN sees a repeated string of 20 symbols, of which a share (the "

@@ -14,6 +14,8 @@ from poise.running.loop import run
 from poise.running.perturbation import perturb
 
 _MEAN, _SD = 0.05, math.sqrt(0.05 * 0.95)
+_FLIPS = {"flips": 10, "spacing": 5, "horizon": 50, "drift": 0}
+"""Close together, so that they show the network at its checkpoint."""
 _FATES: dict[tuple[bool, ...], str] = {
     (True, True): "holds",
     (True, False): "breaks down later",
@@ -42,10 +44,11 @@ def network(seed: int, transient: int, checkpoints: list[int], window: int) -> l
         net = before.copy()
         for checkpoint in checkpoints:
             run(net, transient + checkpoint - net.step, stimulus=stimulus, record={"every": None})
-            flips = perturb(net, snapshots=40, flips=10, spacing=5, horizon=50, stimulus=stimulus)
+            flips = perturb(net, **_FLIPS, snapshots=window // 50, stimulus=stimulus)
             activity = run(net.copy(), window, stimulus=stimulus).activity
-            row = {"input": name, "checkpoint": checkpoint, "branching": flips.branching}
+            row = {"input": name, "checkpoint": checkpoint, "growth": flips.growth}
             row |= {"first_steps_activity": activity[:10].mean(), "unhealed": flips.unhealed}
+            row |= {"branching": flips.branching, "late_distance": flips.late_distance}
             rows.append(row | ensemble.measured(activity, threshold=threshold))
     return rows
 
@@ -74,17 +77,17 @@ def experiment(study: Study) -> Story:
         at: ensemble.pools_by(results, "input", table[table["checkpoint"] == at])
         for at in checkpoints
     }
-    spread = table.pivot_table("branching", "seed", ["checkpoint", "input"])
+    growth = table.pivot_table("growth", "seed", ["checkpoint", "input"])
     findings = []
     for at, when in ((0, "At onset"), (checkpoints[-1], f"{checkpoints[-1]:,} steps later")):
-        changes = spread[at].drop(columns="none").sub(spread[at]["none"], axis=0)
+        changes = growth[at].drop(columns="none").sub(growth[at]["none"], axis=0)
         listed = (
             f"{name} {change.mean():+.2f} ± {margin(change.std(), len(change)):.2f}"
             for name, change in changes.items()
         )
         findings.append(
-            f"{when}, one flip changes {spread[at]['none'].mean():.2f} units without input. Input "
-            f"changes that by: {', '.join(listed)} (95% intervals, network by network)."
+            f"{when}, a flip grows by {growth[at]['none'].mean():.2f} a step without input. "
+            f"Input changes that by: {', '.join(listed)} (95% intervals, network by network)."
         )
     for name in inputs_from(0):
         before, *since = (pools[at][name] for at in (checkpoints[0], 0, checkpoints[-1]))
@@ -96,7 +99,8 @@ def experiment(study: Study) -> Story:
         )
     labelled = table.assign(checkpoint=[f"{at / 1000:+g}k" for at in table["checkpoint"]])
     shown = {
-        "branching": "Spread of one flip",
+        "growth": "Growth of a flip",
+        "late_distance": "Distance towards step 50",
         "activity_sd": "SD of activity",
         "size_exponent": "τ",
     }
@@ -121,7 +125,7 @@ def experiment(study: Study) -> Story:
     sections = [
         Section(
             "Checkpoints",
-            [method, Panels("Means with 95% intervals.", panels), Table(header, rows)],
+            [method, Panels("Means with 95% intervals.", panels, columns=2), Table(header, rows)],
         ),
         Section("Avalanches at onset", ensemble.compared(pools[0], "Input")),
         Section("Avalanches at the end", ensemble.compared(pools[checkpoints[-1]], "Input")),

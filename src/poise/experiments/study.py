@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from poise.core.errors import InputError, unknown_name
 from poise.core.files import StrPath
 from poise.core.outputs import REPORT_FILES, Outputs
+from poise.core.spreadsheet import frame_as_csv
 from poise.report.page import Bullets, Notice, Report, Section, write_report
-from poise.report.spreadsheet import frame_as_csv
 from poise.report.story import Story
 from poise.report.sweep import failure_notices
 from poise.sorn import Sorn

@@ -61,8 +61,10 @@ def prediction(seed: int, text: str, n_exc: int) -> list[dict[str, Any]]:
 def signatures(driven: bool, seed: int, text: str, transient: int, steps: int) -> dict[str, Any]:
     stimulus, net = stimuli.Symbols(sequence=text, blank="") if driven else None, Sorn(seed=seed)
     activity = run(net, transient + steps, stimulus=stimulus).activity[transient:]
-    flips = perturb(net, flips=10, spacing=100, horizon=50, stimulus=stimulus)
-    row = {"input": "text" if driven else "none", "branching": flips.branching}
+    flips = perturb(
+        net, snapshots=steps // 500, flips=10, spacing=100, horizon=50, stimulus=stimulus, drift=0
+    )
+    row = {"input": "text" if driven else "none", "growth": flips.growth}
     return row | ensemble.measured(activity)
 
 
@@ -96,8 +98,8 @@ def experiment(study: Study, text: StrPath | None = None) -> Story:
         + "; ".join(f"{name!s} {plus_minus(values, 3)}" for name, values in scores.items())
         + f" ({n_exc} units; ± over {seeds} seeds).",
         *(
-            f"With input {name}, at 200 units, one flip changes "
-            f"{plus_minus(pool.rows['branching'])} units, and sizes give {pool.sizes_in_words}."
+            f"With input {name}, at 200 units, a flip grows by "
+            f"{plus_minus(pool.rows['growth'])} a step, and sizes give {pool.sizes_in_words}."
             for name, pool in pools.items()
         ),
     ]

@@ -59,6 +59,6 @@ def _clock(data: Binned, ax: Axes) -> Axes:
         gaps = np.column_stack([begin, end - begin]).tolist()
         ax.broken_barh(gaps, (0, 1), transform=ax.get_xaxis_transform(), facecolor="#dddddd")
     ax.set(xlabel="Time (s)" if data.in_seconds else "Step", xlim=(data.start, data.stop))
-    ax.ticklabel_format(axis="x", useOffset=False)
+    ax.xaxis.set_major_formatter("{x:,.10g}")
     ax.locator_params("x", nbins=4)  # an excerpt's labels are long
     return ax

@@ -10,9 +10,10 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from poise.data import Counts
 from poise.plots import course, style
+from poise.running.electrode import events
 from poise.running.recording import GLIMPSE, Recording
 
-_MOST_UNITS = 400
+_MOST_UNITS, _MOST_DOTS = 400, 30_000
 _MOST_LINKS = 20_000
 
 
@@ -33,11 +34,19 @@ def _step_axis(ax: Axes, first: int, last: int) -> None:
 def raster(
     recording: Recording, ax: Axes | None = None, *, late: bool = False, inh: bool = False
 ) -> Axes:
-    """The spikes of up to 400 units in the first, or the last, steps of a run."""
+    """The spikes in the first, or the last, steps of a run; of up to 400 units, unless sparse."""
     ax, (suffix, name, colour) = style.axis_or_new(ax), _population(recording, inh)
-    spikes = recording.raster(f"{'late' if late else 'early'}_spikes{suffix}")[:, :_MOST_UNITS]
+    channel, n = (
+        f"{'late' if late else 'early'}_spikes{suffix}",
+        recording.info["raster_widths"][f"spikes{suffix}"],
+    )
+    spikes, packed = recording.raster(channel, units=_MOST_UNITS), getattr(recording, channel)
     first = recording.stop - len(spikes) if late else recording.start
-    if spikes.size:
+    if n > _MOST_UNITS and np.count_nonzero(packed) <= _MOST_DOTS:
+        steps, units = events(packed)
+        ax.plot(first + steps, units, ".", color=colour, markersize=2, markeredgewidth=0)
+        ax.set_ylim(0, n)
+    elif spikes.size:
         extent = (first, first + len(spikes), 0, spikes.shape[1])
         colours = ListedColormap(["white", colour])
         ax.imshow(spikes.T, colours, vmin=0, vmax=1, aspect="auto", origin="lower", extent=extent)

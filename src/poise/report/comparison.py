@@ -12,11 +12,11 @@ from matplotlib.axes import Axes
 from poise.analysis import Avalanches
 from poise.core.files import StrPath
 from poise.core.outputs import TABLE_NAME
+from poise.core.spreadsheet import as_csv
 from poise.plots import style
 from poise.plots.distributions import distribution
 from poise.report import measures
 from poise.report.page import Block, Bullets, Folded, Panels, Section, Table, write_report
-from poise.report.spreadsheet import as_csv
 
 _FACTS = {"units": "units", "spikes": "spikes", "bins": "steps", "bin_width_s": "bin_width"}
 """The columns that describe the data, and their keys in a summary."""

@@ -15,13 +15,14 @@ from poise.analysis.wording import lasting, stated
 from poise.data import Raster
 from poise.plots import avalanches as avalanche_plots
 from poise.plots import course, state
+from poise.plots import flips as flip_plots
 from poise.plots.distributions import distribution
 from poise.report import measures, signals
 from poise.report.methods import methods
 from poise.report.page import Block, Bullets, Notice, Panels, Section, Table
 from poise.report.summary import summary
 
-__all__ = ["sections", "summary"]
+__all__ = ["regime", "sections", "summary"]
 
 Draw = Callable[[Axes], object]
 
@@ -33,7 +34,7 @@ def sections(assessment: Assessment) -> list[Section]:
     """The regime, the verdict, then the evidence, then the methods."""
     signal = assessment.signal
     parts: dict[str, list[Block]] = {
-        "Regime": _regime(assessment),
+        "Regime": regime(assessment),
         "Verdict": _verdict(assessment),
         "Perturbations": _perturbations(assessment),
         "Dynamics": _dynamics(assessment),
@@ -50,9 +51,11 @@ def sections(assessment: Assessment) -> list[Section]:
     return [Section(title, blocks) for title, blocks in parts.items() if blocks]
 
 
-def _regime(found: Assessment) -> list[Block]:
+def regime(found: Assessment) -> list[Block]:
     blocks: list[Block] = [Notice(found.headline, found.meaning)]
     blocks.append(Bullets(found.regime_reasons))
+    if found.allowance:
+        blocks.append(Notice("What this size allows", found.allowance))
     if found.signal:
         blocks += [
             *signals.figures(found.signal),
@@ -131,14 +134,19 @@ def _verdict(assessment: Assessment) -> list[Block]:
 
 def _perturbations(assessment: Assessment) -> list[Block]:
     flips, damage = assessment.perturbation, assessment.damage
-    if flips is None or damage is None or not damage.growth:
+    if flips is None or damage is None:
         return []
-    draw = [*_distributions(damage, flips.size, flips.duration, ["density"]), *_growth(damage)]
+    course = [partial(draw, flips) for draw in (flip_plots.distance, flip_plots.survival)]
     caption = (
-        f"The difference between a flipped and an unflipped copy, for the {damage.count:,} flips "
-        f"that healed. The other {flips.unhealed:.1%} are left out."
+        f"The difference between a flipped and an unflipped twin, over {flips.flips:,} flips. "
+        "At a critical point its mean stays level, although most flips heal."
     )
-    return [Panels(caption, draw)]
+    blocks: list[Block] = [Panels(caption, course)]
+    if damage.growth:
+        draw = [*_distributions(damage, flips.size, flips.duration, ["density"]), *_growth(damage)]
+        caption = f"The avalanches of the {damage.count:,} flips that healed."
+        blocks.append(Panels(caption, draw))
+    return blocks
 
 
 def _dynamics(found: Assessment) -> list[Block]:

@@ -52,7 +52,7 @@ def table(found: Assessment) -> Table:
                 [
                     heading(each, found.data.in_seconds),
                     value,
-                    _between(ends),
+                    between(ends),
                     each.name,
                     each.method,
                 ]
@@ -67,7 +67,7 @@ def beside_shifted(found: Assessment) -> Table:
         value, *ends = (values[name] for name in each.columns)
         shifted = values.get(f"{each.name}_shifted")
         rows.append(
-            [heading(each, found.data.in_seconds), value, _between(ends), shifted, each.method]
+            [heading(each, found.data.in_seconds), value, between(ends), shifted, each.method]
         )
     caption = (
         "Shifting each unit in time against the others keeps its rate and its own bursts, and "
@@ -76,7 +76,7 @@ def beside_shifted(found: Assessment) -> Table:
     return Table(("Measure", "Value", "95%", "Units shifted", "Meaning"), rows, caption)
 
 
-def _between(ends: Sequence[float | None]) -> str:
+def between(ends: Sequence[float | None]) -> str:
     """An interval without an upper end reaches beyond what the data can show."""
     if not ends or ends[0] is None:
         return ""

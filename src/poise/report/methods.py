@@ -101,5 +101,9 @@ def _of_verdict(found: Assessment) -> list[str]:
             "each step's activity on that of an active step before it."
         )
     if found.perturbation is not None:
-        return [*text, "The verdict rests on the spread of single flips, not on the activity."]
+        return [
+            *text,
+            "The verdict rests on single flips, and not on the activity. Their growth is the mean "
+            "distance between the twins summed over some steps, over that sum one step earlier.",
+        ]
     return [*text, f"The verdict rests on the counts in bins of {_time(found, width)}."]

@@ -42,11 +42,8 @@ def story(recording: Recording, assessment: Assessment, model: Rewiring) -> Stor
         warnings.append(Notice("The network has not settled.", state.reason))
     if state.obstacle:
         warnings.append(Notice("The network has not organised itself.", state.obstacle))
-    if (flips := assessment.perturbation) and assessment.damage:
-        findings.append(
-            f"Without noise, {flips.unhealed:.1%} of single flips had not healed after 200 steps. "
-            + (exponents_in_words(assessment.damage) or "The rest are too few or too small to fit.")
-        )
+    if assessment.damage and (exponents := exponents_in_words(assessment.damage)):
+        findings.append(f"Flips that heal make avalanches. {exponents}")
     sections = [Section("Self-organisation", _organisation(recording))]
     return Story(title, findings, warnings, sections, vars(state))
 
@@ -58,7 +55,7 @@ def _organisation(recording: Recording) -> list[Block]:
 
     names = {"degree_exc": "K+", "degree_inh": "K−"}
     degrees = partial(plots.over_time, recording, names, ylabel="Inputs per node")
-    caption = "Mean degrees, and the branching. Above the dashed line, a flip tends to spread."
+    caption = "Mean degrees, and the branching. Above the dashed line, a flip spreads at first."
     blocks: list[Block] = [Panels(caption, [degrees, branching])]
     steps = recording.snapshot_steps if "snapshot_steps" in recording.channels else ()
     if len(steps) > 1:

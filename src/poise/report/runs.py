@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from poise.analysis.direct import CONDITIONS
 from poise.core.errors import InputError
 from poise.core.files import StrPath
 from poise.core.model import Model
 from poise.core.outputs import REPORT_FILES, Outputs, Owner
-from poise.report import any_model, criticality, rewiring, sorn
+from poise.report import any_model, criticality, electrode, rewiring, sorn
 from poise.report import stretches as side_by_side
 from poise.report.page import Block, Bullets, Notice, Report, Section, Table, write_report
 from poise.rewiring import Rewiring
@@ -34,13 +35,17 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
     assessed = [*((each, assessor.of_stretch(each)) for each in earlier), (last, assessment)]
     story = next(_STORIES[cls] for cls in type(assessor.model).__mro__ if cls in _STORIES)
     told = story(recording, assessment, assessor.model)
-    warnings = list(told.warnings)
+    caveats = assessor.model.caveats(assessment.activity)
+    if condition := assessment.perturbation and assessment.perturbation.condition:
+        caveats[f"The network is {condition}."] = CONDITIONS[condition]
+    warnings = [*told.warnings, *(Notice(*each) for each in caveats.items())]
+    seen = electrode.story(recording, assessment)
     if not recording.finished:
         text = f"It has reached step {recording.stop:,} of {info['until']:,}; poise resume goes on."
         warnings.insert(0, Notice("This run is not finished.", text))
     regime = f"Regime: {assessment.headline}. {assessment.meaning}"
     verdict = f"Verdict: {assessment.verdict}. " + " ".join(assessment.reasons)
-    findings = [*side_by_side.findings(assessed), *told.findings, regime, verdict]
+    findings = [*side_by_side.findings(assessed), *told.findings, regime, verdict, *seen.findings]
     summary = {
         "model": info["kind"],
         "seed": info["seed"],
@@ -50,6 +55,7 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
         "transient": round(assessment.counts.start) - recording.start,
         "stretches": [side_by_side.numbers(*each) for each in assessed],
         **told.numbers,
+        **seen.numbers,
         **criticality.summary(assessment),
         "findings": [f"{notice.headline} {notice.text}" for notice in warnings] + findings,
         "params": recording.params,
@@ -59,6 +65,7 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
         *side_by_side.sections(assessed),
         *told.sections,
         *criticality.sections(assessment),
+        *seen.sections,
         Section("Settings", _settings(recording)),
     ]
     subtitle = f"Steps {recording.start:,} to {recording.stop:,}, seed {info['seed']}"

@@ -26,6 +26,7 @@ def summary(assessment: Assessment) -> dict[str, Any]:
     flips, shifted, counts = assessment.perturbation, assessment.shifted, assessment.activity
     numbers = {
         **answer(assessment),
+        "allowance": assessment.allowance,
         "checks": assessment.checks,
         "steps": counts.size,
         "mean_activity": counts.mean() if counts.size else None,
@@ -56,11 +57,9 @@ def summary(assessment: Assessment) -> dict[str, Any]:
         "methods": methods(assessment),
     }
     if flips is not None and assessment.damage:
-        numbers["perturbation"] = {
-            "branching": flips.branching,
-            "branching_interval": flips.branching_interval,
-            "unhealed": flips.unhealed,
-        } | _scaling_numbers(assessment.damage)
+        numbers["perturbation"] = (_printed_fields(flips) or {}) | _scaling_numbers(
+            assessment.damage
+        )
     return dict(jsonable(numbers))
 
 

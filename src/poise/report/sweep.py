@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from poise.analysis.measures import declared
 from poise.core.outputs import TABLE_NAME
 from poise.core.seedwise import over_seeds
+from poise.core.spreadsheet import frame_as_csv
 from poise.plots import style, sweeps
 from poise.report.page import Block, Bullets, Notice, Panels, Report, Section, Table, write_report
-from poise.report.spreadsheet import frame_as_csv
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,8 @@ from scipy import sparse
 
 from poise.core.errors import InputError, require_memory
 from poise.core.files import StrPath, write_whole
-from poise.core.guards import read_only, read_only_sparse, unmasked
+from poise.core.guards import read_only, read_only_sparse
+from poise.core.matrices import Matrix, as_sparse
 from poise.core.model import Arrays, FlipPlan, Model, Ranges, binary_state
 from poise.core.parameters import whole_number
 from poise.draws import stream_key
@@ -26,21 +27,9 @@ _RASTER_BYTES = 1_000_000
 _LINK_VISITS = 3e8
 """What the flips of a report may cost."""
 
-Matrix: TypeAlias = ArrayLike | sparse.sparray
-
 
 def _fixed_point(weights: Any, n: int) -> Any:
-    unmasked("weights", weights)
-    try:
-        matrix = sparse.csc_array(
-            weights if sparse.issparse(weights) else np.asarray(weights, float)
-        )
-    except (TypeError, ValueError):
-        raise InputError(f"weights = {weights!r:.60} is not allowed. Give: a matrix.") from None
-    if matrix.shape != (n, n):
-        raise InputError(f"weights has shape {matrix.shape}. Give: (n, n) = {(n, n)}.")
-    matrix = matrix.astype(np.float64)
-    matrix.sum_duplicates()
+    matrix = as_sparse("weights", weights, (n, n))
     if (outside := matrix.data[~(np.abs(matrix.data) <= 1)]).size:
         raise InputError(f"weights holds {outside[0]}. Give: entries from −1 to 1.")
     matrix.data = np.rint(matrix.data * ONE).astype(np.int64)
@@ -73,8 +62,9 @@ class Rewiring(Model[RewiringParams]):
         weights: Matrix | None = None,
         **params: Any,
     ) -> None:
-        if n is None and weights is not None and np.ndim(weights) == 2:
-            n = np.shape(weights)[0]
+        if n is None and weights is not None:
+            weights = as_sparse("weights", weights)
+            n = weights.shape[0]
         if n is not None:
             params["n"] = n
         super().__init__(seed=seed, **params)
@@ -259,6 +249,11 @@ class Rewiring(Model[RewiringParams]):
         n = self.params.n
         longest = max(20, min(150, round(1.9 * n**0.5)))
         return {"size_range": (10, max(n, 30)), "duration_range": (10, longest)}
+
+    def drift_steps(self) -> int:
+        """Growth forgets itself once about one node in eight has been rewired."""
+        own = self.params
+        return own.n * own.interval // 2 if own.rewiring else super().drift_steps()
 
     def flip_plan(self, steps: int) -> FlipPlan:
         spacing = min(1 + self.params.interval * self.params.n // 10, 1 + steps // 100)

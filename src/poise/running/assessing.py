@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from poise.analysis import Assessment, assess
+from poise.analysis import Assessment, Perturbation, assess
 from poise.core.errors import MissingCodeError, require_memory
 from poise.core.model import FlipPlan, Model
 from poise.data import Counts
-from poise.running.perturbation import Perturbation, perturb
+from poise.running.perturbation import DRIFTS_SPANNED, perturb
 from poise.running.recording import Recording
 from poise.running.stretches import Stretch, stretches
 from poise.stimuli import Array, Stimulus
@@ -29,7 +29,10 @@ def _flips(model: Model[Any], plan: FlipPlan, stimulus: Stimulus | None) -> Pert
         trial = perturb(model, snapshots=1, flips=_TRIAL_FLIPS, stimulus=stimulus)
         affordable = work / (plan.snapshots * trial.mean_distance.sum())
         settings["flips"] = int(np.clip(affordable, 2, plan.flips))
-    return perturb(model, **settings, stimulus=stimulus)
+    # Waiting for a slow network to drift could take far longer than its run did.
+    drift = model.drift_steps()
+    drift *= plan.snapshots * plan.spacing >= DRIFTS_SPANNED * drift
+    return perturb(model, **settings, stimulus=stimulus, drift=drift)
 
 
 class Assessor:

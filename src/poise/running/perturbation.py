@@ -1,45 +1,116 @@
 """The direct test of criticality: flip one unit, and watch the difference spread or heal."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from poise.core.bitsets import unpack
+from poise.analysis import Perturbation, growth
+from poise.core.arrays import Floats, Range
 from poise.core.model import Model
 from poise.core.parameters import whole_number
 from poise.core.seedwise import margin
 from poise.draws import stream_key
-from poise.running.loop import stream
-from poise.running.phases import checked_phases
-from poise.stimuli import Stimulus
+from poise.running.phases import MAX_STEP, checked_phases
+from poise.stimuli import Array, Stimulus
 
-if TYPE_CHECKING:
-    from poise.rewiring import Rewiring
-    from poise.sorn import Sorn
+_DISTANCES_AT_ONCE, _INPUTS_AT_ONCE, _UNIT_STEPS_AT_ONCE = 4_000_000, 250_000, 20_000_000
+DRIFTS_SPANNED, _MOST_BATCHES = 8, 40
+_LEAST_USUAL_SPACING = 1000
+_MOST_UNIT_STEPS = 2e10
+"""Of waiting for a network to drift, unless the caller asks for more."""
+_FLIPS_IN_A_REPEAT = 0.25
+_SILENT_STEPS, _SATURATED_UNITS = 0.9, 0.9
 
-_DISTANCES_AT_ONCE = 4_000_000
+
+class _Flipper:
+    """A copy of a model that runs on, and is flipped now and then."""
+
+    def __init__(self, model: Model[Any], stimulus: Stimulus | None) -> None:
+        self.running = model.copy()
+        self._stimulus = stimulus and stimulus.shown_to(self.running)
+        self._rng = np.random.default_rng([int(stream_key(model.seed, "flips")), model.step])
+        self.n_units = model.raster_widths["spikes"]
+        self._steps = self._silent_steps = self._spikes = 0
+
+    def run(self, steps: int) -> None:
+        at_once = 1 + (_INPUTS_AT_ONCE if self._stimulus else _UNIT_STEPS_AT_ONCE) // self.n_units
+        for done in range(0, steps, at_once):
+            count = min(at_once, steps - done)
+            activity = self.running.advance(count, self._drive(count))["activity"]
+            self._steps += count
+            self._silent_steps += count - int(np.count_nonzero(activity))
+            self._spikes += int(activity.sum())
+
+    def flip(self, flips: int, horizon: int) -> NDArray[np.int32]:
+        units = self._rng.integers(self.n_units, size=flips)
+        return self.running.flip_distances(units, horizon, self._drive(horizon))
+
+    def _drive(self, steps: int) -> Floats | None:
+        model, stimulus = self.running, self._stimulus
+        return stimulus.drive(model.step, steps, model.n_inputs, model.seed) if stimulus else None
+
+    @property
+    def condition(self) -> str | None:
+        if self._silent_steps >= _SILENT_STEPS * self._steps:
+            return "silent"
+        return (
+            "saturated" if self._spikes >= _SATURATED_UNITS * self.n_units * self._steps else None
+        )
 
 
-@dataclass(frozen=True)
-class Perturbation:
-    """What single flips did. `poise.analysis.assess` takes this as its `perturbation`."""
+class _Tally:
+    """The distances of flips, summed over consecutive batches of equal size."""
 
-    branching: float
-    """The mean number of units that differ one step after a flip."""
-    branching_interval: tuple[float, float]
-    """Its 95% interval, from the spread between snapshots (between flips, if there is one)."""
-    unhealed: float
-    """The share of flips whose twins had not merged at the horizon."""
-    flips: int
-    horizon: int
-    size: NDArray[np.int64] = field(repr=False)
-    """For each flip that healed, the summed Hamming distance, the flip itself included."""
-    duration: NDArray[np.int64] = field(repr=False)
-    """For each flip that healed, the steps until the twins merged."""
-    mean_distance: NDArray[np.float64] = field(repr=False)
-    """The mean Hamming distance at steps 0 to `horizon`, over all flips."""
+    def __init__(self, flips: int, batches: int, horizon: int) -> None:
+        self._flips, self._done = flips, 0
+        self._sums = np.zeros((batches, horizon + 1))
+        self.differing = np.zeros(horizon + 1, np.int64)
+        self.sizes: list[NDArray[np.int64]] = []
+        self.durations: list[NDArray[np.int64]] = []
+
+    def add(self, distances: NDArray[np.int32]) -> None:
+        batch = (self._done + np.arange(len(distances))) * len(self._sums) // self._flips
+        for each in np.unique(batch):
+            self._sums[each] += distances[batch == each].sum(axis=0)
+        self._done += len(distances)
+        self.differing += np.count_nonzero(distances, axis=0)
+        healed = distances[distances[:, -1] == 0]
+        self.sizes.append(healed.sum(axis=1, dtype=np.int64))
+        self.durations.append(healed.shape[1] - np.argmax(healed[:, ::-1] > 0, axis=1))
+
+    @property
+    def by_batch(self) -> Floats:
+        return np.asarray(self._sums * len(self._sums) / self._flips)
+
+
+def _tallied(
+    flipper: _Flipper, snapshots: int, flips: int, spacing: int, horizon: int, batches: int
+) -> _Tally:
+    tally, at_once = _Tally(snapshots * flips, batches, horizon), 1 + _DISTANCES_AT_ONCE // horizon
+    for snapshot in range(snapshots):
+        flipper.run(spacing if snapshot else 0)
+        for done in range(0, flips, at_once):
+            tally.add(flipper.flip(min(at_once, flips - done), horizon))
+    return tally
+
+
+def _estimate(by_batch: Floats, repeats: list[Floats], span: growth.Span) -> tuple[float, Range]:
+    value, departures = growth.growth(by_batch, span)
+    half = margin(departures.std(ddof=1), departures.size)
+    if repeats:
+        # Successive differences, so that a network on its way elsewhere is judged as it is now.
+        steps = np.diff(growth.growth(np.vstack([by_batch.mean(axis=0), *repeats]), span)[1])
+        half = max(half, margin(math.sqrt(np.sum(steps**2) / 2), steps.size))
+    return value, (max(0.0, float(value - half)), float(value + half))
+
+
+def _affordable_drift(model: Model[Any], stimulus: Any) -> int:
+    drift = model.drift_steps()
+    is_costly = DRIFTS_SPANNED * drift * model.raster_widths["spikes"] > _MOST_UNIT_STEPS
+    runs_out = isinstance(stimulus, Array | np.ndarray | list | tuple)
+    return 0 if is_costly or runs_out else drift
 
 
 def perturb(
@@ -47,85 +118,60 @@ def perturb(
     *,
     snapshots: int = 40,
     flips: int = 100,
-    spacing: int = 1000,
+    spacing: int | None = None,
     horizon: int = 200,
     stimulus: Stimulus | None = None,
+    drift: int | None = None,
 ) -> Perturbation:
     """Compare twins that differ in one unit, with learning off. The model is left as it is.
 
     A copy of the model runs on, learning, and every `spacing` steps `flips` random units are each
-    flipped in turn. SORN twins share their noise and input; rewiring twins run without noise.
+    flipped in turn. Twins share their noise and input; rewiring twins run without noise.
+
+    `drift` is the number of steps after which the network has forgotten its present growth. The
+    default is the model's own, and by default the snapshots span eight of those. If they span
+    less, the measurement is repeated later on, for its intervals alone. With a `drift` of 0, or one
+    snapshot, the intervals are those of the present state.
     """
     snapshots, flips = whole_number("snapshots", snapshots, 1), whole_number("flips", flips, 2)
-    spacing, horizon = (
-        whole_number("spacing", spacing, 1),
-        whole_number("horizon", horizon, 1, 10**5),
-    )
+    horizon = whole_number("horizon", horizon, 1, 10**5)
+    drift = _affordable_drift(model, stimulus) if drift is None else drift
+    drift = whole_number("drift", drift, most=MAX_STEP) * (snapshots > 1)
+    usual = max(_LEAST_USUAL_SPACING, math.ceil(DRIFTS_SPANNED * drift / snapshots))
+    spacing = usual if spacing is None else whole_number("spacing", spacing, 1)
     stimulus = checked_phases(model, (snapshots - 1) * spacing + horizon, stimulus)[0].own_stimulus
-    rng = np.random.default_rng([int(stream_key(model.seed, "flips")), model.step])
-    running = model.copy()
-    stimulus = stimulus and stimulus.shown_to(running)
-    onward = stream(running, (snapshots - 1) * spacing, stimulus=stimulus, chunk=spacing)
-    first_steps, sizes, durations, summed = [], [], [], np.zeros(horizon + 1)
-    for _ in range(snapshots):
-        span = (running.step, horizon, model.n_inputs, model.seed)
-        drive = stimulus.drive(*span) if stimulus else None
-        units = rng.integers(model.raster_widths["spikes"], size=flips)
-        for some in np.array_split(units, 1 + flips * horizon // _DISTANCES_AT_ONCE):
-            distances = running.flip_distances(some, horizon, drive)
-            healed = distances[distances[:, -1] == 0]
-            sizes.append(healed.sum(axis=1, dtype=np.int64))
-            durations.append(horizon + 1 - np.argmax(healed[:, ::-1] > 0, axis=1))
-            first_steps.append(distances[:, 1].copy())
-            summed += distances.sum(axis=0)
-        next(onward, None)
-    spread = np.concatenate(first_steps)
-    samples = spread.reshape(snapshots, flips).mean(axis=1) if snapshots > 1 else spread
-    half_width = margin(samples.std(ddof=1), samples.size)
-    size, branching = np.concatenate(sizes), float(spread.mean())
-    return Perturbation(
-        branching,
-        (max(0.0, float(branching - half_width)), float(branching + half_width)),
-        1 - size.size / spread.size,
-        spread.size,
-        horizon,
-        size,
-        np.concatenate(durations),
-        summed / spread.size,
+
+    independent = snapshots * spacing // drift if drift else DRIFTS_SPANNED
+    batches = min(int(np.clip(independent, DRIFTS_SPANNED, _MOST_BATCHES)), snapshots)
+    batches = batches if snapshots > 1 else min(flips, _MOST_BATCHES)
+    flipper = _Flipper(model, stimulus)
+    tally = _tallied(flipper, snapshots, flips, spacing, horizon, batches)
+    flipper.run(horizon)
+    by_batch, condition = tally.by_batch, flipper.condition
+    distance = by_batch.mean(axis=0)
+    span = (
+        growth.sustained_span(distance, tally.differing, flipper.n_units) if horizon > 1 else None
     )
 
-
-@dataclass(frozen=True, eq=False)
-class Flip:
-    """One flip, followed until the twins merge or the horizon is reached. Rows are steps."""
-
-    unit: int
-    step: int
-    states: NDArray[np.bool_] = field(repr=False)
-    """The twin that was not flipped."""
-    differs: NDArray[np.bool_] = field(repr=False)
-
-    def __str__(self) -> str:
-        ending = "Not healed" if self.differs[-1].any() else "Healed"
-        steps, size = len(self.differs) - 1, self.differs.sum()
-        return f"Unit {self.unit}: size {size:,}. {ending} at step {steps}."
-
-
-def follow_flip(model: "Sorn | Rewiring", unit: int, horizon: int = 200) -> Flip:
-    """Which units differ, step by step, between `model.frozen()` and a twin with one flipped."""
-    n = model.raster_widths["spikes"]
-    unit, rasters = whole_number("unit", unit, most=n - 1), []
-    for flipped in (False, True):
-        twin = model.frozen()
-        twin.spikes = twin.spikes ^ (flipped & (np.arange(twin.spikes.shape[-1]) == unit))
-        first = np.atleast_2d(twin.spikes)[:1, :n].astype(bool)
-        rasters.append(np.vstack([first, unpack(twin.advance(horizon, spikes=True)["spikes"], n)]))
-    differs = rasters[0] != rasters[1]
-    rows = np.flatnonzero(differs.any(axis=1))[-1] + 2
-    return Flip(unit, model.step, rasters[0][:rows], differs[:rows])
-
-
-def largest_flip(model: Model[Any], horizon: int = 200) -> int:
-    """The unit whose flip makes the largest avalanche that heals."""
-    distances = model.flip_distances(np.arange(model.raster_widths["spikes"]), horizon, None)
-    return int(np.argmax(distances.sum(axis=1) * (distances[:, -1] == 0)))
+    repeats, fewer = [], math.ceil(_FLIPS_IN_A_REPEAT * flips)
+    for _ in range(DRIFTS_SPANNED if independent < DRIFTS_SPANNED else 0):
+        flipper.run(drift)
+        again = _tallied(flipper, snapshots, fewer, spacing, span.last if span else 1, 1)
+        repeats.append(again.by_batch[0])
+    by_batch = by_batch[:, : repeats[0].size if repeats else None]
+    size = np.concatenate(tally.sizes)
+    return Perturbation(
+        *(_estimate(by_batch, repeats, span) if span else (math.nan, (math.nan, math.nan))),
+        span or growth.Span(1, 1),
+        *_estimate(by_batch, repeats, growth.Span(0, 1)),
+        late_distance=growth.late(distance),
+        unhealed=1 - size.size / (snapshots * flips),
+        long_run=drift > 0,
+        condition=condition,
+        flips=snapshots * flips,
+        horizon=horizon,
+        size=size,
+        duration=np.concatenate(tally.durations),
+        mean_distance=distance,
+        differing=tally.differing,
+    )

@@ -6,14 +6,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pydantic
 from numpy.typing import NDArray
 
 from poise.core.errors import InputError, unknown_name
 from poise.core.model import Arrays, Model, Synapse
 from poise.core.parameters import Parameters, parameter
+from poise.running.electrode import Electrode, chosen_units
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+    from poise.data import Spikes
 
 GLIMPSE = 400
 """Steps of raster that every recording keeps from the start and from the end of its run."""
@@ -38,12 +42,25 @@ class Record(Parameters):
     weights_every: int | None = parameter(
         None, "Interval between snapshots of all weights. Default: none.", unit="steps", ge=1
     )
+    observe: int | tuple[int, ...] | None = parameter(
+        None,
+        "Keep the spikes of so many random units, or of those listed, as an electrode would.",
+    )
+
+    @pydantic.field_validator("observe", mode="before")
+    @classmethod
+    def _is_no_switch(cls, observe: Any) -> Any:
+        if isinstance(observe, bool):
+            raise InputError(f"observe = {observe} is not allowed. Give: a number of units.")
+        return observe
 
     def for_model(self, model: Model[Any]) -> "Record":
-        """These settings with the synapses chosen, and checked against the model."""
-        if self.synapses is None:
-            return self.replace(synapses=model.typical_synapses())
-        for name, post, pre in self.synapses:
+        """These settings with the synapses and the units chosen, and checked against the model."""
+        synapses = model.typical_synapses() if self.synapses is None else self.synapses
+        units = self.observe
+        if units is not None:
+            units = chosen_units(units, model.raster_widths["spikes"], model.seed)
+        for name, post, pre in synapses:
             if name not in model.matrix_shapes:
                 raise unknown_name("weight matrix", name, model.matrix_shapes)
             n_post, n_pre = model.matrix_shapes[name]
@@ -52,7 +69,7 @@ class Record(Parameters):
                     f"synapses has {(name, post, pre)}, which is outside the matrix. "
                     f"Give: post from 0 to {n_post - 1}, and pre from 0 to {n_pre - 1}."
                 )
-        return self
+        return self.replace(synapses=synapses, observe=units)
 
 
 class Recorder:
@@ -63,12 +80,15 @@ class Recorder:
         self._pieces: dict[str, list[NDArray[Any]]] = {}
         self._samples: dict[str, list[Any]] = {}
         self.held_bytes = 0
+        units = record.observe if isinstance(record.observe, tuple) else None
+        self._electrode = units and Electrode(units, model.raster_widths["spikes"])
 
     def next_stop(self) -> int:
         """The first later step at which something is sampled, or a glimpse begins or ends."""
         step, intervals = self.model.step, (self.record.every, self.record.weights_every)
         stops = [step - step % interval + interval for interval in intervals if interval]
         stops += [self.start + GLIMPSE, self.until - GLIMPSE]
+        stops += [step + self._electrode.most_steps] if self._electrode else []
         return min((stop for stop in stops if stop > step), default=self.until)
 
     def advance(self, steps: int, drive: NDArray[np.float64] | None) -> None:
@@ -79,7 +99,9 @@ class Recorder:
             "early_": step < self.start + GLIMPSE,
             "late_": step >= self.until - GLIMPSE or not steps,
         }
-        rows = self.model.advance(steps, drive, spikes=any(wanted.values()))
+        rows = self.model.advance(steps, drive, spikes=any([*wanted.values(), self._electrode]))
+        if self._electrode:
+            rows |= self._electrode.channels(rows["spikes"], step)
         for name in self.model.raster_widths.keys() & rows.keys():
             raster = rows.pop(name)
             rows |= {prefix + name: raster for prefix, keep in wanted.items() if keep}
@@ -217,11 +239,32 @@ class Recording:
             raise InputError("A piece of a stream keeps no state. Use the model that you streamed.")
         return self._model(**user_code)
 
-    def raster(self, name: str = "spikes", rows: slice = slice(None)) -> NDArray[np.bool_]:
-        """Some rows of a packed raster, such as "spikes" or "late_spikes", as (steps, units)."""
+    def observed(self, step: float = 0.004) -> "Spikes":
+        """The spikes of the units of `Record(observe=...)`, if each step lasts so many seconds."""
+        from poise.core.arrays import number
+        from poise.data import Spikes
+
+        if not (units := self.info["record"].get("observe")):
+            raise InputError(
+                "This run had no electrode. Run it with record=poise.Record(observe=60), or with "
+                "--observe 60."
+            )
+        step, names = number("step", step), np.array(units)
+        spikes = Spikes.indexed(
+            self.observed_steps * step, names, names.searchsorted(self.observed_units)
+        )
+        return spikes.observed_in(np.array([[self.start, max(self.stop, self.start + 1)]]) * step)
+
+    def raster(
+        self, name: str = "spikes", rows: slice = slice(None), *, units: int | None = None
+    ) -> NDArray[np.bool_]:
+        """Some rows of a packed raster, such as "spikes" or "late_spikes", as (steps, units).
+
+        With `units`, it has only the first so many.
+        """
         packed = getattr(self, name)[rows]
         width = self.info["raster_widths"][name.removeprefix("early_").removeprefix("late_")]
-        return np.unpackbits(packed, 1, width, "little").view(np.bool_)
+        return np.unpackbits(packed, 1, min(width, units or width), "little").view(np.bool_)
 
     def weights(self, matrix: str, step: int | None = None) -> "csr_array":
         """A snapshot, by default the last, as a SciPy sparse array [post, pre]."""

@@ -15,6 +15,7 @@ from poise.sorn import protocol, state, weights
 from poise.sorn.custom import Rule, simulator, user_function
 from poise.sorn.dynamics import Log
 from poise.sorn.params import RULES, SornParams
+from poise.sorn.spread import follow_flips
 
 _MATRICES = ("ee", "ei", "ie")
 _NO_LEARNING = dict.fromkeys(
@@ -84,6 +85,7 @@ class Sorn(Model[SornParams]):
         self._net = state.blank(self.n_exc, self.n_inh, self.seed)
         self._constants = state.constants(params)
         self._activation = None if activation is None else user_function(activation)
+        self._simulate_frozen: Callable[..., None] | None = None
         self.rules = rules
 
     def __repr__(self) -> str:
@@ -134,9 +136,7 @@ class Sorn(Model[SornParams]):
 
     @spikes.setter
     def spikes(self, values: ArrayLike) -> None:
-        self._set_spikes(binary_state("spikes", values, (self.n_exc + self.n_inh,)))
-
-    def _set_spikes(self, on: NDArray[np.uint8]) -> None:
+        on = binary_state("spikes", values, (self.n_exc + self.n_inh,))
         state.set_spikes(self._net.exc.now, on[: self.n_exc])
         state.set_spikes(self._net.inh.now, on[self.n_exc :])
 
@@ -224,28 +224,17 @@ class Sorn(Model[SornParams]):
         self, units: NDArray[np.int64], horizon: int, drive: NDArray[np.float64] | None
     ) -> NDArray[np.int32]:
         """Twins do not learn, and share their noise. Distances count excitatory units."""
-        twin, start = self.frozen(), self.spikes
-        unflipped = twin.advance(horizon, drive, spikes=True)
-        distances = np.zeros((len(units), horizon + 1), np.int32)
-        distances[:, 0] = 1
-        for unit, distance in zip(units, distances, strict=True):
-            flipped = start.copy()
-            flipped[unit] ^= 1
-            twin._set_spikes(flipped)
-            twin.step = self.step
-            done, merged = 0, False
-            while done < horizon and not merged:  # most flips heal soon, so look early
-                span = slice(done, min(horizon, 4 * done + 8))
-                rows = twin._advance(span.stop - done, None if drive is None else drive[span], True)
-                differ = np.bitwise_count(rows["spikes"] ^ unflipped["spikes"][span]).sum(axis=1)
-                distance[1:][span] = differ
-                same_inh = np.array_equal(rows["spikes_inh"][-1], unflipped["spikes_inh"][span][-1])
-                done, merged, twin.step = (
-                    span.stop,
-                    same_inh and not differ[-1],
-                    self.step + span.stop,
-                )
-        return distances
+        constants, first = self._constants._replace(**_NO_LEARNING), self.step
+        stimulus = np.empty((horizon, 0)) if drive is None else np.ascontiguousarray(drive, float)
+
+        def simulate(net: state.Net, rows: slice, *logs: Log) -> None:
+            arguments = (net, constants, first + rows.start, stimulus[rows], *logs)
+            if self._simulate_frozen is None:
+                self._simulate_frozen = simulator(self._activation, (), arguments)
+            self._simulate_frozen(*arguments)
+
+        with self.held():  # the twins use the matrices' working space
+            return follow_flips(self._net, units, horizon, simulate)
 
     def usual_steps(self) -> int:
         return protocol.STEPS
@@ -262,8 +251,8 @@ class Sorn(Model[SornParams]):
 
     def flip_plan(self, steps: int) -> FlipPlan:
         """The spread depends more on the moment than on the unit, so moments are many."""
-        snapshots = int(np.clip(16_000 // self.n_exc, 4, 80))
-        return FlipPlan(snapshots, flips=15, spacing=min(500, 1 + steps // 400))
+        snapshots = int(np.clip(min(200_000, 16_000 + steps // 20) // self.n_exc, 8, 1000))
+        return FlipPlan(snapshots, flips=10, spacing=50)
 
     def user_code(self) -> dict[str, Any]:
         code = {"rules": self._rules, "activation": self._activation}

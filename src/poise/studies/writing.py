@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from poise.core.outputs import REPORT_FILES, TABLE_NAME, Outputs
+from poise.core.spreadsheet import as_csv, frame_as_csv
 from poise.report.page import Panels, Report, jsonable, to_json, write_report
-from poise.report.spreadsheet import as_csv, frame_as_csv
 from poise.studies import figures, findings, report, tabling
 from poise.studies.design import Design
 from poise.studies.differences import Difference

@@ -24,6 +24,8 @@ from poise.running.recording import Record, Recording
 
 _NAME_PREFIX = "poise.sweeps.grid._simulate"
 """Only a label, but part of every stored job's name."""
+_ALWAYS_NAMED = ("spikes", "every", "synapses", "weights_every")
+"""A record's other settings count only where given, so that stored jobs keep their names."""
 
 
 def _checksum(settings: Any) -> str:
@@ -50,7 +52,8 @@ class Plan:
     @functools.cached_property
     def name(self) -> str:
         settings = {"kind": self.model.kind, "params": self.params, "seed": self.seed}
-        settings |= {"phases": self.phases, "record": dict(self.record), "measure": None}
+        record = {key: value for key, value in self.record if key in _ALWAYS_NAMED or value}
+        settings |= {"phases": self.phases, "record": record, "measure": None}
         if self.revision != 1:
             settings["revision"] = self.revision
         return _checksum([_NAME_PREFIX, settings])

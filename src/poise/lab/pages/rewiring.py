@@ -12,7 +12,7 @@ from poise.lab.live import Simulation
 from poise.lab.player import Player
 from poise.plots import style
 from poise.rewiring import RewiringParams
-from poise.running.perturbation import Flip, follow_flip, largest_flip
+from poise.running.single_flips import Flip, follow_flip, largest_flip
 
 _SHAPE = (25, 40)
 _LINKS = 500

@@ -1,0 +1,74 @@
+"""Whether the difference that a flip makes dies out or grows, from its mean at each step.
+
+The first step does not tell: a hub spreads a flip widely and then loses it, and a small chaotic
+core spreads little at first and keeps it for ever.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from poise.core.arrays import Floats, Integers
+
+_USUAL_STEPS = 9
+"""Over more, the finite size of a critical network would pull its growth below 1."""
+_LATE_SHARE = 0.25
+_RECOVERY = 2
+"""A distance that ends this many times above an early trough grows from that trough."""
+_SATURATION, _LEAST_RISE = 1 / 3, 1.5
+"""Growth is taken until the distance has reached this share of its highest, and risen so much."""
+_AT_ONCE_SHARE, _AT_ONCE_UNITS = 0.05, 2
+_SURPRISING_LOSSES = 10
+
+
+class Span(NamedTuple):
+    """The steps between which growth is taken."""
+
+    first: int
+    last: int
+
+
+def late(distance: Floats) -> float:
+    """The mean distance over the last quarter of the horizon."""
+    return float(distance[-max(1, int(_LATE_SHARE * distance.size)) :].mean())
+
+
+def ends_abruptly(differing: Integers) -> bool:
+    """Whether all flips healed sooner than chance allows, as they do where there is no loop.
+
+    `differing` counts the flips that differ at each step. Where a difference can feed itself, it
+    heals no faster the longer it has lasted. So of a share s that lasts t steps, s² lasts 2t.
+    """
+    if differing[-1] or not differing[1]:
+        return False
+    halfway = (int(np.flatnonzero(differing)[-1]) + 2) // 2
+    return bool(differing[halfway] ** 2 / differing[1] >= _SURPRISING_LOSSES)
+
+
+def sustained_span(distance: Floats, differing: Integers, n_units: int) -> Span:
+    """After the first step and any transient, and before the distance saturates."""
+    horizon, lasting = distance.size - 1, late(distance)
+    if ends_abruptly(differing):
+        return Span(1 + int(distance[1:].argmax()), horizon)
+    if 2 * lasting >= distance[1] >= max(_AT_ONCE_SHARE * n_units, _AT_ONCE_UNITS):
+        return Span(0, 1)  # it saturates in the first step
+    trough = 1 + int(distance[1 : 1 + min(_USUAL_STEPS, horizon - 1)].argmin())
+    first = trough if lasting >= _RECOVERY * distance[trough] > 0 else 1
+    limit = max(_SATURATION * distance[first:].max(), _LEAST_RISE * distance[first])
+    reached = np.flatnonzero(distance[first + 1 : first + _USUAL_STEPS + 1] > limit)
+    return Span(
+        first, first + 1 + int(reached[0]) if reached.size else min(first + _USUAL_STEPS, horizon)
+    )
+
+
+def growth(distances: Floats, span: Span) -> tuple[float, Floats]:
+    """Σ D(t + 1) / Σ D(t), from the mean distances D of equal batches of flips, one a row.
+
+    Also how far each batch departs from it, to first order.
+    """
+    before = distances[:, span.first : span.last].sum(axis=1)
+    after = distances[:, span.first + 1 : span.last + 1].sum(axis=1)
+    if not before.any():
+        return 0.0, before
+    ratio = after.sum() / before.sum()
+    return float(ratio), (after - ratio * before) / before.mean()

@@ -1,0 +1,43 @@
+"""Users' matrices and graphs."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from poise.core.errors import InputError
+from poise.core.guards import unmasked
+
+Matrix: TypeAlias = ArrayLike | sparse.sparray
+"""[post, pre], dense or sparse; or a NetworkX graph, whose edges lead from pre to post."""
+
+
+def _is_graph(matrix: Any) -> bool:
+    return hasattr(matrix, "adjacency")
+
+
+def as_sparse(name: str, matrix: Matrix, shape: tuple[int, int] | None = None) -> Any:
+    """A CSC array of its own, [post, pre], of finite numbers. Without a `shape`, it is square."""
+    given: Any = unmasked(name, matrix)
+    try:
+        if _is_graph(given):
+            from networkx import to_scipy_sparse_array
+
+            # Nodes that are numbered keep their numbers, in whatever order the edges named them.
+            numbers = range(len(given))
+            given = to_scipy_sparse_array(given, numbers if {*given} == {*numbers} else None).T
+        found = sparse.csc_array(
+            given if sparse.issparse(given) else np.asarray(given, float), dtype=float, copy=True
+        )
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{name} = {matrix!r:.60} is not allowed. Give: a matrix, or a NetworkX graph."
+        ) from None
+    if found.shape != (shape or (found.shape[0],) * 2):
+        raise InputError(f"{name} has shape {found.shape}. Give: {shape or 'a square matrix'}.")
+    found.sum_duplicates()
+    if not np.isfinite(found.data).all():
+        raise InputError(f"{name} holds {found.data[~np.isfinite(found.data)][0]}. Give: numbers.")
+    found.eliminate_zeros()
+    return found
