@@ -15,8 +15,9 @@ _USUAL_STEPS = 9
 _LATE_SHARE = 0.25
 _RECOVERY = 2
 """A distance that ends this many times above an early trough grows from that trough."""
-_SATURATION, _LEAST_RISE = 1 / 3, 1.5
-"""Growth is taken until the distance has reached this share of its highest, and risen so much."""
+_SATURATION, _LEAST_RISE = 1 / 3, 3
+"""Growth is taken until the distance has reached this share of its highest, and risen so much.
+With a smaller rise, chance would move the end of the span, and the growth with it."""
 _AT_ONCE_SHARE, _AT_ONCE_UNITS = 0.05, 2
 _SURPRISING_LOSSES = 10
 

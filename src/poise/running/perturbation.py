@@ -153,11 +153,14 @@ def perturb(
         growth.sustained_span(distance, tally.differing, flipper.n_units) if horizon > 1 else None
     )
 
-    repeats, fewer = [], math.ceil(_FLIPS_IN_A_REPEAT * flips)
+    repeats, differing, fewer = [], tally.differing, math.ceil(_FLIPS_IN_A_REPEAT * flips)
     for _ in range(DRIFTS_SPANNED if independent < DRIFTS_SPANNED else 0):
         flipper.run(drift)
         again = _tallied(flipper, snapshots, fewer, spacing, span.last if span else 1, 1)
         repeats.append(again.by_batch[0])
+        differing = differing[: again.differing.size] + again.differing
+    if repeats and span and span.last == horizon:  # a lack of loops may not outlast the drift
+        span = growth.sustained_span(np.mean([distance, *repeats], 0), differing, flipper.n_units)
     by_batch = by_batch[:, : repeats[0].size if repeats else None]
     size = np.concatenate(tally.sizes)
     return Perturbation(
