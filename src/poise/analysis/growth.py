@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from poise.core.arrays import Floats, Integers
+from poise.core.seedwise import margin
 
 _USUAL_STEPS = 9
 """Over more, the finite size of a critical network would pull its growth below 1."""
@@ -46,15 +47,25 @@ def ends_abruptly(differing: Integers) -> bool:
     return bool(differing[halfway] ** 2 / differing[1] >= _SURPRISING_LOSSES)
 
 
-def sustained_span(distance: Floats, differing: Integers, n_units: int) -> Span:
-    """After the first step and any transient, and before the distance saturates."""
+def _recovers(distances: Floats, trough: int) -> bool:
+    """Surely, since the least of a few noisy steps is low by chance."""
+    excess = np.array([late(batch) - _RECOVERY * batch[trough] for batch in distances])
+    return bool(distances[:, trough].any() and excess.mean() > margin(excess.std(), excess.size))
+
+
+def sustained_span(distances: Floats, differing: Integers, n_units: int) -> Span:
+    """After the first step and any transient, and before the distance saturates.
+
+    `distances` has the mean of a batch of flips in each row.
+    """
+    distance = distances.mean(axis=0)
     horizon, lasting = distance.size - 1, late(distance)
     if ends_abruptly(differing):
         return Span(1 + int(distance[1:].argmax()), horizon)
     if 2 * lasting >= distance[1] >= max(_AT_ONCE_SHARE * n_units, _AT_ONCE_UNITS):
         return Span(0, 1)  # it saturates in the first step
     trough = 1 + int(distance[1 : 1 + min(_USUAL_STEPS, horizon - 1)].argmin())
-    first = trough if lasting >= _RECOVERY * distance[trough] > 0 else 1
+    first = trough if _recovers(distances, trough) else 1
     limit = max(_SATURATION * distance[first:].max(), _LEAST_RISE * distance[first])
     reached = np.flatnonzero(distance[first + 1 : first + _USUAL_STEPS + 1] > limit)
     return Span(
@@ -65,11 +76,13 @@ def sustained_span(distance: Floats, differing: Integers, n_units: int) -> Span:
 def growth(distances: Floats, span: Span) -> tuple[float, Floats]:
     """Σ D(t + 1) / Σ D(t), from the mean distances D of equal batches of flips, one a row.
 
-    Also how far each batch departs from it, to first order.
+    Also how far each batch departs from it, by the jackknife: a few flips may make most of D.
     """
     before = distances[:, span.first : span.last].sum(axis=1)
     after = distances[:, span.first + 1 : span.last + 1].sum(axis=1)
     if not before.any():
         return 0.0, before
     ratio = after.sum() / before.sum()
-    return float(ratio), (after - ratio * before) / before.mean()
+    others = before.sum() - before
+    without = np.divide(after.sum() - after, others, np.zeros(others.size), where=others > 0)
+    return float(ratio), (others.size - 1) * (ratio - without)

@@ -150,7 +150,7 @@ def perturb(
     by_batch, condition = tally.by_batch, flipper.condition
     distance = by_batch.mean(axis=0)
     span = (
-        growth.sustained_span(distance, tally.differing, flipper.n_units) if horizon > 1 else None
+        growth.sustained_span(by_batch, tally.differing, flipper.n_units) if horizon > 1 else None
     )
 
     repeats, differing, fewer = [], tally.differing, math.ceil(_FLIPS_IN_A_REPEAT * flips)
@@ -160,7 +160,7 @@ def perturb(
         repeats.append(again.by_batch[0])
         differing = differing[: again.differing.size] + again.differing
     if repeats and span and span.last == horizon:  # a lack of loops may not outlast the drift
-        span = growth.sustained_span(np.mean([distance, *repeats], 0), differing, flipper.n_units)
+        span = growth.sustained_span(np.array([distance, *repeats]), differing, flipper.n_units)
     by_batch = by_batch[:, : repeats[0].size if repeats else None]
     size = np.concatenate(tally.sizes)
     return Perturbation(
