@@ -15,7 +15,7 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-verify: .venv/has-dev
+verify: .venv/has-backends
 	$(BIN)/pytest -s verification
 
 docs: .venv/has-core

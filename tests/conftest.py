@@ -9,7 +9,7 @@ from poise.cli import main
 from poise.core import models
 
 os.environ["MPLBACKEND"] = "Agg"
-os.environ["KERAS_BACKEND"] = "jax"
+os.environ.setdefault("KERAS_BACKEND", "jax")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

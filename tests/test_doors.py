@@ -139,7 +139,7 @@ class TestAModel:
 
         poise.run(Counted(30, seed=1), 1000, to=tmp_path)
         resumed = poise.resume(tmp_path, 3000)
-        assert type(resumed.model()) is Counted and resumed.mean_threshold.size == 4
+        assert type(resumed.model()) is Counted and resumed.mean_threshold.size == 301
         assert "SORN with 30" in poise.report_run(resumed).path.read_text()
 
     def test_it_cannot_take_the_name_of_one_of_poises(self):

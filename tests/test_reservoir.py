@@ -55,3 +55,11 @@ def test_the_readout_is_least_squares_also_with_redundant_units():
 def test_a_misspelt_choice_is_refused():
     with pytest.raises(ValueError, match="'reset', 'carry'"):
         SornReservoir(state="keep").fit(X)
+
+
+def test_it_takes_a_random_state_and_passes_scikit_learns_checks():
+    from sklearn.utils.estimator_checks import check_estimator
+
+    made = [SornReservoir(20, random_state=np.random.RandomState(0)) for _ in range(2)]
+    np.testing.assert_array_equal(*(each.fit_transform(np.eye(9)) for each in made))
+    check_estimator(SornReservoir(20, random_state=0), on_skip=None)

@@ -55,12 +55,19 @@ class SornReservoir(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         output: str = "spikes",
         state: str = "reset",
         params: dict[str, Any] | None = None,
-        random_state: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.n_exc, self.units_per_feature, self.input_gain = n_exc, units_per_feature, input_gain
         self.noise_variance, self.gain, self.passes = noise_variance, gain, passes
         self.output, self.state, self.params = output, state, params
         self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        tags.non_deterministic = True  # a row's states depend on the rows before it
+        return tags
 
     def _choices(self) -> _Choices:
         return _Choices(**{name: getattr(self, name) for name in _Choices.model_fields})
@@ -72,7 +79,9 @@ class SornReservoir(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         features, passes = validate_data(self, X, accept_sparse="csr"), self._choices().passes
         own: Any = {"noise_variance": self.noise_variance, "gain": self.gain}
-        net = Sorn(self.n_exc, seed=self.random_state, **own, **(self.params or {}))
+        seed = self.random_state
+        seed = seed.randint(2**31) if isinstance(seed, np.random.RandomState) else seed
+        net = Sorn(self.n_exc, seed=seed, **own, **(self.params or {}))
         each_feature = stimuli.Symbols(
             sequence=tuple(range(features.shape[1])),
             units_per_symbol=self.units_per_feature,

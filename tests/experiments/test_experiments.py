@@ -16,9 +16,10 @@ def test_every_experiment_runs_to_a_report_with_figures(cli, tmp_path, name):
     summary = json.loads(out)
     assert code == 0 and summary["failed"] == 0 and len(summary["findings"]) > 2
     said = " ".join(summary["findings"])
-    assert re.search(r"\d\.\d", said) and not re.search(
+    assert re.search(r"\d\.\d|\d%", said) and not re.search(
         r"\b(nan|inf|None)\b|[=:(] ?–|is –", said
     ), said
+    assert len(summary["task"].split()) > 10 and len(summary["conclusion"].split()) > 5
     # At this size, structured input leaves the activity above the threshold nearly throughout.
     unfitted = [each for each in summary["findings"] if re.search("too few|cannot be", each)]
     assert len(unfitted) <= (name == "inputs")

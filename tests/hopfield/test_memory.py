@@ -141,7 +141,6 @@ def test_a_memory_with_a_close_neighbour_tolerates_less_noise():
         (lambda m: m.learn(np.ones((4, 16))), "8×8"),
         (lambda m: m.learn([[1] * 64, [1]]), "different sizes"),
         (lambda m: m.learn(np.ones((0, 64))), "empty"),
-        (lambda m: m.learn(glyphs("AB"), ["A", "7"]), "two memories"),
         (lambda m: m.recall("seven"), "array of numbers"),
         (lambda m: m.recall(np.ones(64), order="sequentail"), "Did you mean 'sequential'"),
         (lambda m: m.recall(np.ones(64), clamp=True), "known="),
@@ -218,3 +217,14 @@ def test_many_grey_memories_take_linear_memory_and_the_closest_pair_stays_apart(
     tracemalloc.stop()
     assert [str(outcome) for outcome in found.outcome] == ["memory 777", "memory 12345", "memory 3"]
     assert peak < 20 * greys.nbytes
+
+
+def test_memories_may_share_a_name(tmp_path):
+    patterns = np.random.default_rng(0).choice([-1, 1], (3, 64))
+    memory = poise.Hopfield(64).learn(patterns, ["a", "b", "a"])
+    memory = poise.Hopfield.load(memory.save(tmp_path / "m.npz"))
+    found = [(each.memory, str(each)) for each in memory.recall(patterns).outcome]
+    assert found == [(0, "memory a"), (1, "memory b"), (2, "memory a")]
+    with pytest.raises(ValueError, match="2 memories are named 'a'"):
+        memory.index("a")
+    assert (memory.copy().forget(0).names, memory.forget("a").names) == (("b", "a"), ("b",))

@@ -232,7 +232,9 @@ def test_analyse_judges_an_upload_and_a_run_and_names_a_bad_file(visit, tmp_path
     poise.run(poise.Sorn(50, seed=1), 5000, to=tmp_path / "run")
     page.get_by_label("Run folder on this computer").fill(str(tmp_path / "run"))
     click(page, "Open the run")
-    expect(page.frame_locator("iframe").get_by_text("One flipped unit")).to_be_attached()
+    expect(
+        page.frame_locator("iframe").get_by_text("after a flip, the difference")
+    ).to_be_attached()
 
 
 def test_an_upload_over_the_limit_gets_a_message(visit, tmp_path):

@@ -31,9 +31,10 @@ def allowance(data: Data) -> str | None:
         )
     like, wanted = reached[-1], {each.name for each in declared() if each.compared}
     trusted = ", ".join(name for name in like["trusted"] if name in wanted) or "no measure"
+    error = max(like["timescale_error"], 0.01)
     return (
         f"This is {size.format(**own)}. In simulated networks seen with {size.format(**like)}, "
         f"{like['timescale_found']:.0%} showed a timescale, typically within "
-        f"{like['timescale_error']:.0%} of the truth. Between such recordings, {trusted} put "
+        f"{error:.0%} of the truth. Between such recordings, {trusted} put "
         f"{TRUSTED:.0%} or more of the pairs in the order of their distance from criticality."
     )

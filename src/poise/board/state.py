@@ -211,8 +211,9 @@ class Board:
         memory = self._place_of(self.cells) if memory is None else memory
         if memory is None:
             raise InputError("The grid shows no memory. Pick the one to forget first.")
-        name = self.memory.names[self.memory.index(memory)]
-        self._change_memory(f"Forgot {name}. Undo brings it back.", self.memory.copy().forget(name))
+        place = self.memory.index(memory)
+        note = f"Forgot {self.memory.names[place]}. Undo brings it back."
+        self._change_memory(note, self.memory.copy().forget(place))
 
     def set_rule(self, rule: str) -> None:
         memory = self.memory.with_rule(rule)

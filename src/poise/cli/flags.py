@@ -3,6 +3,8 @@
 import contextlib
 import dataclasses
 import typing
+from collections.abc import Mapping
+from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any
 
@@ -27,8 +29,8 @@ Whole = Annotated[int | None, Parameter(converter=_whole)]
 """A flag that takes 5e6 as well as 5000000, and refuses 2.5."""
 
 
-def flags_for(parameters: type[Parameters], group: str) -> Any:
-    """The type of an argument that collects one flag for each parameter; see `given`."""
+def flags_for(parameters: type[Parameters], group: str, matrices: Mapping[str, str] = {}) -> Any:
+    """The type of an argument that collects a flag for each parameter and matrix; see `given`."""
     fields = []
     for name, declared in parameters.declarations().items():
         unit = f" In {declared.unit}." if declared.unit else ""
@@ -38,6 +40,9 @@ def flags_for(parameters: type[Parameters], group: str) -> Any:
         options = typing.get_args(kind) if isinstance(kind, UnionType) else (kind,)
         kind = Whole if int in options and str not in options else kind | None
         fields.append((name, Annotated[kind, flag], None))
+    for name, description in matrices.items():
+        flag = Parameter(help=f"{description} A file of a matrix [post, pre].", group=group)
+        fields.append((name, Annotated[Path | None, flag], None))
     flags = dataclasses.make_dataclass("Flags", fields, kw_only=True)
     flags.__module__ = __name__  # cyclopts does not look inside the standard library's classes
     return Parameter(name="*")(flags) | None

@@ -49,7 +49,9 @@ def _add_command(model: ModelClass) -> None:
     def command(*, options: Options | None = None, network: Any = None, record: Any = None) -> None:
         _run(model, options or Options(), given(network), given(record))
 
-    command.__annotations__["network"] = flags_for(model.parameter_class, "Network")
+    command.__annotations__["network"] = flags_for(
+        model.parameter_class, "Network", model.matrix_keywords
+    )
     command.__annotations__["record"] = flags_for(Record, "Recording")
     if model.kind in app:
         del app[model.kind]
@@ -82,6 +84,7 @@ def _stimulus(options: Options, configured: Any) -> Any:
 def _run(
     cls: ModelClass, options: Options, network: dict[str, Any], record: dict[str, Any]
 ) -> None:
+    from poise.readers.matrices import with_matrices_read
     from poise.running import config
     from poise.running.phases import checked_phases
 
@@ -89,6 +92,11 @@ def _run(
     settings = config.read_settings(options.config) if options.config else {}
     if (named := str(settings.pop("model", kind)).lower()) != kind.lower():
         raise InputError(f"{options.config} has model = {named!r}, and the command is for {kind}.")
+    folder = options.config.parent if options.config else "."
+    network = {
+        name: value.absolute() if isinstance(value, Path) else value
+        for name, value in network.items()
+    }
     stimulus = _stimulus(options, settings.get("stimulus"))
     flags = {"steps": options.steps, "seed": options.seed, "stimulus": stimulus}
     settings |= network | {name: value for name, value in flags.items() if value is not None}
@@ -97,10 +105,10 @@ def _run(
         key: settings.pop(key) for key in ("steps", "stimulus", "phases") if key in settings
     }
     seed = settings.pop("seed", None)
-    model = cls(seed=seed, **dict(cls.parameter_class(**settings)))
+    model = config.built(cls, seed, with_matrices_read(cls, settings, folder))
     if "phases" not in plan:
         plan.setdefault("steps", model.usual_steps())
-    phases = config.take_phases(plan, options.config.parent if options.config else ".")
+    phases = config.take_phases(plan, folder)
     phases = checked_phases(model, phases)
     steps = sum(phase.steps for phase in phases)
     defaults = {"every": max(10, 10 ** (len(str(steps)) - 4))}  # 1,000 to 10,000 samples

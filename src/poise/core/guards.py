@@ -1,7 +1,7 @@
 """Turning mistakes that Python and NumPy would swallow into errors."""
 
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,19 @@ def unmasked(name: str, values: Any) -> Any:
             "unmasked stretch, or the array with its gaps filled, as by .filled(0)."
         )
     return values
+
+
+def unit_numbers(name: str, units: Any, n_units: int) -> NDArray[np.int64]:
+    """Sorted and each once, from one unit's number, several, or a truth value for each unit."""
+    given = np.atleast_1d(list(units) if isinstance(units, Set) else unmasked(name, units))
+    if given.dtype == bool and given.shape == (n_units,):
+        return np.flatnonzero(given)
+    is_whole = given.ndim == 1 and (given.dtype.kind in "iu" or not given.size)
+    if not (is_whole and ((given >= 0) & (given < n_units)).all()):
+        raise InputError(
+            f"{name} = {units!r:.60} is not allowed. Give: units from 0 to {n_units - 1:,}."
+        )
+    return np.unique(given).astype(np.int64)
 
 
 def plain(name: str, values: Any) -> Any:

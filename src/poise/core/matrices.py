@@ -1,9 +1,10 @@
 """Users' matrices and graphs."""
 
+from types import EllipsisType
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from poise.core.errors import InputError
@@ -11,14 +12,18 @@ from poise.core.guards import unmasked
 
 Matrix: TypeAlias = ArrayLike | sparse.sparray
 """[post, pre], dense or sparse; or a NetworkX graph, whose edges lead from pre to post."""
+_Shape = tuple[int, int] | EllipsisType | None
 
 
 def _is_graph(matrix: Any) -> bool:
     return hasattr(matrix, "adjacency")
 
 
-def as_sparse(name: str, matrix: Matrix, shape: tuple[int, int] | None = None) -> Any:
-    """A CSC array of its own, [post, pre], of finite numbers. Without a `shape`, it is square."""
+def as_sparse(name: str, matrix: Matrix, shape: _Shape = None) -> Any:
+    """A CSC array of its own, [post, pre], of finite numbers.
+
+    Without a `shape` it is square, and with `...` it may have any.
+    """
     given: Any = unmasked(name, matrix)
     try:
         if _is_graph(given):
@@ -34,10 +39,21 @@ def as_sparse(name: str, matrix: Matrix, shape: tuple[int, int] | None = None) -
         raise InputError(
             f"{name} = {matrix!r:.60} is not allowed. Give: a matrix, or a NetworkX graph."
         ) from None
-    if found.shape != (shape or (found.shape[0],) * 2):
+    if shape is not ... and found.shape != (shape or (found.shape[0],) * 2):
         raise InputError(f"{name} has shape {found.shape}. Give: {shape or 'a square matrix'}.")
     found.sum_duplicates()
     if not np.isfinite(found.data).all():
         raise InputError(f"{name} holds {found.data[~np.isfinite(found.data)][0]}. Give: numbers.")
     found.eliminate_zeros()
     return found
+
+
+def as_dense(name: str, matrix: Matrix, shape: tuple[int, int]) -> NDArray[np.float64]:
+    if (
+        type(matrix) is np.ndarray
+        and matrix.dtype == float
+        and np.isfinite(matrix).all()
+        and matrix.shape == shape
+    ):
+        return matrix  # as it is, since it may be large
+    return np.asarray(as_sparse(name, matrix, shape).toarray())

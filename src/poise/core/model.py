@@ -14,9 +14,9 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from poise.core import models, stepping
+from poise.core import models, stepping, turnover
 from poise.core.errors import InputError
-from poise.core.guards import read_only, refuse_new_attribute, unmasked
+from poise.core.guards import read_only, refuse_new_attribute, unit_numbers, unmasked
 from poise.core.parameters import Parameters, whole_number
 from poise.core.stepping import Arrays as Arrays
 from poise.core.stepping import Drive
@@ -28,7 +28,8 @@ Pools = Mapping[str | int, tuple[int, ...]]
 Ranges = dict[str, tuple[float, float]]
 """A "size_range" and a "duration_range" for power-law fits. One that is missing is searched."""
 
-_BASE_ATTRIBUTES = {"_params", "_seed", "_arrays", "_holder", "step", "pools", "matrix_shapes"}
+_BASE_ATTRIBUTES = {"_params", "_seed", "_arrays", "_holder", "_lesioned"}
+_BASE_ATTRIBUTES |= {"step", "pools", "matrix_shapes"}
 
 P = TypeVar("P", bound=Parameters)
 
@@ -75,6 +76,9 @@ class Model(Generic[P]):
     parameter_class: ClassVar[type[Parameters]] = Parameters
     revision: ClassVar[int] = 1
     """Raised whenever a seed starts to give another run, so that sweeps do not reuse the old."""
+    matrix_keywords: ClassVar[Mapping[str, str]] = {}
+    """The constructor's keywords that take a matrix, each with a description for its flag."""
+    _lesioned: NDArray[np.int64] = read_only(np.empty(0, np.int64))
     step: int = 0
     pools: Pools = MappingProxyType({})
     """The units of every symbol that this network has been shown. Runs replace it."""
@@ -138,6 +142,10 @@ class Model(Generic[P]):
         """Each weight matrix by name, [post, pre], as a NumPy or SciPy sparse array."""
         return {name: array for name, array in self.arrays.items() if array.ndim == 2}
 
+    def per_unit(self) -> Arrays:
+        """The quantities that have a value for each unit, by name, for `Record(per_unit=...)`."""
+        return {name: array for name, array in self.arrays.items() if array.ndim == 1}
+
     # How its runs are analysed.
 
     def usual_steps(self) -> int:
@@ -195,6 +203,11 @@ class Model(Generic[P]):
         return {"spikes": self._arrays["spikes"].size}
 
     @property
+    def n_units(self) -> int:
+        """Of all rasters together."""
+        return sum(self.raster_widths.values())
+
+    @property
     def n_inputs(self) -> int:
         """The number of units that a stimulus reaches."""
         return self.raster_widths["spikes"]
@@ -204,16 +217,22 @@ class Model(Generic[P]):
         return {name: matrix.shape for name, matrix in self.matrices().items()}
 
     def advance(
-        self, steps: int, drive: ArrayLike | None = None, *, spikes: bool = False
+        self,
+        steps: int,
+        drive: ArrayLike | None = None,
+        *,
+        spikes: bool = False,
+        turnover: bool = False,
     ) -> Arrays:
         """Take `steps` steps under an input of shape (steps, n_inputs), or under none.
 
         Returns one row per step for "activity" and the model's other fast quantities. With
-        `spikes`, it adds each raster, packed as by `numpy.packbits(..., bitorder="little")`.
+        `spikes`, it adds each raster, packed as by `numpy.packbits(..., bitorder="little")`. With
+        `turnover`, it adds the births and deaths of each matrix's synapses.
         """
         if vars(self).get("_holder") != threading.get_ident():  # in a run, it is held already
             with self.held():
-                return Model.advance(self, steps, drive, spikes=spikes)
+                return Model.advance(self, steps, drive, spikes=spikes, turnover=turnover)
         steps = whole_number("steps", steps)
         if drive is not None:
             drive = np.require(np.asarray(unmasked("drive", drive)), np.float64, ["C", "W"])
@@ -224,8 +243,11 @@ class Model(Generic[P]):
                 )
             if not np.isfinite(drive).all():
                 raise InputError("drive holds NaN or infinity. Give: finite numbers.")
-        recorded = self._advance(steps, drive, spikes)
-        vars(self)["step"] = self.step + steps
+        stop = self.step + steps
+        recorded = (self._advance_with_turnover if turnover else self._advance)(
+            steps, drive, spikes
+        )
+        vars(self)["step"] = stop
         return recorded
 
     def _input(self, steps: int, drive: Drive | None) -> Drive:
@@ -235,6 +257,17 @@ class Model(Generic[P]):
         """`advance` on checked arguments, from `self.step`, which it leaves alone."""
         states = stepping.states(self, self._arrays, self._input(steps, drive), learning=True)
         return stepping.recorded(states, steps, self.raster_widths["spikes"], spikes)
+
+    def _advance_with_turnover(self, steps: int, drive: Drive | None, spikes: bool) -> Arrays:
+        """By comparing the matrices after every step."""
+        links = turnover.existing(self.matrices())
+        pieces = [self._advance(0, None, spikes) | turnover.between(links, links, self.step)]
+        for row in range(steps):
+            piece = self._advance(1, None if drive is None else drive[row : row + 1], spikes)
+            before, links = links, turnover.existing(self.matrices())
+            pieces.append(piece | turnover.between(before, links, self.step))
+            vars(self)["step"] = self.step + 1
+        return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
 
     def flip_distances(
         self, units: NDArray[np.int64], horizon: int, drive: Drive | None
@@ -262,6 +295,28 @@ class Model(Generic[P]):
     def _adapt(self, before: P) -> None:
         """Bring whatever is derived from the parameters up to date. `before` were the last."""
 
+    @property
+    def lesioned(self) -> NDArray[np.int64]:
+        """The units that have been lesioned."""
+        return self._lesioned
+
+    def lesion(self, units: ArrayLike) -> None:
+        """Silence some units and cut them off, for good. They are numbered as in `spikes`."""
+        more = np.setdiff1d(self.checked_lesion(units), self._lesioned)
+        if more.size:
+            with self.held():
+                self._lesioned = read_only(np.union1d(self._lesioned, more))
+                self._cut()
+
+    def checked_lesion(self, units: ArrayLike) -> NDArray[np.int64]:
+        if not self._arrays and type(self)._cut is Model._cut:
+            raise InputError(f"A {self.kind} network cannot be lesioned.")
+        return unit_numbers("lesion", units, self.n_units)
+
+    def _cut(self) -> None:
+        """Carry out `lesioned`. A step in NumPy then keeps those units silent."""
+        self._arrays["spikes"][self._lesioned] = 0
+
     # Saving and copying.
 
     def user_code(self) -> dict[str, Any]:
@@ -271,7 +326,7 @@ class Model(Generic[P]):
     def state(self) -> Arrays:
         """Copies of the arrays that `restore` needs."""
         if self._arrays:
-            stepping.require_nothing_else_matters(self, _BASE_ATTRIBUTES)
+            stepping.require_nothing_else_matters(self, _BASE_ATTRIBUTES, self.seed)
         return stepping.flattened(self._arrays)
 
     @classmethod
@@ -281,6 +336,30 @@ class Model(Generic[P]):
         model.step, model._arrays = step, stepping.unflattened(state)
         return model
 
+    def stored_state(self) -> Arrays:
+        """`state`, and what every model has."""
+        return self.state() | ({"lesioned": self._lesioned} if self._lesioned.size else {})
+
+    @classmethod
+    def from_stored(
+        cls, params: Mapping[str, Any], seed: int, step: int, state: Arrays, **user_code: Any
+    ) -> Self:
+        """`restore`, from a `stored_state`."""
+        own = {name: array for name, array in state.items() if name != "lesioned"}
+        model = cls.restore(params, seed, step, own, **user_code)
+        if "lesioned" in state:
+            model.lesion(state["lesioned"])
+        return model
+
+    def reseeded(self, seed: int, **user_code: Any) -> Self:
+        """A twin that will see other noise, and may get other functions of the user's."""
+        if self._arrays:
+            stepping.require_nothing_else_matters(self, _BASE_ATTRIBUTES, seed)
+        arguments = (dict(self.params), checked_seed(seed), self.step, self.stored_state())
+        twin = self.from_stored(*arguments, **self.user_code() | user_code)
+        twin.pools = dict(self.pools)
+        return twin
+
     def copy(self) -> Self:
         """An independent twin, which will see the same noise."""
         return copy.copy(self)
@@ -288,8 +367,8 @@ class Model(Generic[P]):
     def __reduce__(self) -> tuple[Any, ...]:
         """Worker processes and `copy.deepcopy` get a restored model, with its arrays aligned."""
         self._require_holder(vars(self).get("_holder"))
-        restore = functools.partial(self.restore, **self.user_code())
-        arguments = (dict(self.params), self.seed, self.step, self.state())
+        restore = functools.partial(self.from_stored, **self.user_code())
+        arguments = (dict(self.params), self.seed, self.step, self.stored_state())
         return restore, arguments, {"pools": dict(self.pools)}
 
     # Guards.

@@ -48,6 +48,8 @@ def states(
         try:
             if model.update(state, drive[step], rng) is not None:  # type: ignore[func-returns-value]
                 raise InputError('update must return nothing. Give: state["spikes"] = ...')
+            if model.lesioned.size:
+                state["spikes"][model.lesioned] = 0
             if learning:
                 model.learn(state, before, rng)
         finally:
@@ -132,12 +134,12 @@ def flip_distances(
     return distances
 
 
-def require_nothing_else_matters(model: "Model[Any]", known: Set[str]) -> None:
-    """Refuse attributes that a model built from the same parameters and seed would not have."""
+def require_nothing_else_matters(model: "Model[Any]", known: Set[str], seed: int) -> None:
+    """Refuse attributes that a model built from its parameters and this seed would not have."""
     own, name = vars(model).keys() - known, type(model).__name__
     remedy = "Make a setting a parameter, and put whatever changes into initial_state."
     try:
-        fresh = vars(type(model)(seed=model.seed, **dict(model.params))) if own else {}
+        fresh = vars(type(model)(seed=seed, **dict(model.params))) if own else {}
     except TypeError as error:
         raise InputError(
             f"{name} cannot be built from its parameters ({error}). {remedy}"

@@ -43,10 +43,11 @@ def run_experiment(
 
     if name not in EXPERIMENTS:
         raise unknown_name("experiment", name, EXPERIMENTS)
-    definition = import_module(f"poise.experiments.{name.replace('-', '_')}").experiment
+    module = import_module(f"poise.experiments.{name.replace('-', '_')}")
+    definition = module.experiment
     for option in options.keys() - inspect.signature(definition).parameters.keys():
         raise InputError(f"The experiment {name} has no option {option}.")
     study = Study(out, size, workers=workers, scheduler=scheduler, progress=progress)
     flags = [] if size == "default" else [f"--{size}"]
     flags += [f"--{option.replace('_', '-')} {value}" for option, value in options.items()]
-    return study.report(name, flags, definition(study, **options))
+    return study.report(name, flags, module.TASK, definition(study, **options))

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from poise.analysis.scaling import EXPONENTS
@@ -19,8 +20,18 @@ from poise.running.loop import run
 from poise.sorn import SornParams
 from poise.sorn.protocol import RANGES, avalanche_threshold
 
+TASK = (
+    "SORNs develop without input. The avalanches of their activity are pooled, and power laws are "
+    "fitted to their sizes and durations on the ranges of the 2017 paper."
+)
 _OTHER_THRESHOLDS = (0.25, 0.75, 1.0)
-_PUBLISHED = ("1.23 (a rerun of the authors' program)", "1.34 (the same)", "1.3 (the paper)")
+_PUBLISHED_UNITS, _PUBLISHED_VALUES = 200, (1.23, 1.34, 1.3)
+_SOURCES = ("a rerun of the authors' program", "the same", "the paper")
+_PUBLISHED = [
+    f"{value} ({source})" for value, source in zip(_PUBLISHED_VALUES, _SOURCES, strict=True)
+]
+_REPRODUCED_WITHIN = 0.1
+"""About twice the sampling error of a pool of 50."""
 
 
 def network(n_exc: int, seed: int, steps: int) -> list[dict[str, Any]]:
@@ -98,7 +109,10 @@ def experiment(study: Study, n_exc: int | None = None) -> Story:
         taus_at = (f"{each.numbers['size_exponent']:.2f} at {n!s}" for n, each in by_size.items())
         findings.append(f"The size exponent is {', '.join(taus_at)} units.")
         sections.append(Section("Network sizes", ensemble.compared(by_size, "Units", "N = ")))
-    return Story("SORN avalanches", findings, sections=sections, numbers=numbers)
+    conclusion = _conclusion(pool, main)
+    return Story(
+        "SORN avalanches", findings, sections=sections, numbers=numbers, conclusion=conclusion
+    )
 
 
 def _fitted(pool: Pool) -> list[Any]:
@@ -118,3 +132,15 @@ def _scatter(pool: Pool, name: str, ax: Axes) -> None:
     ax.axhline(pool.numbers[name], color=style.RED, linewidth=1, label="pooled")
     ax.set(xlabel="Final EE connection fraction", ylabel=name.replace("_", " ").capitalize())
     ax.legend()
+
+
+def _conclusion(pool: Pool, n_exc: int) -> str:
+    found = [pool.numbers[name] for name in EXPONENTS]
+    if np.isnan(found).any():
+        return "There are too few avalanches to fit."
+    spread = f"One network's size exponent is {plus_minus(pool.rows['size_exponent'])}."
+    if n_exc != _PUBLISHED_UNITS:
+        return f"The pool's sizes give {pool.sizes_in_words}. {spread}"
+    apart = np.abs(np.subtract(found, _PUBLISHED_VALUES)).max()
+    answer = "reproduce" if apart <= _REPRODUCED_WITHIN else "do not reproduce"
+    return f"The pool's exponents {answer} the published ones, up to {apart:.2f} off. {spread}"

@@ -14,6 +14,10 @@ from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
 
+TASK = (
+    "A Hopfield memory learns more and more random patterns by each rule. The load is their "
+    "number over that of the units."
+)
 _HEBB_LOADS = [0.1, 0.12, 0.14, 0.16, 0.2]
 
 
@@ -108,4 +112,15 @@ def experiment(study: Study) -> Story:
             ],
         ),
     ]
-    return Story("Hopfield capacity", findings, sections=sections, numbers={"loads_held": held})
+    most = max(recalled for _, recalled in held.values())
+    conclusion = (
+        f"From noisy cues, {' and '.join(rule for rule in held if held[rule][1] == most)} recall "
+        f"the most: a load of {most:g}, against {held['hebb'][1]:g} with Hebb's rule."
+    )
+    return Story(
+        "Hopfield capacity",
+        findings,
+        sections=sections,
+        numbers={"loads_held": held},
+        conclusion=conclusion,
+    )

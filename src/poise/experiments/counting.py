@@ -14,6 +14,11 @@ from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
 
+TASK = (
+    "The words ABⁿC and DEⁿF follow each other at random, and a linear readout of a SORN predicts "
+    "each next letter. To foresee the C or the F, the network must count the n letters before it."
+)
+
 
 def words(n: int) -> stimuli.RandomWords:
     return stimuli.RandomWords(words=("A" + "B" * n + "C", "D" + "E" * n + "F"))
@@ -52,14 +57,14 @@ def experiment(study: Study) -> Story:
     ]
     means: Any = table.pivot_table(["accuracy", "last_letter"], "network", "n", sort=False)
     findings = [
-        f"{str(network).capitalize()}: accuracy {', '.join(f'{x:.2f}' for x in row['accuracy'])}, "
-        f"and {', '.join(f'{x:.2f}' for x in row['last_letter'])} on the last letter, which takes "
-        "counting."
+        f"{str(network).capitalize()}: the last letter is right in "
+        + ", ".join(f"{share:.0%} at n = {n}" for n, share in row["last_letter"].items())
+        + "."
         for network, row in means.iterrows()
     ]
     findings.append(
-        f"Those are at n = {', '.join(map(str, lengths))}, where repeating the current letter "
-        f"scores {', '.join(f'{(n - 1) / (n + 1):.2f}' for n in lengths)}."
+        "Accuracy over all letters says little, since merely repeating the current letter scores "
+        f"{(lengths[-1] - 1) / (lengths[-1] + 1):.0%} at n = {lengths[-1]}."
     )
     header = ("Network", "n", "Accuracy", "Last letter")
     blocks: Any = [
@@ -67,4 +72,11 @@ def experiment(study: Study) -> Story:
         Table(header, rows, "± is the standard deviation over seeds. Noise is off in the test."),
     ]
     numbers = {name: means[name].to_dict("index") for name in ("accuracy", "last_letter")}
-    return Story("Counting", findings, sections=[Section("Scores", blocks)], numbers=numbers)
+    conclusion = tasks.reach(means["last_letter"], "counts to n = {}", "does not count")
+    return Story(
+        "Counting",
+        findings,
+        sections=[Section("Scores", blocks)],
+        numbers=numbers,
+        conclusion=conclusion,
+    )

@@ -24,6 +24,11 @@ from poise.running.loop import run
 from poise.running.perturbation import perturb
 from poise.sorn import Sorn
 
+TASK = (
+    "Networks are moved from order to chaos by their noise, their gain or their degree. At each "
+    "setting they count letters and recall random symbols, and flips show how near to criticality "
+    "they are. Is learning best at the edge?"
+)
 _DELAYS = 20
 _EDGE = (0.95, 1.05)
 """Of growth: in ten steps, a difference changes by less than a factor of 1.7."""
@@ -81,7 +86,7 @@ def _scored(prepare: Any, steps: int) -> dict[str, float]:
 
 def _shaped(seed: int, steps: int, stimulus: Any, **params: Any) -> Sorn:
     net = Sorn(seed=seed, **params)
-    run(net, steps, stimulus=stimulus)
+    run(net, steps, stimulus=stimulus, record={"every": None})
     return net.frozen()
 
 
@@ -101,7 +106,7 @@ def rewiring_degree(seed: int, steps: int, factors: list[float]) -> list[dict[st
         net.remove_links(max(0, -change))
         for weight in (1, -1):
             net.add_links(max(0, change // 2), weight)
-        run(net, 200, stimulus=stimulus)
+        run(net, 200, stimulus=stimulus, record={"every": None})
         return net
 
     return [
@@ -209,7 +214,7 @@ def experiment(study: Study) -> Story:
     inputs = study.sweep(predictability, {}, seeds, steps=steps, shares=shares).table
 
     peaks = {(family, task): peak_of(tables[family], task) for task in _SCORES for family in tables}
-    findings = [*answer(peaks), *(_best_input(inputs, name) for name in _GAINS)]
+    conclusion, *findings = [*answer(peaks), *(_best_input(inputs, name) for name in _GAINS)]
     columns = [name for task in _SCORES for name in (f"{task}_growth", task)]
     rows = [
         (family, setting, *(plus_minus(some[name]) for name in columns))
@@ -240,4 +245,6 @@ def experiment(study: Study) -> Story:
     numbers = {
         "peaks": {f"{task} against {family}": peak for (family, task), peak in peaks.items()}
     }
-    return Story("Is learning best at the edge of criticality?", findings, [], sections, numbers)
+    return Story(
+        "Is learning best at the edge of criticality?", findings, [], sections, numbers, conclusion
+    )

@@ -19,6 +19,8 @@ from poise.sorn import Sorn
 from poise.sorn.protocol import RANGES, avalanche_threshold
 from poise.sweeps import Results
 
+_CLOSE_FIT = 0.05
+
 
 def developed(seed: int, steps: int, **params: Any) -> Sorn:
     net = Sorn(seed=seed, **params)
@@ -110,3 +112,16 @@ def compared(pools: Mapping[Any, Pool], heading: str, prefix: str = "") -> list[
 
 def numbers_of(pools: Mapping[Any, Pool]) -> dict[str, Any]:
     return {str(label): pool.numbers for label, pool in pools.items()}
+
+
+def power_laws_among(pools: Mapping[str, Pool]) -> str:
+    """In which conditions the sizes fall off as a power law, and in which they do not."""
+    holds = {
+        name: pool.numbers["size_distance"] <= _CLOSE_FIT and pool.numbers["size_exponent"] > 1
+        for name, pool in pools.items()
+    }
+    yes, no = ("; ".join(name for name in pools if holds[name] == side) for side in (True, False))
+    law = f"a power law (τ above 1, at a KS distance of up to {_CLOSE_FIT})"
+    if not yes:
+        return f"In no condition do the sizes follow {law}."
+    return f"The sizes follow {law} {yes}." + (f" They do not {no}." if no else "")

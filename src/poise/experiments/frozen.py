@@ -9,6 +9,10 @@ from poise.report.story import Story
 from poise.running.loop import run
 from poise.sorn import RULES, Sorn
 
+TASK = (
+    "Developed SORNs go on with some or all of their plasticity rules frozen. Their avalanches "
+    "are set beside those of networks that never learnt."
+)
 _BRANCHES = {
     "all rules": RULES,
     "no rules": (),
@@ -57,6 +61,18 @@ def experiment(study: Study) -> Story:
             ("Without it", ["all rules", *_UNTRAINED]),
         )
     ]
+    conclusion = ensemble.power_laws_among(
+        {
+            "with all rules": pools["all rules"],
+            "with all rules frozen after development": pools["no rules"],
+            "with intrinsic plasticity alone after it": pools["intrinsic plasticity alone"],
+            "in a network that never learnt": pools["untrained, no rules"],
+        }
+    )
     return Story(
-        "Frozen plasticity", findings, sections=sections, numbers=ensemble.numbers_of(pools)
+        "Frozen plasticity",
+        findings,
+        sections=sections,
+        numbers=ensemble.numbers_of(pools),
+        conclusion=conclusion,
     )

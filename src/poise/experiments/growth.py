@@ -22,6 +22,10 @@ from poise.running.perturbation import perturb
 from poise.sorn import Sorn
 from poise.sweeps import Results
 
+TASK = (
+    "One unit is flipped, and the network is compared with a twin that was left alone. The mean "
+    "number of units that differ fades below the critical point, and grows above it."
+)
 _COLUMNS = {
     "branching": "After one step",
     "growth": "Growth",
@@ -109,13 +113,18 @@ def experiment(study: Study) -> Story:
     )
     curves = [partial(_distances, *own, name) for name, own in models.items()]
     by_size = [against(rewired.table, "n", y, ylabel=_COLUMNS[y]) for y in list(_COLUMNS)[:3]]
-    task = (
-        "One unit is flipped, and the network is compared with a twin that was left alone. The "
-        "mean number of units that differ fades below the critical point, and grows above it."
-    )
     sections = [
-        Section("The distance after a flip", [task, Panels("Means over seeds.", curves), table]),
+        Section("The distance after a flip", [Panels("Means over seeds.", curves), table]),
         Section("The rewiring network by size", [Panels("Means with 95% intervals.", by_size)]),
     ]
     numbers = {"growth": {name: rows["growth"].mean() for name, rows in groups}}
-    return Story("Does a flip die out or grow?", findings, sections=sections, numbers=numbers)
+    conclusion = " ".join(
+        f"{name}: {_verdicts(results.table)}." for name, (results, _) in models.items()
+    )
+    return Story(
+        "Does a flip die out or grow?",
+        findings,
+        sections=sections,
+        numbers=numbers,
+        conclusion=conclusion,
+    )

@@ -15,9 +15,14 @@ from poise.report.story import Story
 from poise.running.loop import run
 from poise.sorn import Sorn
 
+TASK = (
+    "A strong input is switched on in a developed SORN. The avalanches of its first steps are "
+    "compared with those before it, and with those after the network has adapted."
+)
 _FIRST_STEPS = 20
 _LEAD = 100
 _FOLLOW = 1000
+_PLAIN = {"every": None}
 
 
 def _symbols(onset: int) -> stimuli.Stimulus:
@@ -31,9 +36,9 @@ def _trials(
     """The avalanches under way in each trial's first steps, followed to their ends."""
     traces, sizes, durations = [], [], []
     for _ in range(count):
-        lead = run(net, _FOLLOW, stimulus=background).activity
+        lead = run(net, _FOLLOW, stimulus=background, record=_PLAIN).activity
         stimulus = _symbols(net.step) if switch_on else background
-        trace = np.r_[lead, run(net.copy(), _FOLLOW, stimulus=stimulus).activity]
+        trace = np.r_[lead, run(net.copy(), _FOLLOW, stimulus=stimulus, record=_PLAIN).activity]
         found = avalanches(trace, threshold)
         early = (found.start + found.duration > _FOLLOW) & (found.start < _FOLLOW + _FIRST_STEPS)
         sizes.append(found.size[early])
@@ -90,4 +95,17 @@ def experiment(study: Study) -> Story:
         Section("Activity", [method, Panels("The mean over trials and networks.", [traces])]),
         Section("Avalanches", ensemble.compared(pools, "Time")),
     ]
-    return Story("Input onset", findings, sections=sections, numbers=ensemble.numbers_of(pools))
+    before, onset, after = (
+        np.median(pools[time].size) for time in ("before", "onset", "long after")
+    )
+    conclusion = (
+        f"At the onset, the median avalanche is {onset / before:.1f} times as large as before. "
+        f"Once the network has adapted, it is {after / before:.1f} times as large."
+    )
+    return Story(
+        "Input onset",
+        findings,
+        sections=sections,
+        numbers=ensemble.numbers_of(pools),
+        conclusion=conclusion,
+    )

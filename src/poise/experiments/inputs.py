@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from poise import stimuli
 from poise.core.seedwise import margin, plus_minus
 from poise.experiments import ensemble
@@ -13,6 +15,11 @@ from poise.report.sweep import against
 from poise.running.loop import run
 from poise.running.perturbation import perturb
 
+TASK = (
+    "A developed SORN gets no input, or one of three kinds with the same mean and variance. At "
+    "checkpoints, flips show whether it has become more chaotic, and avalanches whether its power "
+    "law has lasted."
+)
 _MEAN, _SD = 0.05, math.sqrt(0.05 * 0.95)
 _FLIPS = {"flips": 10, "spacing": 5, "horizon": 50, "drift": 0}
 """Close together, so that they show the network at its checkpoint."""
@@ -131,4 +138,17 @@ def experiment(study: Study) -> Story:
         Section("Avalanches at the end", ensemble.compared(pools[checkpoints[-1]], "Input")),
     ]
     numbers = {str(at): ensemble.numbers_of(some) for at, some in pools.items()}
-    return Story("Four kinds of input", findings, sections=sections, numbers=numbers)
+    last = growth[checkpoints[-1]]
+    leads = last.drop(columns="none").sub(last["none"], axis=0)
+    sides = np.sign(leads.mean()) * (leads.mean().abs() > margin(leads.std(), len(leads)))
+    effects = {1: "grow faster", -1: "fade sooner", 0: "do as without input"}
+    conclusion = (
+        "In the end, "
+        + "; ".join(
+            f"under {name} input flips {effects[side]}" for name, side in sides.fillna(0).items()
+        )
+        + "."
+    )
+    return Story(
+        "Four kinds of input", findings, sections=sections, numbers=numbers, conclusion=conclusion
+    )

@@ -13,6 +13,7 @@ from poise.report.page import Panels, Section
 from poise.report.story import Story
 from poise.running.loop import run
 
+TASK = "SORNs develop under weak, middling and strong noise, and their avalanches are compared."
 _VARIANCES = [0.005, 0.05, 5.0]
 
 
@@ -45,4 +46,13 @@ def experiment(study: Study) -> Story:
         Section("Activity", [Panels("Independent units would have an SD of 4.2.", [histograms])]),
         Section("Avalanches", ensemble.compared(pools, "Noise variance", "variance ")),
     ]
-    return Story("Noise", findings, sections=sections, numbers=ensemble.numbers_of(pools))
+    conclusion = ensemble.power_laws_among(
+        {f"at a variance of {variance:g}": pool for variance, pool in pools.items()}
+    )
+    return Story(
+        "Noise",
+        findings,
+        sections=sections,
+        numbers=ensemble.numbers_of(pools),
+        conclusion=conclusion,
+    )

@@ -12,6 +12,10 @@ from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
 
+TASK = (
+    "One random string over ten symbols is repeated, and a linear readout of a SORN predicts each "
+    "next symbol. The longer the string, the more of its past the network must keep."
+)
 _BASELINE = "best guess from the current symbol"
 
 
@@ -44,6 +48,11 @@ def experiment(study: Study) -> Story:
         Table(("Length", *map(str, lengths)), rows, "± is the SD over seeds."),
     ]
     numbers = {"accuracy": means.to_dict("index")}
+    conclusion = tasks.reach(means, "learns a string of {} symbols", "learns no string")
     return Story(
-        "Random sequences", findings, sections=[Section("Scores", blocks)], numbers=numbers
+        "Random sequences",
+        findings,
+        sections=[Section("Scores", blocks)],
+        numbers=numbers,
+        conclusion=conclusion,
     )

@@ -20,6 +20,11 @@ from poise.rewiring import Rewiring
 from poise.running.loop import run
 from poise.running.perturbation import perturb
 
+TASK = (
+    "Rewiring networks organise themselves from empty, sparse and crowded starts, and at other "
+    "sizes, strengths of noise and windows."
+)
+_SAME_BRANCHING = 0.05
 _SLOW = {"degree_exc": "K+", "degree_inh": "K−", "branching": "Branching"}
 
 
@@ -127,5 +132,16 @@ def experiment(study: Study) -> Story:
         ),
         Section("Noise and window", [Panels("Means with 95% intervals.", dependence)]),
     ]
-    numbers = {**begun.table[columns].mean().to_dict(), "cutoff_exponent": collapse.cutoff_exponent}
-    return Story("The rewiring network", findings, sections=sections, numbers=numbers)  # type: ignore[arg-type]
+    numbers: Any = {
+        **begun.table[columns].mean().to_dict(),
+        "cutoff_exponent": collapse.cutoff_exponent,
+    }
+    by_start = begun.table.groupby("start")["branching"].mean()
+    apart = by_start.max() - by_start.min()
+    conclusion = (
+        f"The starts {'meet' if apart <= _SAME_BRANCHING else 'have not met'}: their branching "
+        f"ends within {apart:.2f} of each other, {by_start.mean() - 1:+.2f} from the critical 1."
+    )
+    return Story(
+        "The rewiring network", findings, sections=sections, numbers=numbers, conclusion=conclusion
+    )

@@ -14,7 +14,7 @@ from poise.core.errors import InputError, unknown_name
 from poise.core.files import StrPath
 from poise.core.outputs import REPORT_FILES, Outputs
 from poise.core.spreadsheet import frame_as_csv
-from poise.report.page import Bullets, Notice, Report, Section, write_report
+from poise.report.page import Block, Bullets, Notice, Report, Section, write_report
 from poise.report.story import Story
 from poise.report.sweep import failure_notices
 from poise.sorn import Sorn
@@ -70,14 +70,17 @@ class Study:
             return dataclasses.replace(results, table=results.table[results.table["error"].isna()])
         return results
 
-    def report(self, name: str, flags: Sequence[str], story: Story) -> Report:
+    def report(self, name: str, flags: Sequence[str], task: str, story: Story) -> Report:
         warnings = list(story.warnings)
         if self.size == "quick":
             warnings.append(Notice("This is the quick size.", "It is too small to conclude from."))
-        findings = [f"{notice.headline} {notice.text}" for notice in warnings] + [*story.findings]
+        findings = [f"{notice.headline} {notice.text}" for notice in warnings]
+        findings += [f"The task: {task}", f"Conclusion: {story.conclusion}", *story.findings]
         summary = {"experiment": name, "size": self.size, "failed": len(self._failures)}
+        summary |= {"task": task, "conclusion": story.conclusion}
         summary |= {"findings": findings + self._failures[:5], **story.numbers}
-        opening = [*failure_notices(self._failures), *warnings, Bullets(story.findings)]
+        opening: list[Block] = [*failure_notices(self._failures), *warnings, task]
+        opening += [Notice("Conclusion.", story.conclusion), Bullets(story.findings)]
         sections = [Section("Findings", opening), *story.sections]
         command = " ".join(["poise experiment", name, *flags])
         path = write_report(

@@ -11,6 +11,7 @@ from poise.sorn import Sorn
 from poise.stimuli import SymbolStimulus
 
 STEPS = 5000
+_SOLVED = 0.9
 NETWORKS: dict[str, Any] = {
     "plastic": {"noise_variance": 0.0},
     "plastic, with noise": {"noise_variance": 0.05},
@@ -25,7 +26,7 @@ def shaped(
     settings = NETWORKS[network]
     net = Sorn(seed=seed, **params, **(settings or {}))
     net = net.frozen() if settings is None else net
-    run(net, steps, stimulus=stimulus)
+    run(net, steps, stimulus=stimulus, record={"every": None})
     net.change(noise_variance=0.0)
     return net.frozen()
 
@@ -49,3 +50,14 @@ def pair_counts(symbols: NDArray[np.intp], n_symbols: int) -> NDArray[np.intp]:
     """How often each symbol (column) follows each (row); a row's greatest is the bigram guess."""
     pairs = np.bincount(symbols[:-1] * n_symbols + symbols[1:], minlength=n_symbols**2)
     return pairs.reshape(n_symbols, n_symbols)
+
+
+def reach(scores: Any, success: str, failure: str) -> str:
+    """How far each of `NETWORKS` gets, from its mean score at each length."""
+    parts = []
+    for network in NETWORKS:
+        solved = (scores.loc[network].sort_index() >= _SOLVED).cummin()
+        how_far = success.format(solved[solved].index.max()) if solved.any() else failure
+        parts.append(f"{network}, it {how_far}")
+    tried = ", ".join(map(str, scores.columns))
+    return f"{'; '.join(parts).capitalize()}. That is at {_SOLVED:.0%} or better, of {tried} tried."

@@ -8,7 +8,7 @@ import numpy as np
 from poise import stimuli
 from poise.core.errors import InputError
 from poise.core.files import StrPath
-from poise.core.seedwise import plus_minus
+from poise.core.seedwise import margin, plus_minus
 from poise.experiments import ensemble, tasks
 from poise.experiments.study import Study
 from poise.report.page import Code, Panels, Section, Table
@@ -19,6 +19,10 @@ from poise.running.loop import run
 from poise.running.perturbation import perturb
 from poise.sorn import Sorn
 
+TASK = (
+    "A SORN hears a text, one character a step, and a linear readout predicts each next character "
+    "of a part that it was not trained on."
+)
 _LEAST_CHARACTERS = 1000
 _MOST_SYMBOLS = 500
 _WRITTEN = 300
@@ -66,6 +70,12 @@ def signatures(driven: bool, seed: int, text: str, transient: int, steps: int) -
     )
     row = {"input": "text" if driven else "none", "growth": flips.growth}
     return row | ensemble.measured(activity)
+
+
+def _side(lead: Any) -> str:
+    if abs(lead.mean()) <= margin(lead.std(ddof=1), lead.size):
+        return "about as well as"
+    return "better than" if lead.mean() > 0 else "worse than"
 
 
 def _python_manual() -> str:
@@ -116,4 +126,25 @@ def experiment(study: Study, text: StrPath | None = None) -> Story:
         Section("Avalanches", ensemble.compared(pools, "Input")),
     ]
     numbers = {"accuracy": {name: values.mean() for name, values in scores.items()}}
-    return Story("Text", findings, sections=sections, numbers=numbers | ensemble.numbers_of(pools))
+    plastic, fixed = (
+        scores[f"SORN, {name}"].to_numpy() for name in ("plastic", "without plasticity")
+    )
+    leads = {
+        "a bigram": plastic - scores["bigram"].to_numpy(),
+        "a SORN without plasticity": plastic - fixed,
+    }
+    conclusion = (
+        "The plastic SORN predicts "
+        + ", and ".join(
+            f"{_side(lead)} {name} ({100 * lead.mean():+.1f} points)"
+            for name, lead in leads.items()
+        )
+        + "."
+    )
+    return Story(
+        "Text",
+        findings,
+        sections=sections,
+        numbers=numbers | ensemble.numbers_of(pools),
+        conclusion=conclusion,
+    )

@@ -39,6 +39,11 @@ def _draw_targets(key: np.uint64, n: int, degree: int, target: NDArray[np.uint32
             own[slot] += own[slot] >= source
 
 
+def from_sparse(links: Any) -> Graph:
+    """From a SciPy CSC array [post, pre]."""
+    return Graph(links.indptr.astype(np.int64), links.indices.astype(np.uint32))
+
+
 def random_graph(n: int, degree: int, seed: int) -> Graph:
     if (target := _drawn.get((n, degree, seed))) is None:
         require_memory(

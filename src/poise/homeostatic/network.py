@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from poise.core.model import Arrays, FlipPlan, Model, Synapse, binary_state
 from poise.core.stepping import Drive
 from poise.homeostatic import dynamics, theory
 from poise.homeostatic.dynamics import Clock, Units
-from poise.homeostatic.graph import Graph, in_degrees, random_graph
+from poise.homeostatic.graph import Graph, from_sparse, in_degrees, random_graph
 from poise.homeostatic.params import HomeostaticParams
 from poise.homeostatic.spread import follow_flips
 
@@ -40,6 +41,7 @@ class Homeostatic(Model[HomeostaticParams]):
     """
 
     kind = "homeostatic"
+    matrix_keywords = MappingProxyType({"graph": "The links, in place of random ones."})
 
     def __init__(
         self,
@@ -54,10 +56,7 @@ class Homeostatic(Model[HomeostaticParams]):
             if params.get("degree") is not None:
                 raise InputError("degree is not allowed with a graph, which has its own.")
             links = as_sparse("graph", graph, None if n is None else (n, n))
-            own, n = (
-                Graph(links.indptr.astype(np.int64), links.indices.astype(np.uint32)),
-                links.shape[0],
-            )
+            own, n = from_sparse(links), links.shape[0]
         if n is not None:
             params["n"] = n
         super().__init__(seed=seed, **params)
@@ -83,6 +82,27 @@ class Homeostatic(Model[HomeostaticParams]):
     def _adapt(self, before: HomeostaticParams) -> None:
         alpha, self._constants = self.alpha, self._derived()
         self._renew(alpha)
+
+    def _cut(self) -> None:
+        intact = np.isin(np.arange(self.params.n), self.lesioned, invert=True)
+        links = sparse.csc_array(self.graph * intact * intact[:, None])
+        links.eliminate_zeros()
+        if links.nnz < self._graph.target.size:
+            alpha, active = self.alpha, self._active
+            self._connect(from_sparse(links))
+            self._set_active(active)
+            self._renew(alpha)
+        self._set_active(self._active[intact[self._active]])
+        self._scratch.fires[self.lesioned] = 1  # as if they had fired already, so they never do
+
+    def _set_active(self, units: NDArray[Any]) -> None:
+        self._units.active[: units.size] = units
+        self._clock = self._clock._replace(firing=units.size)
+
+    def reseeded(self, seed: int, **user_code: Any) -> Self:
+        held = self.copy()
+        held._is_random = False  # another seed would give another graph
+        return Model.reseeded(held, seed, **user_code)
 
     def __repr__(self) -> str:
         return (
@@ -129,12 +149,12 @@ class Homeostatic(Model[HomeostaticParams]):
     @spikes.setter
     def spikes(self, values: ArrayLike) -> None:
         active = np.flatnonzero(binary_state("spikes", values, (self.params.n,)))
-        self._units.active[: active.size] = active
-        self._clock = self._clock._replace(firing=active.size)
+        self._set_active(np.setdiff1d(active, self.lesioned))
 
     def branching(self) -> float:
         """The spikes that one spike causes in a silent network: the mean of α × in-degree."""
-        return float(np.mean(self.alpha * self._units.in_degree))
+        intact = max(1, self.params.n - self.lesioned.size)
+        return float(np.sum(self.alpha * self._units.in_degree) / intact)
 
     def frozen(self) -> Self:
         """A twin whose α stay as they are."""
@@ -149,6 +169,12 @@ class Homeostatic(Model[HomeostaticParams]):
         stimulus = np.empty((steps, 0)) if drive is None else drive
         self._clock = Clock(*dynamics.simulate(*network, self.step, stimulus, activity, raster))
         return {"activity": activity, "spikes": raster} if spikes else {"activity": activity}
+
+    def _advance_with_turnover(self, steps: int, drive: Drive | None, spikes: bool) -> Arrays:
+        raise InputError("turnover is not allowed: a homeostatic network's graph never changes.")
+
+    def per_unit(self) -> Arrays:
+        return {"alpha": self.alpha}
 
     def sample(self) -> dict[str, float]:
         return {"branching": self.branching()}
@@ -207,7 +233,7 @@ class Homeostatic(Model[HomeostaticParams]):
             max(self.params.target_rate, self.params.input_rate),
         )
         values = {"branching": m, "growth": m, "timescale": theory.timescale(self.params)}
-        return {"mean_activity": rate * self.params.n, **values}
+        return {"mean_activity": rate * (self.params.n - self.lesioned.size), **values}
 
     def caveats(self, activity: NDArray[Any]) -> dict[str, str]:
         found, expected = {}, self.theory().get("mean_activity")

@@ -112,18 +112,13 @@ def known_cells(known: ArrayLike, shape: Shape, count: int) -> NDArray[np.bool_]
 def checked_names(
     names: str | Sequence[str] | None, count: int, taken: Collection[str]
 ) -> list[str]:
-    """A distinct name for each of `count` new memories; by default, numbers that count on."""
+    """A name for each of `count` new memories; by default, free numbers that count on."""
     if names is None:
         candidates = map(str, itertools.count(len(taken)))
         return list(itertools.islice((name for name in candidates if name not in taken), count))
     new = [names] if isinstance(names, str) and count == 1 else [str(name) for name in names]
     if len(new) != count:
         raise InputError(f"names holds {len(new)} names for {count} patterns. Give: one for each.")
-    seen: set[str] = set()
-    for name in new:
-        if name in seen or name in taken:
-            raise InputError(f"The name {name!r} would belong to two memories. Give: another.")
-        seen.add(name)
     return new
 
 

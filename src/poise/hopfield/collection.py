@@ -55,7 +55,7 @@ class Collection(ABC):
 
     @functools.cached_property
     def _names(self) -> tuple[str, ...]:
-        return tuple(self._places)
+        return tuple(self._labels)
 
     @property
     def shape(self) -> Shape:
@@ -72,7 +72,7 @@ class Collection(ABC):
         return self._names
 
     def __len__(self) -> int:
-        return len(self._places)
+        return len(self._labels)
 
     def index(self, memory: int | str) -> int:
         """The place of a memory that is given by its place or its name."""
@@ -82,7 +82,12 @@ class Collection(ABC):
             return whole_number("memory", memory, -len(self), len(self) - 1) % len(self)
         if memory not in self._places:
             raise unknown_name("memory", memory, self._names)
-        return self._places[memory]
+        if len(places := self._places[memory]) > 1:
+            raise InputError(
+                f"{len(places)} memories are named {memory!r}. Give: one's place, such as "
+                f"{places[0]} or {places[1]}."
+            )
+        return places[0]
 
     def _add(self, rows: Numbers, item: Shape, names: str | Sequence[str] | None) -> None:
         if len(rows) == 0:
@@ -90,19 +95,27 @@ class Collection(ABC):
         new_names = checked_names(names, len(rows), self._places)
         self._batches = self._batches if self._places else []
         self._batches.append(rows)
-        self._places |= {name: place for place, name in enumerate(new_names, len(self))}
+        self._label(new_names)
         self._changed()
         self._shape = max(self._shape, item, key=len)
 
     def forget(self, memory: int | str) -> Self:
-        """Drop one memory, by place or name, as if it had never been learnt."""
-        place = self.index(memory)
-        self._hold(np.delete(self._rows, place, 0), self._names[:place] + self._names[place + 1 :])
+        """Drop the memory at a place, or all of a name, as if they had never been learnt."""
+        places = (isinstance(memory, str) and self._places.get(memory)) or [self.index(memory)]
+        names = tuple(np.delete(np.array(self._names, object), places))
+        self._hold(np.delete(self._rows, places, 0), names)
         return self
+
+    def _label(self, names: Sequence[str]) -> None:
+        for place, name in enumerate(names, len(self._labels)):
+            self._places.setdefault(name, []).append(place)
+        self._labels += names
 
     def _hold(self, rows: Numbers, names: tuple[str, ...]) -> None:
         self._batches = [rows]
-        self._places = {name: place for place, name in enumerate(names)}
+        self._labels: list[str] = []
+        self._places: dict[str, list[int]] = {}
+        self._label(names)
         self._changed()
 
     def _changed(self) -> None:
@@ -112,7 +125,8 @@ class Collection(ABC):
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _batches=[*self._batches], _places={**self._places})
+        vars(twin).update(vars(self), _batches=[*self._batches], _labels=[], _places={})
+        twin._label(self._labels)
         return twin
 
     def copy(self) -> Self:

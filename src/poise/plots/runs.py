@@ -1,13 +1,17 @@
 """Figures of a run: rasters, activity, weights and degrees. `inh=True` picks SORN's inhibitors."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
+from poise.core.errors import InputError
 from poise.data import Counts
 from poise.plots import course, style
 from poise.running.electrode import events
@@ -15,6 +19,10 @@ from poise.running.recording import GLIMPSE, Recording
 
 _MOST_UNITS, _MOST_DOTS = 400, 30_000
 _MOST_LINKS = 20_000
+LINK_LEGEND = (
+    "Blue links excite and red ones inhibit. Since the panel before, full squares were gained, "
+    "pale ones kept and crosses lost."
+)
 
 
 def _population(recording: Recording, inh: bool) -> tuple[str, str, str]:
@@ -140,18 +148,47 @@ def weight_distribution(weights: Any, ax: Axes | None = None, *, label: str = "W
 
 
 def link_changes(weights: Any, before: Any, ax: Axes | None = None, *, title: str = "") -> Axes:
-    """A sparse matrix, with the links that it gained and lost since an earlier one."""
+    """A sparse signed matrix, with the links that it gained and lost since an earlier one.
+
+    Positive links are blue and negative ones red. Older ones are pale, and lost ones are crosses.
+    """
     ax, n = style.axis_or_new(ax), weights.shape[0]
     kept = weights * before > 0
-    sets = {"kept": kept, "gained": (weights != 0) > kept, "lost": (before != 0) > kept}
-    for (name, links), colour in zip(
-        sets.items(), (style.GREY, style.BLUE, style.RED), strict=True
-    ):
-        post, pre = (index[:: 1 + links.nnz // _MOST_LINKS] for index in links.nonzero())
-        size, label = float(np.clip(400 / n, 1.5, 4)), f"{links.nnz:,} {name}"
-        ax.plot(pre, post, "s", color=colour, markersize=size, markeredgewidth=0, label=label)
+    gained, lost = (weights != 0) > kept, (before != 0) > kept
+    size = float(np.clip(150 / n, 1.5, 7))
+    looks = ((before, lost, "x", 1), (weights, kept, "s", 0.3), (weights, gained, "s", 1))
+    for matrix, links, marker, alpha in looks:
+        for sign, colour in ((1, style.BLUE), (-1, style.RED)):
+            own = (sign * matrix * links > 0).nonzero()
+            post, pre = (index[:: 1 + links.nnz // _MOST_LINKS] for index in own)
+            edge = size / 6 * (marker == "x")
+            ax.plot(pre, post, marker, color=colour, alpha=alpha, ms=size, markeredgewidth=edge)
     ax.set(xlim=(-0.5, n - 0.5), ylim=(n - 0.5, -0.5), xlabel="Source", ylabel="Target")
-    ax.set_title(title, pad=16)
-    options = {"handletextpad": 0, "columnspacing": 0.3, "markerscale": 3, "borderaxespad": 0}
-    ax.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), **options)
+    counts = f"{kept.nnz:,} kept, {gained.nnz:,} gained, {lost.nnz:,} lost"
+    ax.set_title(f"{title}\n{counts}" if title else counts)
     return ax
+
+
+def link_panels(recording: Recording, most: int) -> list[Callable[[Axes], Axes]]:
+    """`link_changes` at up to `most` successive snapshots of a rewiring run."""
+    steps = recording.snapshot_steps
+    shown = steps[:: max(1, -(-(len(steps) - 1) // most))]
+    matrices = [recording.weights("weights", step) for step in shown]
+    return [
+        partial(link_changes, now, before, title=f"Step {step:,}")
+        for step, (before, now) in zip(shown[1:], itertools.pairwise(matrices), strict=True)
+    ]
+
+
+def link_history(recording: Recording, columns: int = 5, most: int = 30) -> Figure:
+    """The signed matrix of a rewiring run with `Record(weights_every=...)`, in a grid of panels."""
+    from matplotlib import pyplot
+
+    if "snapshot_weights" not in recording.channels or not (panels := link_panels(recording, most)):
+        raise InputError("This needs two snapshots. Give: record=poise.Record(weights_every=...).")
+    rows = -(-len(panels) // columns)
+    figure = pyplot.figure(figsize=(2.9 * columns, 3.1 * rows), layout="constrained")
+    for place, draw in enumerate(panels, 1):
+        draw(figure.add_subplot(rows, columns, place)).label_outer()
+    figure.supxlabel(LINK_LEGEND)
+    return figure

@@ -1,6 +1,5 @@
 """What a rewiring run's report says and shows."""
 
-import itertools
 from functools import partial
 
 import numpy as np
@@ -57,14 +56,7 @@ def _organisation(recording: Recording) -> list[Block]:
     degrees = partial(plots.over_time, recording, names, ylabel="Inputs per node")
     caption = "Mean degrees, and the branching. Above the dashed line, a flip spreads at first."
     blocks: list[Block] = [Panels(caption, [degrees, branching])]
-    steps = recording.snapshot_steps if "snapshot_steps" in recording.channels else ()
-    if len(steps) > 1:
-        shown = steps[:: -(-(len(steps) - 1) // _MOST_SNAPSHOTS)]
-        matrices = [recording.weights("weights", step) for step in shown]
-        draw = [
-            partial(plots.link_changes, now, before, title=f"Step {step:,}")
-            for step, (before, now) in zip(shown[1:], itertools.pairwise(matrices), strict=True)
-        ]
-        caption = "The links, and how they changed since the panel before (first: since the start)."
-        blocks.append(Panels(caption, draw, height=3.6))
+    has_snapshots = "snapshot_steps" in recording.channels
+    if has_snapshots and (draw := plots.link_panels(recording, _MOST_SNAPSHOTS)):
+        blocks.append(Panels(plots.LINK_LEGEND, draw, height=3.6))
     return blocks

@@ -88,7 +88,11 @@ def _in_words(values: dict[str, Any] | None) -> str:
 def _settings(recording: Recording) -> list[Block]:
     info = recording.info
     phases = [
-        (phase["steps"], _in_words(phase["stimulus"]), _in_words(phase["changes"]))
+        (
+            phase["steps"],
+            _in_words(phase["stimulus"]),
+            _in_words(phase["changes"] | {"lesion": phase.get("lesion")}),
+        )
         for phase in info["phases"]
     ]
     phases[-1] = (

@@ -16,6 +16,8 @@ class Story:
     sections: Sequence[Section] = ()
     numbers: dict[str, Any] = field(default_factory=dict)
     """For summary.json."""
+    conclusion: str = ""
+    """Of an experiment, in words."""
 
 
 def exponents_in_words(scaling: Scaling) -> str | None:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import pandas as pd
 from matplotlib.axes import Axes
 
 from poise.analysis.measures import declared
@@ -14,17 +15,17 @@ from poise.core.spreadsheet import frame_as_csv
 from poise.plots import style, sweeps
 from poise.report.page import Block, Bullets, Notice, Panels, Report, Section, Table, write_report
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _LEVEL = {"mean_activity", "activity_sd"}
+_PHASE_DIAGRAM = ("mean_activity", "susceptibility", "growth")
+_CRITICAL_AT_ONE = ("growth", "branching", "flip_spread")
+_MOST_LINES = 4
 _MOST_ROWS = 200
 _MOST_PANELS = 24
 _MOST_FAILURES = 20
 
 
 def against(
-    table: "pd.DataFrame",
+    table: pd.DataFrame,
     x: str,
     y: str,
     lines: Sequence[str] = (),
@@ -47,8 +48,28 @@ def failure_notices(failures: Sequence[str]) -> list[Block]:
     return [notice, Bullets(failures[:_MOST_FAILURES])]
 
 
+def _heat_maps(table: pd.DataFrame, x: str, y: str, measures: Sequence[str]) -> Panels:
+    def in_order(name: str) -> Any:
+        labels = table[name].drop_duplicates()
+        return pd.Index(labels.sort_values() if labels.dtype.kind in "iuf" else labels)
+
+    def draw(name: str, ax: Axes) -> None:
+        how: Any = "mean" if name in measures else lambda words: next(iter(words.mode()), None)
+        cells = table.groupby([y, x], dropna=False)[name].agg(how).unstack()
+        cells = cells.reindex(in_order(y), columns=in_order(x))
+        sweeps.heat_map(cells, ax, title=name, centre=1 if name in _CRITICAL_AT_ONE else None)
+
+    words = [
+        name for name in ("verdict", "regime") if name in table and table[name].dtype.kind == "O"
+    ]
+    leading = [name for name in _PHASE_DIAGRAM if name in measures]
+    names = dict.fromkeys([*leading, *words, *measures])
+    caption = "Means over seeds, and the commonest answers. A grey cell has no value."
+    return Panels(caption, [partial(draw, name) for name in names])
+
+
 def report_sweep(
-    table: "pd.DataFrame", axes: Sequence[str], failures: Sequence[str], title: str, folder: Path
+    table: pd.DataFrame, axes: Sequence[str], failures: Sequence[str], title: str, folder: Path
 ) -> Report:
     numeric = table.select_dtypes("number").dropna(axis=1, how="all")
     details = {name for each in declared() for name in each.columns[each.brief :]} - _LEVEL
@@ -65,7 +86,13 @@ def report_sweep(
     if measures:
         panel = partial(against, table, x, lines=lines)
         caption = "Means over seeds, with 95% intervals."
-        sections.append(Section("Measures", [Panels(caption, [panel(y) for y in measures])]))
+        varied = [name for name in axes if table[name].nunique(dropna=False) > 1]
+        shapes: list[Block] = []
+        if len(varied) == 2:
+            shapes.append(_heat_maps(table, varied[0], varied[1], measures))
+        if not shapes or len(table.drop_duplicates(lines)) <= _MOST_LINES:
+            shapes.append(Panels(caption, [panel(y) for y in measures]))
+        sections.append(Section("Measures", shapes))
     shown = (
         table.drop(columns=list(details), errors="ignore")
         .dropna(axis=1, how="all")

@@ -13,7 +13,7 @@ from poise.core._jit import inline, kernel
 from poise.draws import bits, fill_logistic, uniform
 from poise.rewiring.links import BLOCK, ONE, Links, copy_block
 from poise.rewiring.rule import rewire, update_average
-from poise.rewiring.state import Constants, History, Nodes, Scratch
+from poise.rewiring.state import LESIONED, Constants, History, Nodes, Scratch
 
 u8 = np.uint64
 RARE = 0.02
@@ -56,7 +56,8 @@ def frequent_flips(
         if stimulus.size:
             drive += stimulus[node]
         fires = 2 * constants.beta * drive + scratch.noise[node] > 0
-        scratch.counts[node] = fires != (field[node] > constants.off_up_to)
+        overruled = fires != (field[node] > constants.off_up_to)
+        scratch.counts[node] = overruled & (field[node] != LESIONED)
     count = 0
     for node in range(field.size):
         scratch.target[u8(count)] = node
@@ -125,9 +126,14 @@ def simulate(
     stimulus: NDArray[np.float64],
     activity: NDArray[np.int32],
     raster: NDArray[np.uint8],
-) -> None:
-    """One step for each row of `stimulus`, which has no columns when there is no input."""
-    batch = nodes.on.shape[0]
+    journal: NDArray[np.int64],
+) -> int:
+    """One step for each row of `stimulus`, which has no columns when there is no input.
+
+    `journal` gets the step, node, source, and former and new weight of each rewiring that changed
+    a link. Returns their number.
+    """
+    batch, noted = nodes.on.shape[0], 0
     for index in range(stimulus.shape[0]):
         step, driven = start + index, False
         for node in range(stimulus.shape[1]):
@@ -152,4 +158,8 @@ def simulate(
             and (step + 1) % constants.interval == 0
             and step + 1 >= constants.wait
         ):
-            rewire(links, nodes, history, constants, step, scratch.target)
+            for row in range(len(history.average)):
+                noted += rewire(
+                    links, nodes, history, constants, step, row, scratch.target, journal[noted]
+                )
+    return noted

@@ -2,28 +2,32 @@
 
 import math
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from poise.core import turnover
 from poise.core.errors import InputError, require_memory
 from poise.core.files import StrPath, write_whole
 from poise.core.guards import read_only, read_only_sparse
 from poise.core.matrices import Matrix, as_sparse
 from poise.core.model import Arrays, FlipPlan, Model, Ranges, binary_state
 from poise.core.parameters import whole_number
+from poise.core.stepping import Drive
 from poise.draws import stream_key
 from poise.rewiring import links, state
 from poise.rewiring.dynamics import simulate
 from poise.rewiring.links import BLOCK, ONE
 from poise.rewiring.params import RewiringParams
 from poise.rewiring.spread import count_passed_on, follow_flips
-from poise.rewiring.state import History
+from poise.rewiring.state import LESIONED, blank_history
 
 _MOST_LINKS = 2**31 - 2**20
 _RASTER_BYTES = 1_000_000
+_LEAST_REWIRINGS = 256
 _LINK_VISITS = 3e8
 """What the flips of a report may cost."""
 
@@ -53,6 +57,7 @@ class Rewiring(Model[RewiringParams]):
     """
 
     kind = "rewiring"
+    matrix_keywords = MappingProxyType({"weights": "Initial weights, from −1 to 1."})
 
     def __init__(
         self,
@@ -79,7 +84,7 @@ class Rewiring(Model[RewiringParams]):
             values = 1 - rng.random(n_links) if own.start_dense else np.repeat([1.0, -1.0], signs)
             weights = _random_links(n, values[:n_links], rng)
         on = (rng.random((own.batch, n)) < own.start_activity).view(np.uint8)
-        self._history = History(np.full(n, -1), np.zeros(n))
+        self._history = blank_history(own)
         self._adopt(_fixed_point(weights, n), on)
 
     def _require_room(self, n_links: int) -> None:
@@ -98,10 +103,23 @@ class Rewiring(Model[RewiringParams]):
         on: NDArray[np.uint8],
     ) -> None:
         """Derive all that the kernels need from the weights and the states."""
-        self._constants = state.constants(self.params, self.seed)
-        self._links = links.from_sparse(fixed, fixed.nnz + 2 * self.params.n)
-        self._nodes = state.nodes_for(on, self._links, self._constants.off_up_to)
+        own, cut = self.params, self.lesioned
+        if cut.size:
+            intact = np.isin(np.arange(own.n), cut, invert=True)
+            fixed, on = sparse.csc_array(fixed * intact * intact[:, None]), on * intact
+            fixed.eliminate_zeros()
+        self._constants = constants = state.constants(own, self.seed)
+        self._links = links.from_sparse(fixed, fixed.nnz + 2 * self._most_rewirings)
+        self._nodes = state.nodes_for(on, self._links, own.separate_rows, constants.off_up_to, cut)
         self._scratch = state.scratch_for(self._links)
+
+    @property
+    def _most_rewirings(self) -> int:
+        """In one call of the kernel, which must have room for them."""
+        return max(self.params.n, self.params.separate_rows, _LEAST_REWIRINGS)
+
+    def _cut(self) -> None:
+        self._adopt(links.to_sparse(self._links), self._nodes.on)
 
     def __repr__(self) -> str:
         exc, inh = self.degrees
@@ -144,12 +162,16 @@ class Rewiring(Model[RewiringParams]):
         """The mean numbers (K+, K−) of excitatory and of inhibitory inputs per node."""
         weights = self._links.weight[: self._links.first[-1]]
         excitatory = int(np.count_nonzero(weights > 0))
-        return excitatory / self.params.n, (weights.size - excitatory) / self.params.n
+        return excitatory / self._n_intact, (weights.size - excitatory) / self._n_intact
+
+    @property
+    def _n_intact(self) -> int:
+        return max(1, self.params.n - self.lesioned.size)
 
     def branching(self) -> float:
         """The mean number of nodes whose next state changes when one is flipped, without noise."""
         passed_on = count_passed_on(self._links, self._nodes, self._constants.off_up_to)
-        return passed_on / self._nodes.on.size
+        return passed_on / (self.params.batch * self._n_intact)
 
     def add_links(self, count: int, weight: float = 1.0) -> None:
         """Put links between `count` random pairs, in place of any that those pairs have."""
@@ -195,20 +217,34 @@ class Rewiring(Model[RewiringParams]):
         twin.change(rewiring=False, beta=1e12, threshold=(self._constants.off_up_to + 0.5) / ONE)
         return twin
 
-    def _advance(self, steps: int, drive: NDArray[np.float64] | None, spikes: bool) -> Arrays:
-        n, interval = self.params.n, self._constants.interval
+    def _advance_with_turnover(self, steps: int, drive: Drive | None, spikes: bool) -> Arrays:
+        noted: list[NDArray[np.int64]] = []
+        recorded = self._advance(steps, drive, spikes, noted)
+        step, post, pre, former, weight = np.concatenate(noted).T
+        events = turnover.events(step, post, pre, weight != 0)
+        return recorded | {"turnover_weights": events[(former == 0) | (weight == 0)]}
+
+    def _advance(
+        self, steps: int, drive: Drive | None, spikes: bool, noted: list[Any] | None = None
+    ) -> Arrays:
+        n, interval, most = self.params.n, self._constants.interval, self._most_rewirings
         activity = np.empty((steps, self.params.batch), np.int32)
         packed = np.empty((steps * spikes, -(-n // 8)), np.uint8)
         stimulus = np.empty((steps, 0)) if drive is None else drive
-        # A stretch has at most n rewirings to make room for, and a raster that is quick to pack.
-        stretch = min(n * (interval or steps or 1), 1 + _RASTER_BYTES // n if spikes else 2**62)
+        journal = np.empty((most, 5), np.int64)
+        # A stretch has few enough rewirings to make room for, and a raster that is quick to pack.
+        stretch = most // self.params.separate_rows * (interval or steps or 1)
+        stretch = min(stretch, 1 + _RASTER_BYTES // n) if spikes else stretch
         for done in range(0, steps or 1, stretch):
-            if self._links.target.size - BLOCK - int(self._links.first[-1]) < n:
+            if self._links.target.size - BLOCK - int(self._links.first[-1]) < most:
                 self._adopt(links.to_sparse(self._links), self._nodes.on)
             rows = slice(done, done + stretch)
             raster = np.empty((len(packed[rows]), n), np.uint8)
             arrays = (self._links, self._nodes, self._history, self._scratch, self._constants)
-            simulate(*arrays, self.step + done, stimulus[rows], activity[rows], raster)
+            logs = (activity[rows], raster, journal)
+            count = simulate(*arrays, self.step + done, stimulus[rows], *logs)
+            if noted is not None:
+                noted.append(journal[:count].copy())
             if spikes:
                 packed[rows] = np.packbits(raster, axis=1, bitorder="little")
         recorded: Arrays = {"activity": activity[:, 0]}
@@ -235,6 +271,7 @@ class Rewiring(Model[RewiringParams]):
             field[:] = fixed @ on
             if drive is not None:
                 field += np.rint(np.clip(drive[step], -(2**31), 2**31) * ONE).astype(np.int64)
+            field[self.lesioned] = LESIONED
             on = field > off_up_to
         return follow_flips(self._links, self._nodes.on[0], fields, off_up_to, units)
 
@@ -270,7 +307,7 @@ class Rewiring(Model[RewiringParams]):
         self = cls.__new__(cls)
         Model.__init__(self, seed=seed, **params)
         self.step, n = step, self.params.n
-        self._history = History(np.full(n, -1), np.zeros(n))
+        self._history = blank_history(self.params)
         self._recent[:] = state["recent"]
         weights = sparse.coo_array((state["weight"], (state["post"], state["pre"])), shape=(n, n))
         on = binary_state("spikes", state["spikes"], (self.params.batch, n))
@@ -280,4 +317,5 @@ class Rewiring(Model[RewiringParams]):
     @property
     def _recent(self) -> NDArray[Any]:
         """The part of the history that this form's rule reads."""
-        return self._history.average if self.params.form == "average" else self._history.changed_at
+        history = self._history
+        return history.average.reshape(-1) if self.params.form == "average" else history.changed_at

@@ -1,18 +1,27 @@
 """The parameters of the rewiring network (Landmann, Baumgarten and Bornholdt 2021)."""
 
 import math
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import pydantic
 
 from poise.core.errors import InputError
 from poise.core.parameters import Parameters, parameter
 
+_NOTEBOOK = {"n": 32, "form": "average", "beta": 1.0, "threshold": 0.0, "rewire_every": 1}
+_NOTEBOOK |= {"average_rate": 0.1, "margin": 0.2}
+
 
 class RewiringParams(Parameters):
     """See docs/rewiring.md for the equations."""
 
     n: int = parameter(1000, "Nodes.", fixed=True, ge=2, le=10_000_000)
+    preset: Literal["paper", "notebook"] = parameter(
+        "paper",
+        "The rule of the 2021 paper, or the literal one of a public notebook, with its constants "
+        "as defaults.",
+        fixed=True,
+    )
     form: Literal["window", "average"] = parameter(
         "window", "Judge recent activity by a window, or by a moving average.", fixed=True
     )
@@ -60,12 +69,24 @@ class RewiringParams(Parameters):
         """Steps before the first rewiring: a window, or the time the average takes to saturate."""
         if self.form == "window":
             return self.window
-        if self.average_rate == 1:
+        if self.average_rate == 1 or self.preset == "notebook":
             return 1
         return math.ceil(math.log(self.margin) / math.log1p(-self.average_rate))
 
+    @property
+    def separate_rows(self) -> int:
+        """The rows of the batch that each have their own average, and their own rewiring."""
+        return self.batch if self.preset == "notebook" else 1
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _with_preset(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return _NOTEBOOK | values if values.get("preset") == "notebook" else values
+
     @pydantic.model_validator(mode="after")
     def _agree(self) -> Self:
+        if self.preset == "notebook" and self.form != "average":
+            raise InputError("form = 'window' is not allowed with preset = 'notebook'.")
         if (degree := self.start_exc + self.start_inh) > self.n - 1:
             raise InputError(
                 f"start_exc + start_inh = {degree} is not allowed. "

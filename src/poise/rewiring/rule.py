@@ -6,28 +6,32 @@ from numpy.typing import NDArray
 from poise.core._jit import inline, kernel
 from poise.draws import bits, uniform
 from poise.rewiring.links import ONE, Links, find_inputs, set_link, source_of
-from poise.rewiring.state import Constants, History, Nodes
+from poise.rewiring.state import LESIONED, Constants, History, Nodes
 
 
 @inline
 def update_average(nodes: Nodes, history: History, rate: float, counts: NDArray[np.int32]) -> None:
-    """ā ← α a + (1 − α) ā, where a is the node's mean state over the batch"""
-    batch, n = nodes.on.shape
-    for node in range(n):
-        counts[node] = nodes.on[0, node]
-    for row in range(1, batch):
+    """ā ← α a + (1 − α) ā, where a is the node's mean state over the rows that share an ā"""
+    n, rows = nodes.on.shape[1], len(nodes.on) // len(history.average)
+    for group in range(len(history.average)):
+        averages = history.average[group]
         for node in range(n):
-            counts[node] += nodes.on[row, node]
-    for node in range(n):
-        average = rate / batch * counts[node] + (1 - rate) * history.average[node]
-        history.average[node] = average if average > 1e-300 else 0.0  # subnormals are slow
+            counts[node] = nodes.on[group, node]
+        for row in range(1, rows):
+            for node in range(n):
+                counts[node] += nodes.on[row, node]
+        for node in range(n):
+            average = rate / rows * counts[node] + (1 - rate) * averages[node]
+            averages[node] = average if average > 1e-300 else 0.0  # subnormals are slow
 
 
 @inline
-def new_weight(nodes: Nodes, history: History, constants: Constants, node: int, step: int) -> int:
+def new_weight(
+    nodes: Nodes, history: History, constants: Constants, node: int, step: int, row: int
+) -> int:
     """+1 for a silent node, −1 for a saturated one, and otherwise 0: the loss of a link."""
     if constants.average_rate:
-        average = history.average[node]
+        average = history.average[row, node]
         return int(average < constants.margin) - int(average > 1 - constants.margin)
     if step - history.changed_at[node] + 1 < constants.wait:
         return 0
@@ -63,18 +67,28 @@ def rewire(
     history: History,
     constants: Constants,
     step: int,
+    judged_row: int,
     places: NDArray[np.uint32],
-) -> None:
-    """One random node gains or loses one input, by its own recent activity."""
-    key = bits(constants.rewiring_key, step)
-    node = int(uniform(key, 0) * nodes.on.shape[1])
-    weight = ONE * new_weight(nodes, history, constants, node, step)
-    source = choose_source(links, node, weight != 0, uniform(key, 1), places)
-    if source < 0:
-        return
-    change = weight - set_link(links, node, source, weight)
+    entry: NDArray[np.int64],
+) -> bool:
+    """One random node gains or loses one input, by its own recent activity.
+
+    Returns whether a link changed, which `entry` then describes.
+    """
+    key, n = bits(constants.rewiring_key, step), nodes.on.shape[1]
+    node, draw = int(uniform(key, 2 * judged_row) * n), uniform(key, 2 * judged_row + 1)
+    weight = ONE * new_weight(nodes, history, constants, node, step, judged_row)
+    if constants.any_source:
+        source = int(draw * n)
+    else:
+        source = choose_source(links, node, weight != 0, draw, places)
+    if source < 0 or min(nodes.field[0, node], nodes.field[0, source]) == LESIONED:
+        return False
+    former = set_link(links, node, source, weight)
     for row in range(nodes.on.shape[0]):
-        nodes.field[row, node] += change * nodes.on[row, source]
+        nodes.field[row, node] += (weight - former) * nodes.on[row, source]
         nodes.wanted[row, node] = nodes.field[row, node] > constants.off_up_to
         nodes.due[row, nodes.n_due[row]] = node
         nodes.n_due[row] += 1
+    entry[0], entry[1], entry[2], entry[3], entry[4] = step, node, source, former, weight
+    return weight != former

@@ -10,6 +10,9 @@ from poise.draws import stream_key
 from poise.rewiring.links import ONE, Links, to_sparse
 from poise.rewiring.params import RewiringParams
 
+LESIONED = -(2**62)
+"""The field of a lesioned node, which has no links to change it."""
+
 
 class Constants(NamedTuple):
     beta: float
@@ -25,6 +28,8 @@ class Constants(NamedTuple):
     average_rate: float
     """0 in the window form."""
     margin: float
+    any_source: bool
+    """The notebook's rule: a source is drawn among all nodes, linked or not."""
     noise_key: np.uint64
     rewiring_key: np.uint64
 
@@ -50,7 +55,11 @@ class History(NamedTuple):
     changed_at: NDArray[np.int64]
     """The last step that changed the node."""
     average: NDArray[np.float64]
-    """The moving average of its activity, pooled over the batch."""
+    """The moving average of its activity: one row for the whole batch, or one for each of its."""
+
+
+def blank_history(params: RewiringParams) -> History:
+    return History(np.full(params.n, -1), np.zeros((params.separate_rows, params.n)))
 
 
 class Scratch(NamedTuple):
@@ -73,15 +82,19 @@ def constants(params: RewiringParams, seed: int) -> Constants:
         params.wait,
         params.average_rate * (params.form == "average"),
         params.margin,
+        params.preset == "notebook",
         stream_key(seed, "noise"),
         stream_key(seed, "rewiring"),
     )
 
 
-def nodes_for(on: NDArray[np.uint8], links: Links, off_up_to: int) -> Nodes:
+def nodes_for(
+    on: NDArray[np.uint8], links: Links, rewirings: int, off_up_to: int, lesioned: NDArray[np.int64]
+) -> Nodes:
     batch, n = on.shape
     field = np.ascontiguousarray((to_sparse(links) @ on.T).T, np.int64)
-    due = np.zeros((batch, 2 * n + 2), np.uint32)  # every node, then noise, then a rewiring
+    field[:, lesioned] = LESIONED
+    due = np.zeros((batch, 2 * n + 1 + rewirings), np.uint32)  # every node, noise, and rewirings
     due[:, :n] = np.arange(n)
     wanted = (field > off_up_to).view(np.uint8)
     return Nodes(on, field, wanted, due, np.full(batch, n), on.sum(axis=1, dtype=np.int64))

@@ -12,7 +12,7 @@ from poise.data import Counts
 from poise.running.perturbation import DRIFTS_SPANNED, perturb
 from poise.running.recording import Recording
 from poise.running.stretches import Stretch, stretches
-from poise.stimuli import Array, Stimulus
+from poise.stimuli import Stimulus
 
 _BYTES_A_STEP = 70
 _TRIAL_FLIPS = 20
@@ -81,7 +81,5 @@ class Assessor:
         if not self._is_whole:
             found = self.of_stretch(last, **settings)
             return dataclasses.replace(found, reasons=[*found.reasons, _NO_FLIPS])
-        stimulus = None
-        if last.stimulus and not isinstance(last.stimulus, Array):  # that one has run out
-            stimulus = last.stimulus.replace(end=None)
+        stimulus = last.stimulus and last.stimulus.endless()
         return self.of_stretch(last, perturbation=_flips(self.model, plan, stimulus), **settings)

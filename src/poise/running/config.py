@@ -8,9 +8,13 @@ from typing import Any
 from poise import stimuli
 from poise.core.errors import InputError, unknown_name
 from poise.core.files import StrPath
+from poise.core.model import Model
+from poise.core.models import ModelClass
 from poise.running.phases import Phase
+from poise.running.restoring import code_keywords
 
 MAX_BYTES = 10_000_000
+_PHASE_KEYS = ("steps", "stimulus", "changes", "lesion")
 
 
 def _plain_keys(value: Any) -> Any:
@@ -51,12 +55,14 @@ def _phase(value: Any, folder: StrPath) -> Phase:
     if isinstance(value, Phase):
         return value
     table = as_table("[phases]", value)
-    for key in table.keys() - {"steps", "stimulus", "changes"}:
-        raise unknown_name("key of a phase", key, ["steps", "stimulus", "changes"])
+    for key in table.keys() - _PHASE_KEYS:
+        raise unknown_name("key of a phase", key, _PHASE_KEYS)
     if "steps" not in table:
         raise InputError("steps is required, for the run or for each of its phases.")
     changes = as_table("phases.changes", table.get("changes", {}))
-    return Phase(table["steps"], as_stimulus(table.get("stimulus"), folder), changes)
+    return Phase(
+        table["steps"], as_stimulus(table.get("stimulus"), folder), changes, table.get("lesion", ())
+    )
 
 
 def take_phases(settings: dict[str, Any], folder: StrPath = ".") -> list[Phase]:
@@ -73,3 +79,21 @@ def take_phases(settings: dict[str, Any], folder: StrPath = ".") -> list[Phase]:
             "Give either steps and a stimulus, or [[phases]] that each have their own."
         )
     return [_phase(phase, folder) for phase in phases]
+
+
+def split_keywords(cls: ModelClass, settings: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
+    """A model's parameters, and its other keywords: matrices, and the user's functions."""
+    others = {*cls.matrix_keywords, *code_keywords(cls)}
+    return tuple(
+        {name: value for name, value in settings.items() if (name in others) == wanted}
+        for wanted in (False, True)
+    )
+
+
+def built(cls: ModelClass, seed: int | None, settings: Mapping[str, Any]) -> Model[Any]:
+    params, others = split_keywords(cls, settings)
+    for name in params.keys() - cls.parameter_class.declarations().keys():
+        raise unknown_name(
+            "parameter", name, [*cls.parameter_class.declarations(), *cls.matrix_keywords]
+        )
+    return cls(seed=seed, **params, **others)

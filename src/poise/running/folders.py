@@ -72,6 +72,7 @@ def _encode(
         file["info"] = json.dumps(info)
         for group, arrays in (("records", channels), ("state", state)):
             for name, array in arrays.items():
+                array = np.strings.encode(array, "utf-8") if array.dtype.kind == "U" else array
                 # Counts shrink sixfold; weights and rasters too little to be worth the time.
                 packed = array.dtype.kind == "i" and array.size > 1000
                 options = {"compression": 1, "shuffle": True} if packed else {}
@@ -130,7 +131,7 @@ def writing(folder: StrPath) -> Iterator[Writer]:
 
 def as_one_part(recording: Recording) -> bytes:
     """The bytes of the first part of a folder that holds a whole recording."""
-    state, info = recording.model().state(), dict(recording.info, part_start=recording.start)
+    state, info = recording.model().stored_state(), dict(recording.info, part_start=recording.start)
     info.pop("format_version", None)
     channels = {name: getattr(recording, name) for name in recording.channels}
     return bytes(_encode(0, info, channels, state, info.pop("phases")))
@@ -184,12 +185,12 @@ def first_info(folder: Path) -> dict[str, Any]:
         return _with_phases(_info(file), file)
 
 
-def from_one_part(content: bytes, cls: ModelClass) -> Recording:
+def from_one_part(content: bytes, cls: ModelClass, user_code: Mapping[str, Any]) -> Recording:
     """The inverse of `as_one_part`."""
     with h5py.File(io.BytesIO(content), "r") as file:
         info = _with_phases(_info(file), file)
         channels, state = _arrays(file["records"]), _arrays(file["state"])
-    restore = functools.partial(restore_model, info, state, cls)
+    restore = functools.partial(restore_model, info, state, cls, user_code)
     return Recording(info, channels, channels.__getitem__, restore)
 
 

@@ -8,7 +8,7 @@ import signal
 import threading
 import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from poise.core import models
@@ -72,7 +72,9 @@ class _Run:
         self.model, self.phases = model, phases
         self.start = model.step if start is None else start
         self.until = self.start + sum(phase.steps for phase in phases)
-        self.recorder = Recorder(model, record.for_model(model), self.start, self.until)
+        self._follows_length = record.follows_length
+        record = record.for_length(self.until - self.start).for_model(model)
+        self.recorder = Recorder(model, record, self.start, self.until)
         self.id, self.start_params = uuid.uuid4().hex, model.params.model_dump(mode="json")
         self.recorder.declare_channels()  # this also compiles, while Ctrl-C still acts at once
         self._home, self._revision = models.home(type(model)), models.revision(type(model))
@@ -96,6 +98,7 @@ class _Run:
             "stop": model.step,
             "until": self.until,
             "record": self.recorder.record.model_dump(mode="json"),
+            "thinned": self.recorder.slow_channels if self._follows_length else [],
             "raster_widths": model.raster_widths,
             "matrix_shapes": model.matrix_shapes,
             **more,
@@ -105,11 +108,9 @@ class _Run:
         """One call of the kernel, sized by the last one to take about CHUNK_SECONDS at most."""
         model, began = self.model, time.perf_counter()
         steps = min(stop, self.recorder.next_stop(), model.step + self._pace) - model.step
-        drive = None
         if stimulus is not None:
             steps = min(steps, 1 + _DRIVE_BYTES // (8 * model.n_inputs))
-            drive = stimulus.drive(model.step, steps, model.n_inputs, model.seed)
-        self.recorder.advance(steps, drive)
+        self.recorder.advance(steps, stimulus)
         affordable = int(steps * CHUNK_SECONDS / (time.perf_counter() - began)) + 1
         self._pace = min(affordable, 4 * self._pace, _MOST_STEPS)
 
@@ -122,6 +123,8 @@ class _Run:
                 continue
             if model.step == begin and phase.changes:
                 model.change(**phase.changes)
+            if model.step == begin and phase.lesion:
+                self.recorder.lesion(phase.lesion)
             stimulus = phase.own_stimulus and phase.own_stimulus.shown_to(model)
             while model.step < min(end, stop):
                 pause = min(end, stop, model.step + (size or MAX_STEP))
@@ -178,7 +181,8 @@ def _require_room_for_records(started: _Run) -> None:
     model, record, steps = started.model, started.recorder.record, started.until - started.start
     rows = model.advance(0, spikes=record.spikes).values()
     n_bytes = steps * sum(row.itemsize * (row.shape[1:] or (1,))[0] for row in rows)
-    n_bytes += steps // (record.every or MAX_STEP) * 8 * (8 + len(record.synapses or ()))
+    sampled = 8 + len(record.synapses or ()) + len(record.per_unit) * model.n_units
+    n_bytes += steps // (record.every or MAX_STEP) * 8 * sampled
     if record.weights_every:
         links = sum(int((matrix != 0).sum()) for matrix in model.matrices().values())
         n_bytes += steps // record.weights_every * 24 * links
@@ -198,7 +202,7 @@ def _run_in_memory(started: _Run, progress: Progress) -> Recording:
             reached(started.model.step)
     channels = joined([*pieces, started.recorder.take()])
     info = started.info(phases=[phase.spec() for phase in started.phases])
-    state, code = started.model.state(), started.model.user_code()
+    state, code = started.model.stored_state(), started.model.user_code()
     restore = functools.partial(restore_model, info, state, type(started.model), code)
     return Recording(info, channels, channels.__getitem__, restore)
 
@@ -213,7 +217,7 @@ def _run_to_folder(
         """Returns when the next is due: late enough that saving stays a small share of the time."""
         nonlocal saved
         began = time.monotonic()
-        writer.commit(started.info(part_start=saved), recorder.take(), model.state(), phases)
+        writer.commit(started.info(part_start=saved), recorder.take(), model.stored_state(), phases)
         saved, now = model.step, time.monotonic()
         return now + max(COMMIT_SECONDS, 20 * (now - began))
 
@@ -266,13 +270,14 @@ def resume(
     *,
     progress: Progress = None,
     insist: bool = False,
+    functions: Sequence[Callable[..., Any]] = (),
     **user_code: Any,
 ) -> Recording:
     """Continue a run to its planned length, or to step `until`, exactly as if it had never stopped.
 
     Beyond the planned length, the last phase goes on. A run with its own `rules` or `activation`
-    needs them again, and `insist` accepts functions that seem to differ from those that it had.
-    The result is the recording of the whole run.
+    needs them again, and so the `functions` of its stimuli. `insist` accepts functions that seem to
+    differ from those that it had. The result is the recording of the whole run.
     """
     if not folders.is_run(folder):
         return folders.load(folder)  # for its error, before a lock is left in a stranger's folder
@@ -287,7 +292,14 @@ def resume(
         *earlier, last = map(Phase.from_spec, past.info["phases"])
         last_begins = past.start + sum(phase.steps for phase in earlier)
         phases = [*earlier, dataclasses.replace(last, steps=max(stop, planned) - last_begins)]
+        functions = [functions] if callable(functions) else functions
+        for place, phase in enumerate(phases):
+            given = phase.own_stimulus and phase.own_stimulus.with_functions(functions, insist)
+            phases[place] = dataclasses.replace(phase, stimulus=given)
         phases = checked_phases(model, phases, start=past.start)
-        started = _Run(model, phases, past.info["record"], past.start)
+        record = dict(past.info["record"])
+        if past.info.get("thinned"):
+            del record["every"]
+        started = _Run(model, phases, record, past.start)
         started.id, started.start_params = past.info["run_id"], past.info["start_params"]
         return _run_to_folder(started, stop, writer, progress, fresh=False)

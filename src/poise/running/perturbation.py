@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from poise.analysis import Perturbation, growth
 from poise.core.arrays import Floats, Range
+from poise.core.errors import InputError
 from poise.core.model import Model
 from poise.core.parameters import whole_number
 from poise.core.seedwise import margin
 from poise.draws import stream_key
 from poise.running.phases import MAX_STEP, checked_phases
-from poise.stimuli import Array, Stimulus
+from poise.stimuli import Stimulus
 
 _DISTANCES_AT_ONCE, _INPUTS_AT_ONCE, _UNIT_STEPS_AT_ONCE = 4_000_000, 250_000, 20_000_000
 DRIFTS_SPANNED, _MOST_BATCHES = 8, 40
@@ -31,7 +32,10 @@ class _Flipper:
         self.running = model.copy()
         self._stimulus = stimulus and stimulus.shown_to(self.running)
         self._rng = np.random.default_rng([int(stream_key(model.seed, "flips")), model.step])
-        self.n_units = model.raster_widths["spikes"]
+        self._intact = np.setdiff1d(np.arange(model.raster_widths["spikes"]), model.lesioned, True)
+        self.n_units = self._intact.size
+        if not self.n_units:
+            raise InputError("Every unit is lesioned, so there is none to flip.")
         self._steps = self._silent_steps = self._spikes = 0
 
     def run(self, steps: int) -> None:
@@ -44,7 +48,7 @@ class _Flipper:
             self._spikes += int(activity.sum())
 
     def flip(self, flips: int, horizon: int) -> NDArray[np.int32]:
-        units = self._rng.integers(self.n_units, size=flips)
+        units = self._intact[self._rng.integers(self.n_units, size=flips)]
         return self.running.flip_distances(units, horizon, self._drive(horizon))
 
     def _drive(self, steps: int) -> Floats | None:
@@ -101,15 +105,18 @@ def _estimate(by_batch: Floats, repeats: list[Floats], span: growth.Span) -> tup
     half = margin(departures.std(ddof=1), departures.size)
     if repeats:
         # Successive differences, so that a network on its way elsewhere is judged as it is now.
-        steps = np.diff(growth.growth(np.vstack([by_batch.mean(axis=0), *repeats]), span)[1])
-        half = max(half, margin(math.sqrt(np.sum(steps**2) / 2), steps.size))
+        means = np.vstack([by_batch.mean(axis=0), *repeats])
+        steps, seen = np.diff(growth.growth(means, span)[1]), means[:, slice(*span)].sum(axis=1)
+        # Where fewer units differed than is usual, the growth is known less well.
+        rarity = max(1, seen.mean() / seen[0]) if seen[0] else 1
+        half = max(half, margin(math.sqrt(rarity * np.sum(steps**2) / 2), steps.size))
     return value, (max(0.0, float(value - half)), float(value + half))
 
 
 def _affordable_drift(model: Model[Any], stimulus: Any) -> int:
     drift = model.drift_steps()
     is_costly = DRIFTS_SPANNED * drift * model.raster_widths["spikes"] > _MOST_UNIT_STEPS
-    runs_out = isinstance(stimulus, Array | np.ndarray | list | tuple)
+    runs_out = stimulus is not None and not (isinstance(stimulus, Stimulus) and stimulus.endless())
     return 0 if is_costly or runs_out else drift
 
 

@@ -1,6 +1,6 @@
 """The plan of a run: phases, each with its steps, stimulus and parameter changes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,7 +15,7 @@ from poise.core.parameters import whole_number
 MAX_STEP = 10**13
 """Keeps every random stream's counter within 64 bits."""
 
-Input = stimuli.Stimulus | ArrayLike | None
+Input = stimuli.Stimulus | ArrayLike | Callable[[int], ArrayLike] | None
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,11 @@ class Phase:
 
     steps: int
     stimulus: Input = None
-    """A `poise.stimuli.Stimulus`, or a (steps, units) array that starts with the phase."""
+    """A `poise.stimuli.Stimulus`, a function of the absolute step, or a (steps, units) array that
+    starts with the phase."""
     changes: Mapping[str, Any] = field(default_factory=dict)
+    lesion: Any = ()
+    """Units that are silent and unconnected from its first step on."""
 
     @property
     def own_stimulus(self) -> stimuli.Stimulus | None:
@@ -38,12 +41,13 @@ class Phase:
 
     def spec(self) -> dict[str, Any]:
         stimulus = self.own_stimulus and self.own_stimulus.spec()
-        return {"steps": self.steps, "stimulus": stimulus, "changes": dict(self.changes)}
+        lesion = {"lesion": list(self.lesion)} if self.lesion else {}
+        return {"steps": self.steps, "stimulus": stimulus, "changes": dict(self.changes), **lesion}
 
     @classmethod
     def from_spec(cls, spec: Mapping[str, Any]) -> "Phase":
         stimulus = spec["stimulus"] and stimuli.from_spec(spec["stimulus"])
-        return cls(spec["steps"], stimulus, spec["changes"])
+        return cls(spec["steps"], stimulus, spec["changes"], tuple(spec.get("lesion", ())))
 
 
 def _as_stimulus(given: Any, start: int) -> stimuli.Stimulus | None:
@@ -51,9 +55,11 @@ def _as_stimulus(given: Any, start: int) -> stimuli.Stimulus | None:
         return given
     if isinstance(given, np.ndarray | list | tuple):
         return stimuli.Array(values=given, onset=start)
+    if callable(given) and not isinstance(given, type):
+        return stimuli.Function(function=given)
     raise InputError(
         f"stimulus = {given!r:.60} is not allowed. Give: one of poise.stimuli, such as "
-        "Gaussian(sd=0.1), or an array of shape (steps, units)."
+        "Gaussian(sd=0.1), a function of the step, or an array of shape (steps, units)."
     )
 
 
@@ -82,5 +88,8 @@ def checked_phases(
             own.check(model.n_inputs, step)
             pools = own.for_network(pools, model.n_inputs, model.seed)[1]
         params = params.changed(**phase.changes)
-        checked.append(Phase(count, own, {name: getattr(params, name) for name in phase.changes}))
+        changes = {name: getattr(params, name) for name in phase.changes}
+        has_lesion = not (isinstance(phase.lesion, tuple | list) and not phase.lesion)
+        lesion = model.checked_lesion(phase.lesion).tolist() if has_lesion else ()
+        checked.append(Phase(count, own, changes, tuple(lesion)))
     return checked

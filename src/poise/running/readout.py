@@ -20,7 +20,7 @@ def states(
     For a SORN that does not learn, `internal` gives [W_EE x − W_EI y − T_E ≥ 0] from those spikes
     instead: what the network would do next, before any input or noise.
     """
-    recording = run(net, steps, stimulus=stimulus, record={"spikes": True, "synapses": ()})
+    recording = run(net, steps, stimulus=stimulus, record={"spikes": True, "every": None})
     spikes = recording.raster()
     if not internal:
         return spikes

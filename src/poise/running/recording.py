@@ -9,10 +9,12 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
+from poise.core import turnover
 from poise.core.errors import InputError, unknown_name
 from poise.core.model import Arrays, Model, Synapse
 from poise.core.parameters import Parameters, parameter
 from poise.running.electrode import Electrode, chosen_units
+from poise.stimuli import Stimulus
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 GLIMPSE = 400
 """Steps of raster that every recording keeps from the start and from the end of its run."""
 
+_SHORT_RUNS = {500: 1, 5000: 10, 10_000: 50}
+"""Each interval divides the next, so a run that is made longer has every sample that it needs."""
 _SNAPSHOT_ROW = np.dtype([("step", "i8"), ("post", "i4"), ("pre", "i4"), ("weight", "f8")])
 
 
@@ -32,7 +36,8 @@ class Record(Parameters):
     every: int | None = parameter(
         1000,
         "Interval between samples of slow quantities, such as mean weights and single synapses. "
-        "None takes no samples. `poise run` scales it to the length of the run.",
+        "None takes no samples. A run of under 10,000 steps takes 50 or more by default, and "
+        "`poise run` scales it to any length.",
         unit="steps",
         ge=1,
     )
@@ -47,6 +52,25 @@ class Record(Parameters):
         "Keep the spikes of so many random units, or of those listed, as an electrode would.",
     )
 
+    per_unit: tuple[str, ...] = parameter(
+        (), "A list of quantities to sample for each unit, such as SORN's thresholds."
+    )
+    turnover: bool = parameter(False, "Keep the step of every birth and death of a synapse.")
+
+    @property
+    def follows_length(self) -> bool:
+        return "every" not in self.model_fields_set
+
+    def for_length(self, steps: int) -> "Record":
+        """Unless `every` was given, a short run gets enough samples to plot."""
+        finer = (every for below, every in _SHORT_RUNS.items() if 0 < steps < below)
+        return self.replace(every=next(finer, self.every)) if self.follows_length else self
+
+    @pydantic.field_validator("per_unit", mode="before")
+    @classmethod
+    def _may_be_one(cls, names: Any) -> Any:
+        return (names,) if isinstance(names, str) else names
+
     @pydantic.field_validator("observe", mode="before")
     @classmethod
     def _is_no_switch(cls, observe: Any) -> Any:
@@ -60,6 +84,8 @@ class Record(Parameters):
         units = self.observe
         if units is not None:
             units = chosen_units(units, model.raster_widths["spikes"], model.seed)
+        for name in {*self.per_unit} - model.per_unit().keys() if self.per_unit else ():
+            raise unknown_name("quantity for each unit", name, model.per_unit() or ["none"])
         for name, post, pre in synapses:
             if name not in model.matrix_shapes:
                 raise unknown_name("weight matrix", name, model.matrix_shapes)
@@ -80,6 +106,7 @@ class Recorder:
         self._pieces: dict[str, list[NDArray[Any]]] = {}
         self._samples: dict[str, list[Any]] = {}
         self.held_bytes = 0
+        self.slow_channels: list[str] = []
         units = record.observe if isinstance(record.observe, tuple) else None
         self._electrode = units and Electrode(units, model.raster_widths["spikes"])
 
@@ -91,15 +118,21 @@ class Recorder:
         stops += [step + self._electrode.most_steps] if self._electrode else []
         return min((stop for stop in stops if stop > step), default=self.until)
 
-    def advance(self, steps: int, drive: NDArray[np.float64] | None) -> None:
+    def advance(self, steps: int, stimulus: Stimulus | None) -> None:
         """Go no further than `next_stop`. Zero steps record the state as it is."""
         step = self.model.step
+        drive = (
+            stimulus.drive(step, steps, self.model.n_inputs, self.model.seed) if stimulus else None
+        )
         wanted = {
             "": self.record.spikes,
             "early_": step < self.start + GLIMPSE,
             "late_": step >= self.until - GLIMPSE or not steps,
         }
-        rows = self.model.advance(steps, drive, spikes=any([*wanted.values(), self._electrode]))
+        spikes = any([*wanted.values(), self._electrode])
+        rows = self.model.advance(steps, drive, spikes=spikes, turnover=self.record.turnover)
+        if stimulus is not None:
+            rows |= stimulus.trials(step, steps, self.model.seed)
         if self._electrode:
             rows |= self._electrode.channels(rows["spikes"], step)
         for name in self.model.raster_widths.keys() & rows.keys():
@@ -112,6 +145,13 @@ class Recorder:
         if self.record.weights_every and step % self.record.weights_every == 0:
             self._snapshot()
 
+    def lesion(self, units: Sequence[int]) -> None:
+        model = self.model
+        before = self.record.turnover and turnover.existing(model.matrices())
+        model.lesion(units)
+        if before:
+            self._keep(turnover.between(before, turnover.existing(model.matrices()), model.step))
+
     def _keep(self, rows: Arrays) -> None:
         for name, array in rows.items():
             self._pieces.setdefault(name, []).append(array)
@@ -120,6 +160,11 @@ class Recorder:
     def _sample(self) -> None:
         sampled = {name: copy.copy(value) for name, value in self.model.sample().items()}
         values: dict[str, Any] = {"sample_steps": self.model.step, **sampled}
+        if self.record.per_unit:
+            known = self.model.per_unit()
+            own = {name: known[name].copy() for name in self.record.per_unit}
+            self.held_bytes += sum(array.nbytes for array in own.values())
+            values |= own
         if self.record.synapses:
             values["synapse_weights"] = self.model.synapse_weights(self.record.synapses)
         for name, value in values.items():
@@ -138,11 +183,17 @@ class Recorder:
 
     def declare_channels(self) -> None:
         """Give every channel of this run its type and shape, with no rows."""
-        self._keep(self.model.advance(0))
+        self._keep(self.model.advance(0, turnover=self.record.turnover))
         taken = {*self._pieces, *self.model.raster_widths, *dir(Recording), "start", "stop", "info"}
-        for name in self.model.sample().keys() & {*taken, "sample_steps", "folder", "channels"}:
+        for name in {*self.model.sample(), *self.record.per_unit} & {
+            *taken,
+            "sample_steps",
+            "folder",
+            "channels",
+        }:
             raise InputError(f"A recording has its own {name!r}. Give that sample another name.")
         self._sample()
+        self.slow_channels = list(self._samples)
         if self.record.weights_every:
             self._snapshot()
         self._keep({name: array[:0].copy() for name, array in self.take().items()})
@@ -195,6 +246,10 @@ class Recording:
         array = self._read(name)
         if name.startswith("late_"):  # a run that was made longer also holds its earlier ends
             array = array[-GLIMPSE:] if self.finished else array[:0]
+        if name in self.info.get("thinned", ()):  # and the finer samples of a short run
+            array = array[self._read("sample_steps") % self.info["record"]["every"] == 0]
+        if array.dtype.kind == "S":
+            array = np.strings.decode(array, "utf-8")
         setattr(self, name, array)
         return array
 
@@ -265,6 +320,17 @@ class Recording:
         packed = getattr(self, name)[rows]
         width = self.info["raster_widths"][name.removeprefix("early_").removeprefix("late_")]
         return np.unpackbits(packed, 1, min(width, units or width), "little").view(np.bool_)
+
+    def lifetimes(self, matrix: str) -> NDArray[Any]:
+        """Of each synapse born in a run with `Record(turnover=True)`, in order of birth.
+
+        The fields are post, pre, born, lifetime and died. One that has not died has its age.
+        """
+        if matrix not in self.info["matrix_shapes"]:
+            raise unknown_name("weight matrix", matrix, self.info["matrix_shapes"])
+        if f"turnover_{matrix}" not in self.channels:
+            raise InputError("Births were not kept. Run with record=poise.Record(turnover=True).")
+        return turnover.lifetimes(getattr(self, f"turnover_{matrix}"), self.stop)
 
     def weights(self, matrix: str, step: int | None = None) -> "csr_array":
         """A snapshot, by default the last, as a SciPy sparse array [post, pre]."""

@@ -13,9 +13,14 @@ def describe_code(model: Model[Any]) -> dict[str, str]:
     return {name: repr(code) for name, code in model.user_code().items()}
 
 
+def code_keywords(cls: ModelClass) -> list[str]:
+    """Those under which a model takes the user's functions."""
+    return list(inspect.signature(cls.restore).parameters)[4:]
+
+
 def require_keywords(cls: ModelClass, user_code: Mapping[str, Any]) -> None:
     """Refuse a keyword that is not for the user's functions, since nothing else would read it."""
-    allowed = list(inspect.signature(cls.restore).parameters)[4:]
+    allowed = code_keywords(cls)
     for name in user_code.keys() - allowed:
         raise InputError(
             f"{name} is not allowed here. A stored run takes only its own functions again "
@@ -63,7 +68,7 @@ def restore_model(
     cls = held_class or _unchanged_class(info, insist)
     require_keywords(cls, user_code)
     code = {**(held_code or {}), **user_code}
-    model = cls.restore(info["params"], info["seed"], info["stop"], state, **code)
+    model = cls.from_stored(info["params"], info["seed"], info["stop"], state, **code)
     model.pools = {symbol: tuple(units) for symbol, units in info["pools"]}
     then, now = (
         ", ".join(own.values()) or "none" for own in (info["user_code"], describe_code(model))

@@ -18,7 +18,7 @@ class Stretch:
     stimulus: Stimulus | None
     """The input, which is on throughout; or None."""
     changes: dict[str, Any]
-    """The parameters that differ from those at the start of the run."""
+    """The parameters that differ from those at the start of the run, and the units lesioned."""
 
     @property
     def steps(self) -> int:
@@ -28,23 +28,7 @@ class Stretch:
     def conditions(self) -> str:
         """Such as "gaussian input (sd = 0.1), stdp = False"."""
         changes = [f"{name} = {value}" for name, value in self.changes.items()]
-        if self.stimulus is None:
-            return ", ".join(["no input", *changes])
-        declared = self.stimulus.declarations()
-        given = ", ".join(
-            f"{name} = {_brief(value)}"
-            for name, value in self.stimulus
-            if name not in ("onset", "end", "units", "blank")
-            and not hasattr(value, "shape")
-            and value != declared[name].default
-        )
-        named = f"{self.stimulus.kind} input"
-        return ", ".join([f"{named} ({given})" if given else named, *changes])
-
-
-def _brief(value: Any) -> str:
-    text = repr(value[:40] if isinstance(value, str | tuple) else value)
-    return text if len(text) <= 30 else f"{text[:29]}…"
+        return ", ".join([self.stimulus.description if self.stimulus else "no input", *changes])
 
 
 def _pieces(recording: Recording) -> Iterator[Stretch]:
@@ -52,15 +36,18 @@ def _pieces(recording: Recording) -> Iterator[Stretch]:
     phases, at_start = recording.info["phases"], recording.info["start_params"]
     begin = recording.start
     values: dict[str, Any] = {}
+    lesioned: set[int] = set()
     for place, phase in enumerate(map(Phase.from_spec, phases), 1):
         end = recording.stop if place == len(phases) else min(begin + phase.steps, recording.stop)
         values |= phase.changes
         changes = {name: value for name, value in values.items() if value != at_start.get(name)}
+        lesioned.update(phase.lesion)
+        changes |= {"units lesioned": len(lesioned)} if lesioned else {}
         given = phase.own_stimulus
-        on, off = (given.onset, given.end or end + 1) if given else (end, end)
-        cuts = sorted({begin, end, *(step for step in (on, off) if begin < step < end)})
+        switches = given.switches if given else ()
+        cuts = sorted({begin, end, *(step for step in switches if begin < step < end)})
         for start, stop in itertools.pairwise(cuts):
-            yield Stretch(start, stop, given if on <= start < off else None, changes)
+            yield Stretch(start, stop, given and given.at(start), changes)
         begin = end
 
 

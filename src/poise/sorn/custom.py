@@ -26,7 +26,7 @@ from poise.sorn.dynamics import simulate
 from poise.sorn.freezing import frozen
 from poise.sorn.spikes import Firing
 from poise.sorn.state import Net
-from poise.sorn.weights import Weights, put_raw, weight
+from poise.sorn.weights import Weights, is_allowed, put_raw, weight
 
 _ON_DRIVE = types.void(types.float64[::1])
 
@@ -46,11 +46,17 @@ def get_weight(weights: Weights, post: int, pre: int) -> float:
 
 @inline
 def set_weight(weights: Weights, post: int, pre: int, value: float) -> None:
-    """In a rule: set a weight. A positive value creates the synapse; any other deletes it."""
+    """In a rule: set a weight. A positive value creates the synapse; any other deletes it.
+
+    Outside `allowed_ee`, and for a lesioned unit, it does nothing.
+    """
     _check(weights, post, pre)
     if not math.isfinite(value):
         raise InputError("A rule set a weight to NaN or infinity. Give: a finite number.")
-    put_raw(weights, post, pre, max(value, 0.0) * weights.scale[post])
+    if is_allowed(weights, post, pre):
+        put_raw(weights, post, pre, max(value, 0.0) * weights.scale[post])
+    elif weights.recurrent and post == pre and value > 0:
+        raise InputError("A rule made a self-connection. Give set_weight post ≠ pre in net.ee.")
 
 
 @numba.njit(inline="always")  # type: ignore[untyped-decorator]
@@ -135,7 +141,7 @@ def _as_logits(activation: UserFunction) -> Any:
 
 def simulator(
     activation: UserFunction | None, rules: Sequence[UserFunction], example: tuple[Any, ...]
-) -> Callable[..., None]:
+) -> Callable[..., int]:
     """`simulate` with the users' code bound to it, given an example of its other arguments."""
     if activation is None and not rules:
         return functools.partial(simulate, activation=None, own_rules=None)

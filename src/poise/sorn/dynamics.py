@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from poise.core._jit import inline, kernel
 from poise.draws import bits, fill_logistic, fill_normal
 from poise.sorn import rules
+from poise.sorn.journal import Journal, note
 from poise.sorn.spikes import Firing, index_spikes
 from poise.sorn.state import Net, Population
 from poise.sorn.weights import sum_inputs, sum_sparse_inputs
@@ -21,6 +22,9 @@ class Log(NamedTuple):
 
     activity: NDArray[np.int32]
     raster: NDArray[np.uint64]
+
+    def from_row(self, first: int) -> "Log":
+        return Log(self.activity[first:], self.raster[first:]) if first else self
 
 
 @inline
@@ -49,13 +53,23 @@ def inhibitory_drive(net: Net, source: Firing) -> None:
 def fire(
     units: Population, stimulus: NDArray[np.float64], mean: float, width: float, activation: Any
 ) -> None:
-    """s′ = [drive + u + ξ ≥ 0], with ξ = mean + width · noise"""
+    """s′ = [drive + u + ξ ≥ 0], with ξ = mean + width · noise
+
+    With an activation φ, P(s′ = 1) = φ(drive + u + ξ).
+    """
     for unit in range(stimulus.size):
         units.drive[unit] += stimulus[unit]
     if activation is not None:
+        for unit in range(units.drive.size):
+            units.drive[unit] += mean + width * units.noise[unit]
         activation(units.drive)
-    for unit in range(units.drive.size):
-        units.now.on[unit] = units.drive[unit] + (mean + width * units.noise[unit]) >= 0
+        for unit in range(units.drive.size):
+            units.now.on[unit] = units.drive[unit] + units.logistic[unit] >= 0
+    else:
+        for unit in range(units.drive.size):
+            units.now.on[unit] = units.drive[unit] + (mean + width * units.noise[unit]) >= 0
+    for index in range(units.intact.size):
+        units.now.octets[index] &= units.intact[index]
     index_spikes(units.now)
 
 
@@ -65,11 +79,14 @@ def update_states(
 ) -> None:
     """Firing with a probability is thresholding its logit under logistic noise."""
     first_draw = step * net.noise.size
-    if activation is not None or params.temperature > 0:
+    mean = mean_inh = width = width_inh = 0.0
+    if activation is not None:
+        key = net.firing_key if params.noisy_activation else net.noise_key
+        fill_logistic(key, first_draw, net.logistic)
+    if activation is None and params.temperature > 0:
         fill_logistic(net.noise_key, first_draw, net.noise)
-        mean = mean_inh = 0.0
-        width = width_inh = params.temperature if activation is None else 1.0
-    else:
+        width = width_inh = params.temperature
+    elif activation is None or params.noisy_activation:
         fill_normal(net.noise_key, first_draw, net.noise)
         mean, width = params.noise_mean, np.sqrt(params.noise_variance)
         mean_inh, width_inh = params.noise_mean_inh, np.sqrt(params.noise_variance_inh)
@@ -89,9 +106,9 @@ def learn(net: Net, params: Any, step: int, own_rules: Any) -> None:
     if params.stdp:
         rules.stdp(net, params)
     if params.structural_plasticity:
-        rules.structural_plasticity(net.ee, True, params, bits(net.growth_key, step))
+        rules.structural_plasticity(net.ee, params, bits(net.growth_key, step))
     if params.structural_plasticity_ei:
-        rules.structural_plasticity(net.ei, False, params, bits(net.growth_key_ei, step))
+        rules.structural_plasticity(net.ei, params, bits(net.growth_key_ei, step))
     if params.istdp:
         rules.istdp(net, params)
     if own_rules is not None:
@@ -129,10 +146,14 @@ def simulate(
     stimulus: NDArray[np.float64],
     log: Log,
     log_inh: Log,
+    journals: tuple[Journal, Journal, Journal],
     activation: Any,
     own_rules: Any,
-) -> None:
-    """One step for each row of `stimulus`, which has no columns when there is no input."""
+) -> int:
+    """One step for each row of `stimulus`, which has no columns when there is no input.
+
+    Returns the steps taken: fewer, if a journal has filled up.
+    """
     for row in range(stimulus.shape[0]):
         _remember(net.exc)
         _remember(net.inh)
@@ -140,3 +161,7 @@ def simulate(
         learn(net, params, start + row, own_rules)
         _record(log, row, net.exc.now)
         _record(log_inh, row, net.inh.now)
+        has_room = note(journals[0], net.ee, row) & note(journals[1], net.ei, row)
+        if not (note(journals[2], net.ie, row) and has_room):
+            return row + 1
+    return len(stimulus)

@@ -2,22 +2,27 @@
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from poise.core.bitsets import unpack
+from poise.core.bitsets import pack, unpack
 from poise.core.errors import InputError, require_memory
 from poise.core.guards import read_only, unmasked
+from poise.core.matrices import Matrix, as_dense, as_sparse
 from poise.core.model import Arrays, FlipPlan, Model, Ranges, Synapse, binary_state
-from poise.sorn import protocol, state, weights
+from poise.core.stepping import Drive
+from poise.sorn import journal, protocol, state, weights
 from poise.sorn.custom import Rule, simulator, user_function
 from poise.sorn.dynamics import Log
 from poise.sorn.params import RULES, SornParams
 from poise.sorn.spread import follow_flips
 
 _MATRICES = ("ee", "ei", "ie")
+_SIZES = {"e": "n_exc", "i": "n_inh"}
+_NO_JOURNALS = (journal.CLOSED,) * len(_MATRICES)
 _NO_LEARNING = dict.fromkeys(
     (*RULES, "intrinsic_plasticity_inh", "structural_plasticity_ei"), False
 )
@@ -34,16 +39,19 @@ class _Matrix:
             return self
         return read_only(weights.to_dense(getattr(net._net, self.name[2:])))
 
-    def __set__(self, net: "Sorn", matrix: ArrayLike) -> None:
+    def __set__(self, net: "Sorn", matrix: Matrix) -> None:
         held = getattr(net._net, self.name[2:])
-        raw, given = weights.unpadded(held), np.asarray(unmasked(self.name, matrix), np.float64)
-        if given.shape != raw.T.shape:
-            raise InputError(f"{self.name} has shape {given.shape}. Give: {raw.T.shape}.")
-        if not (np.isfinite(given) & (given >= 0)).all():
-            raise InputError(f"{self.name} has a negative or non-finite weight. Give: weights ≥ 0.")
-        if self.name == "w_ee" and given.diagonal().any():
+        given = as_dense(self.name, matrix, net.matrix_shapes[self.name[2:]])
+        if (given < 0).any():
+            raise InputError(f"{self.name} has a negative weight. Give: weights ≥ 0.")
+        if held.recurrent and given.diagonal().any():
             raise InputError("w_ee has a self-connection. Give: a zero diagonal.")
-        raw[:] = given.T
+        if (outside := np.argwhere((given > 0) & ~weights.allowed_pairs(held).T)).size:
+            raise InputError(
+                f"{self.name} has {len(outside):,} synapses outside allowed_ee or of lesioned "
+                f"units, such as [post, pre] = {outside[0].tolist()}. Give: zeros there."
+            )
+        weights.unpadded(held)[:] = given.T
         weights.adopt_raw(held)
 
 
@@ -55,24 +63,51 @@ class Sorn(Model[SornParams]):
     Other keywords are those of `SornParams`. `rules` are functions `rule(net, step)` that run
     after rule 4 and before normalisation. `activation(drive)` gives a unit's chance of firing, in
     place of the noise. Both are compiled by numba; see docs/extending.md.
+
+    `w_ee`, `w_ei` and `w_ie` replace the random weights, and no EE synapse ever lies where
+    `allowed_ee` is 0. Each is a matrix [post, pre], dense or sparse, or a NetworkX graph.
     """
 
     kind = "sorn"
+    matrix_keywords = MappingProxyType(
+        {
+            "w_ee": "Initial EE weights.",
+            "w_ei": "Initial EI weights.",
+            "w_ie": "IE weights.",
+            "allowed_ee": "Where EE synapses may be.",
+        }
+    )
     w_ee = _Matrix()
     w_ei = _Matrix()
     w_ie = _Matrix()
 
     def __init__(
         self,
-        n_exc: int = SornParams.model_fields["n_exc"].default,
+        n_exc: int | None = None,
         *,
         seed: int | None = None,
         rules: Sequence[Rule] = (),
         activation: Callable[[float], float] | None = None,
+        w_ee: Matrix | None = None,
+        w_ei: Matrix | None = None,
+        w_ie: Matrix | None = None,
+        allowed_ee: Matrix | None = None,
         **params: Any,
     ) -> None:
-        self._allocate(self.parameter_class(n_exc=n_exc, **params), seed, rules, activation)
+        given = {"w_ee": w_ee, "w_ei": w_ei, "w_ie": w_ie, "allowed_ee": allowed_ee}
+        own = {name: as_sparse(name, each, ...) for name, each in given.items() if each is not None}
+        sizes = {"n_exc": n_exc, "n_inh": params.pop("n_inh", None)}
+        for name, matrix in own.items():
+            for population, count in zip(name[-2:], matrix.shape, strict=True):
+                sizes[_SIZES[population]] = sizes[_SIZES[population]] or count
+        params |= {name: size for name, size in sizes.items() if size is not None}
+        self._allocate(self.parameter_class(**params), seed, rules, activation)
+        if "allowed_ee" in own:
+            allowed = as_dense("allowed_ee", own.pop("allowed_ee"), self.matrix_shapes["ee"])
+            weights.confine(self._net.ee, pack(allowed.T != 0))
         state.initialise(self._net, self.params, self.seed)
+        for name, matrix in own.items():
+            setattr(self, name, matrix)
 
     def _allocate(self, params: Any, seed: int | None, rules: Any, activation: Any) -> None:
         super().__init__(params, seed)
@@ -85,7 +120,7 @@ class Sorn(Model[SornParams]):
         self._net = state.blank(self.n_exc, self.n_inh, self.seed)
         self._constants = state.constants(params)
         self._activation = None if activation is None else user_function(activation)
-        self._simulate_frozen: Callable[..., None] | None = None
+        self._simulate_frozen: Callable[..., int] | None = None
         self.rules = rules
 
     def __repr__(self) -> str:
@@ -108,7 +143,7 @@ class Sorn(Model[SornParams]):
     @rules.setter
     def rules(self, rules: Sequence[Rule]) -> None:
         self._rules = tuple(map(user_function, [rules] if callable(rules) else rules))
-        self._simulate: Callable[..., None] | None = None
+        self._simulate: Callable[..., int] | None = None
 
     @property
     def n_inputs(self) -> int:
@@ -124,6 +159,11 @@ class Sorn(Model[SornParams]):
         return weights.count_synapses(self._net.ee) / (self.n_exc * (self.n_exc - 1))
 
     @property
+    def allowed_ee(self) -> NDArray[np.bool_]:
+        """[post, pre]: where an EE synapse may be."""
+        return read_only(weights.allowed_pairs(self._net.ee).T)
+
+    @property
     def signed_weights(self) -> NDArray[np.float64]:
         """W = [[g W_EE, −W_EI], [W_IE, 0]], for s′ = [W s + u + ξ − T ≥ 0] with `simultaneous`."""
         upper = [self.params.gain * self.w_ee, -self.w_ei]
@@ -137,6 +177,7 @@ class Sorn(Model[SornParams]):
     @spikes.setter
     def spikes(self, values: ArrayLike) -> None:
         on = binary_state("spikes", values, (self.n_exc + self.n_inh,))
+        on[self.lesioned] = 0
         state.set_spikes(self._net.exc.now, on[: self.n_exc])
         state.set_spikes(self._net.inh.now, on[self.n_exc :])
 
@@ -161,6 +202,11 @@ class Sorn(Model[SornParams]):
     def _adapt(self, before: SornParams) -> None:
         self._constants = state.constants(self.params)
         state.set_targets(self._net, self.params, self.seed, before)
+        if self.lesioned.size:
+            self._cut()
+
+    def _cut(self) -> None:
+        state.lesion(self._net, self.lesioned)
 
     def frozen(self) -> Self:
         """A twin that does not learn."""
@@ -169,19 +215,30 @@ class Sorn(Model[SornParams]):
         twin.rules = ()
         return twin
 
-    def _advance(self, steps: int, drive: NDArray[np.float64] | None, spikes: bool) -> Arrays:
+    def _advance_with_turnover(self, steps: int, drive: Drive | None, spikes: bool) -> Arrays:
+        journals = tuple(journal.opened(getattr(self._net, name)) for name in _MATRICES)
+        return self._advance(steps, drive, spikes, journals)
+
+    def _advance(
+        self, steps: int, drive: Drive | None, spikes: bool, journals: Any = _NO_JOURNALS
+    ) -> Arrays:
         exc, inh = (
             Log(np.empty(steps, np.int32), np.empty((steps * spikes, units.now.words.size), "u8"))
             for units in (self._net.exc, self._net.inh)
         )
         stimulus = np.empty((steps, 0)) if drive is None else drive
-        arguments = (self._net, self._constants, self.step, stimulus, exc, inh)
-        if self._simulate is None:
-            self._simulate = simulator(self._activation, self._rules, arguments)
-        self._simulate(*arguments)
-        if self._rules and self._net.ee.raw.diagonal()[: self.n_exc].any():
-            raise InputError("A rule made a self-connection. Give set_weight post ≠ pre in net.ee.")
+        done = 0
+        noted: list[list[Any]] = []
+        while not noted or done < steps:
+            first, logs = self.step + done, (log.from_row(done) for log in (exc, inh))
+            arguments = (self._net, self._constants, first, stimulus[done:], *logs, journals)
+            if self._simulate is None:
+                self._simulate = simulator(self._activation, self._rules, arguments)
+            done += self._simulate(*arguments)
+            noted.append([journal.taken(each, first) for each in journals if each.rows.size])
         recorded: Arrays = {"activity": exc.activity, "activity_inh": inh.activity}
+        for name, pieces in zip(_MATRICES, zip(*noted, strict=True), strict=False):
+            recorded[f"turnover_{name}"] = np.concatenate(pieces)
         if spikes:
             for (name, width), log in zip(self.raster_widths.items(), (exc, inh), strict=True):
                 recorded[name] = log.raster.view(np.uint8)[:, : -(-width // 8)]
@@ -204,6 +261,9 @@ class Sorn(Model[SornParams]):
 
     def matrices(self) -> dict[str, Any]:
         return {name: getattr(self, f"w_{name}") for name in _MATRICES}
+
+    def per_unit(self) -> Arrays:
+        return {"thresholds": self.thresholds, "target_rates": self.target_rates}
 
     def synapse_weights(self, synapses: Sequence[Synapse]) -> NDArray[np.float64]:
         held = [(getattr(self._net, name), post, pre) for name, post, pre in synapses]
@@ -228,7 +288,7 @@ class Sorn(Model[SornParams]):
         stimulus = np.empty((horizon, 0)) if drive is None else np.ascontiguousarray(drive, float)
 
         def simulate(net: state.Net, rows: slice, *logs: Log) -> None:
-            arguments = (net, constants, first + rows.start, stimulus[rows], *logs)
+            arguments = (net, constants, first + rows.start, stimulus[rows], *logs, _NO_JOURNALS)
             if self._simulate_frozen is None:
                 self._simulate_frozen = simulator(self._activation, (), arguments)
             self._simulate_frozen(*arguments)

@@ -93,6 +93,9 @@ class SornParams(Parameters):
         gt=0,
         le=_LARGE,
     )
+    noisy_activation: bool = parameter(
+        False, "An activation of your own sees the drive with the Gaussian noise added."
+    )
     gain: float = parameter(1.0, "Factor on the EE input.", usual=(0, 3), ge=0, le=_LARGE)
 
     intrinsic_plasticity: bool = parameter(True, "Rule 1: thresholds seek the target rate.")

@@ -51,12 +51,11 @@ def stdp(net: Net, params: Any) -> None:
 
 
 @inline
-def structural_plasticity(weights: Weights, recurrent: bool, params: Any, key: np.uint64) -> None:
-    """On average, growth_rate · pairs / (200 · 199) new synapses join unconnected pairs."""
-    pairs = weights.links.shape[0] * (weights.scale.size - recurrent)
-    expected = params.growth_rate * pairs / _PAIRS_AMONG_200
+def structural_plasticity(weights: Weights, params: Any, key: np.uint64) -> None:
+    """On average, growth_rate · pairs / (200 · 199) new synapses, among the pairs allowed."""
+    expected = params.growth_rate * weights.n_allowed[0] / _PAIRS_AMONG_200
     for synapse in range(int(expected + uniform(key, 0))):
-        if not connect_at_random(weights, recurrent, params.new_weight, bits(key, 1 + synapse)):
+        if not connect_at_random(weights, params.new_weight, bits(key, 1 + synapse)):
             break
 
 

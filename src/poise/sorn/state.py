@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from poise.core._jit import kernel
+from poise.core.bitsets import pack, words_for
 from poise.draws import stream_key
 from poise.sorn.params import SornParams
 from poise.sorn.spikes import Firing, index_spikes, silence
@@ -15,6 +16,8 @@ from poise.sorn.weights import (
     Weights,
     adopt_raw,
     aligned_zeros,
+    allowed_pairs,
+    confine,
     room_to_find,
     unconnected,
     unpadded,
@@ -33,6 +36,10 @@ class Population(NamedTuple):
     drive: NDArray[np.float64]
     """Each unit's input less its threshold, before noise."""
     noise: NDArray[np.float32]
+    logistic: NDArray[np.float32]
+    """The draws that turn an activation's chances into spikes."""
+    intact: NDArray[np.uint64]
+    """In the layout of `Firing.octets`: 1 for each unit that is not lesioned."""
 
 
 class Net(NamedTuple):
@@ -42,8 +49,10 @@ class Net(NamedTuple):
     ei: Weights
     ie: Weights
     noise: NDArray[np.float32]
-    """The memory of both populations' noise, drawn in one pass."""
+    logistic: NDArray[np.float32]
+    """The memory of both populations' draws, each made in one pass."""
     found: Found
+    firing_key: np.uint64
     noise_key: np.uint64
     growth_key: np.uint64
     growth_key_ei: np.uint64
@@ -61,22 +70,24 @@ def bytes_needed(n_exc: int, n_inh: int) -> int:
 
 
 def blank(n_exc: int, n_inh: int, seed: int) -> Net:
-    noise = aligned_zeros(-(-(n_exc + n_inh) // 32) * 32, dtype=np.float32)
+    draws = aligned_zeros(2, -(-(n_exc + n_inh) // 32) * 32, dtype=np.float32)
 
     def population(n_units: int, start: int) -> Population:
         vectors = [aligned_zeros(n_units) for _ in range(3)]
-        own_noise = noise[start : start + n_units]
-        return Population(silence(n_units), silence(n_units), *vectors, own_noise)  # type: ignore[call-arg]
+        vectors += list(draws[:, start : start + n_units])
+        intact = np.full(8 * words_for(n_units), 0x0101010101010101, np.uint64)
+        return Population(silence(n_units), silence(n_units), *vectors, intact)  # type: ignore[call-arg]
 
     return Net(
         population(n_exc, 0),
         population(n_inh, n_exc),
-        unconnected(n_exc, n_exc),
+        unconnected(n_exc, n_exc, recurrent=True),
         unconnected(n_exc, n_inh),
         unconnected(n_inh, n_exc),
-        noise,
+        draws[0],
+        draws[1],
         room_to_find(n_exc),
-        *(stream_key(seed, purpose) for purpose in ("noise", "growth", "growth_ei")),
+        *(stream_key(seed, purpose) for purpose in ("firing", "noise", "growth", "growth_ei")),
     )
 
 
@@ -87,25 +98,42 @@ def set_spikes(spikes: Firing, on: NDArray[np.uint8]) -> None:
     index_spikes(spikes)
 
 
-def _wire(weights: Weights, density: float, recurrent: bool, rng: np.random.Generator) -> None:
-    """Uniform weights at random places, at least one for each unit, normalised."""
-    raw = unpadded(weights)
+def lesion(net: Net, units: NDArray[np.int64]) -> None:
+    """The units stay off, and get no synapse. Their target is 0, so their thresholds stay."""
+    is_intact = np.ones(net.exc.drive.size + net.inh.drive.size, bool)
+    is_intact[units] = False
+    exc, inh = np.split(is_intact, [net.exc.drive.size])
+    for population, own in ((net.exc, exc), (net.inh, inh)):
+        population.intact.view(np.uint8)[: own.size] = own
+        population.target[:] *= own
+        set_spikes(population.now, population.now.on & own)
+    for weights, post, pre in ((net.ee, exc, exc), (net.ei, exc, inh), (net.ie, inh, exc)):
+        confine(weights, pack(post) * pre[:, None])
+
+
+def _wire(weights: Weights, density: float, rng: np.random.Generator) -> None:
+    """Uniform weights at random allowed places, at least one for each unit, normalised."""
+    raw, allowed = unpadded(weights), allowed_pairs(weights)
     n_pre, n_post = raw.shape
+    density *= n_post * (n_pre - weights.recurrent) / max(1, weights.n_allowed[0])
     for row in raw:
         row[:] = (1 - rng.random(n_post)) * (rng.random(n_post) < density)
-    if recurrent:
-        np.fill_diagonal(raw, 0)
-    lonely = np.flatnonzero(~raw.any(axis=0))
-    raw[(lonely + rng.integers(recurrent, n_pre, lonely.size)) % n_pre, lonely] = 1
-    raw /= raw.sum(axis=0)
+    raw *= allowed
+    lonely = np.flatnonzero(~raw.any(axis=0) & allowed.any(axis=0))
+    first = int(weights.recurrent)
+    ranks = rng.integers(first, first + allowed[:, lonely].sum(axis=0))
+    for post, rank in zip(lonely, ranks - first, strict=True):
+        raw[(post + np.flatnonzero(np.roll(allowed[:, post], -post))[rank]) % n_pre, post] = 1
+    total = raw.sum(axis=0)
+    raw /= np.where(total > 0, total, 1)
     adopt_raw(weights)
 
 
 def initialise(net: Net, params: SornParams, seed: int) -> None:
     rng = np.random.default_rng(stream_key(seed, "start"))
-    _wire(net.ee, params.density_ee, True, rng)
-    _wire(net.ei, params.density_ei, False, rng)
-    _wire(net.ie, params.density_ie, False, rng)
+    _wire(net.ee, params.density_ee, rng)
+    _wire(net.ei, params.density_ei, rng)
+    _wire(net.ie, params.density_ie, rng)
     net.exc.threshold[:] = rng.uniform(*params.threshold_range(""), net.exc.threshold.size)
     net.inh.threshold[:] = rng.uniform(*params.threshold_range("_inh"), net.inh.threshold.size)
     set_spikes(net.exc.now, (rng.random(params.n_exc) < params.start_activity).view(np.uint8))

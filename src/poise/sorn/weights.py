@@ -43,6 +43,12 @@ class Weights(NamedTuple):
     """Working space: see `sum_inputs`."""
     n_synapses: NDArray[np.int64]
     """The number of synapses."""
+    allowed: NDArray[np.uint64]
+    """[pre, word]: the targets that a unit may have. `links` lies within it."""
+    n_allowed: NDArray[np.int64]
+    n_changes: NDArray[np.int64]
+    """Births and deaths since a journal last looked."""
+    recurrent: bool
 
 
 class Found(NamedTuple):
@@ -72,11 +78,44 @@ def aligned_zeros(*shape: int, dtype: Any = np.float64) -> NDArray[Any]:
     return np.ndarray(shape, dtype, memory, start)
 
 
-def unconnected(n_post: int, n_pre: int) -> Weights:
+def unconnected(n_post: int, n_pre: int, recurrent: bool = False) -> Weights:
     raw = aligned_zeros(n_pre + 1, -(-n_post // 8) * 8)
     links = np.zeros((n_pre, words_for(n_post)), u8)
     scale, total, least, summed = (aligned_zeros(n_post) for _ in range(4))
-    return Weights(raw, links, scale, total, least, summed, np.zeros(1, np.int64))
+    allowed = np.tile(pack(np.ones(n_post, bool)), (n_pre, 1))
+    if recurrent:
+        own = np.arange(n_pre)
+        allowed[own, own // 64] ^= u8(1) << (own % 64).astype(u8)
+    n_synapses, n_allowed, n_changes = np.array([[0], [n_pre * (n_post - recurrent)], [0]])
+    return Weights(
+        raw,
+        links,
+        scale,
+        total,
+        least,
+        summed,
+        n_synapses,
+        allowed,
+        n_allowed,
+        n_changes,
+        recurrent,
+    )
+
+
+def allowed_pairs(weights: Weights) -> NDArray[np.bool_]:
+    """[pre, post]"""
+    return unpack(weights.allowed, weights.scale.size)
+
+
+def confine(weights: Weights, allowed: NDArray[np.uint64]) -> None:
+    """Allow no more than these targets of each unit, and delete the synapses with any other."""
+    weights.allowed[:] &= allowed
+    weights.n_allowed[0] = np.bitwise_count(weights.allowed).sum()
+    if (outside := weights.links & ~weights.allowed).any():
+        raw, doomed = unpadded(weights), unpack(outside, weights.scale.size)
+        raw[doomed] = 0
+        raw /= weights.scale
+        adopt_raw(weights)
 
 
 def unpadded(weights: Weights) -> NDArray[np.float64]:
@@ -104,6 +143,8 @@ def count_synapses(weights: Weights) -> int:
 def stored(weights: Weights) -> dict[str, NDArray[Any]]:
     """Copies of what `restore` needs; absent synapses take one bit each."""
     kept = {name: getattr(weights, name).copy() for name in ("links", "scale", "total", "least")}
+    if weights.n_allowed[0] < len(weights.links) * (weights.scale.size - weights.recurrent):
+        kept["allowed"] = weights.allowed.copy()
     return kept | {"raw": unpadded(weights)[unpack(weights.links, weights.scale.size)]}
 
 
@@ -112,6 +153,8 @@ def restore(weights: Weights, arrays: dict[str, NDArray[Any]]) -> None:
         getattr(weights, name)[:] = arrays[name]
     unpadded(weights)[unpack(weights.links, weights.scale.size)] = arrays["raw"]
     weights.n_synapses[0] = arrays["raw"].size
+    if "allowed" in arrays:
+        confine(weights, arrays["allowed"])
 
 
 @inline
@@ -130,6 +173,12 @@ def put_raw(weights: Weights, post: int, pre: int, raw: float) -> None:
     if (raw > 0) != (old > 0):
         weights.links[pre, u8(post) >> u8(6)] ^= bit_of(post)
         weights.n_synapses[0] += 1 if raw > 0 else -1
+        weights.n_changes[0] += 1
+
+
+@inline
+def is_allowed(weights: Weights, post: int, pre: int) -> bool:
+    return bool(weights.allowed[pre, u8(post) >> u8(6)] & bit_of(post))
 
 
 @inline
@@ -208,22 +257,24 @@ def refresh(weights: Weights, post: int) -> None:
 
 
 @kernel
-def connect_at_random(weights: Weights, recurrent: bool, value: float, key: np.uint64) -> bool:
-    """Join one unconnected pair, each as likely. Returns False if there is none."""
+def connect_at_random(weights: Weights, value: float, key: np.uint64) -> bool:
+    """Join one free pair among those allowed, each as likely. Returns False if there is none."""
     n_pre, n_post = weights.links.shape[0], weights.scale.size
     for guess in range(GUESSES):
         pre, post = divmod(int(uniform(key, guess) * n_pre * n_post), n_post)
-        if weights.raw[pre, post] == 0 and not (recurrent and pre == post):
+        if is_allowed(weights, post, pre) and not weights.raw[pre, post]:
             put_raw(weights, post, pre, value * weights.scale[post])
             return True
-    free = n_pre * (n_post - recurrent) - weights.n_synapses[0]
-    if free == 0:
-        return False
-    to_skip = int(uniform(key, GUESSES) * free)
-    for pre in range(n_pre):
-        for post in range(n_post):
-            to_skip -= weights.raw[pre, post] == 0 and not (recurrent and pre == post)
-            if to_skip < 0:
+    n_free = weights.n_allowed[0] - weights.n_synapses[0]
+    to_skip = int(uniform(key, GUESSES) * n_free)
+    for pre in range(n_pre if n_free else 0):
+        for index in range(weights.links.shape[1]):
+            free = weights.allowed[pre, index] & ~weights.links[pre, index]
+            if to_skip < count_bits(free):
+                for _ in range(to_skip):
+                    free = without_lowest(free)
+                post = 64 * index + lowest_bit(free)
                 put_raw(weights, post, pre, value * weights.scale[post])
                 return True
+            to_skip -= count_bits(free)
     return False

@@ -42,8 +42,8 @@ class Patterns(Stimulus):
     patterns: Rows = parameter(..., "An array of shape (patterns, units).")
     hold: int = parameter(1, "How long each pattern stays.", unit="steps", ge=1, le=2**62)
 
-    def check(self, n_units: int, stop: int) -> None:
-        _require_width("patterns", self.patterns, n_units)
+    def _check(self, n_units: int, stop: int) -> None:
+        _require_width("patterns", self.patterns, self._width(n_units))
 
     def _rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
         shown = np.arange(first, first + count) // self.hold % len(self.patterns)
@@ -56,8 +56,11 @@ class Array(Stimulus):
     kind = "array"
     values: Rows = parameter(..., "An array of shape (steps, units).")
 
-    def check(self, n_units: int, stop: int) -> None:
-        _require_width("values", self.values, n_units)
+    def endless(self) -> None:
+        return None
+
+    def _check(self, n_units: int, stop: int) -> None:
+        _require_width("values", self.values, self._width(n_units))
         needed = min(stop, self.end or stop) - self.onset
         if needed > len(self.values):
             raise InputError(

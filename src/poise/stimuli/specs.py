@@ -10,11 +10,15 @@ from poise.core.errors import InputError, unknown_name
 from poise.core.files import StrPath
 from poise.stimuli.arrays import Array, Patterns
 from poise.stimuli.base import Stimulus
+from poise.stimuli.functions import Function
 from poise.stimuli.noise import Gaussian, Uniform
+from poise.stimuli.sums import Sum
 from poise.stimuli.symbols import RandomWords, Symbols, text_file
+from poise.stimuli.trials import Trials
 
 KINDS: dict[str, type[Stimulus]] = {
-    kind.kind: kind for kind in (Uniform, Gaussian, Patterns, Array, Symbols, RandomWords)
+    kind.kind: kind
+    for kind in (Uniform, Gaussian, Patterns, Array, Symbols, RandomWords, Trials, Function, Sum)
 }
 
 
@@ -38,6 +42,10 @@ def from_spec(spec: Mapping[str, Any], folder: StrPath = ".") -> Stimulus | None
         return text_file(Path(folder, str(values.pop("path"))), **values)
     if kind not in KINDS:
         raise unknown_name("kind of stimulus", kind, ["none", *KINDS, "text"])
+    if kind == "sum" and isinstance(parts := values.get("parts"), list):
+        values["parts"] = [
+            from_spec(one, folder) if isinstance(one, Mapping) else one for one in parts
+        ]
     if kind in ("array", "patterns") and "path" in values:
         path = Path(folder, str(values.pop("path")))
         try:

@@ -72,13 +72,14 @@ class SymbolStimulus(Stimulus):
         size, grown = self.units_per_symbol, dict(pools)
         driving = [symbol for symbol in self.alphabet if symbol != self.blank]
         short = [symbol for symbol in driving if len(pools.get(symbol, ())) < size]
+        among = np.array(sorted(self.targets)) if self.targets else np.arange(n_units)
         if self.overlap:
             for symbol in short:
-                drawn = _shared_pool(symbol, size, n_units, seed).tolist()
+                drawn = among[_shared_pool(symbol, size, among.size, seed)].tolist()
                 grown[symbol] = tuple(dict.fromkeys([*pools.get(symbol, ()), *drawn]))[:size]
             return grown
         if short:
-            order = np.random.default_rng(stream_key(seed, "pools")).permutation(n_units)
+            order = np.random.default_rng(stream_key(seed, "pools")).permutation(among)
             taken = np.isin(np.arange(n_units), list(itertools.chain(*pools.values())))
             free = order[~taken[order]]
         for symbol in short:
@@ -98,18 +99,25 @@ class SymbolStimulus(Stimulus):
             return self, {**dict(zip(self.alphabet, self.units, strict=True)), **pools}
         pools, size = self._grown(pools, n_units, seed), self.units_per_symbol
         units = tuple(() if each == self.blank else pools[each][:size] for each in self.alphabet)
+        if self.targets and not {*itertools.chain(*units)} <= {*self.targets}:
+            raise InputError(
+                "targets cannot be met: the network keeps the units of the symbols that it has "
+                "been shown, and some lie outside them. Give: new symbols, or their units=."
+            )
         return self.model_copy(update={"units": units}), pools
 
     @functools.cached_property
     def _unit_table(self) -> NDArray[np.int64]:
-        """`units` as rows of one length, filled up with −1."""
+        """`units` as rows of one length, filled up with −1; and a last row for no symbol."""
         assert self.units is not None, "only a stimulus that has its units is asked"
         width = max(map(len, self.units))
-        return np.array([(*pool, *[-1] * (width - len(pool))) for pool in self.units], np.int64)
+        return np.array(
+            [(*pool, *[-1] * (width - len(pool))) for pool in (*self.units, ())], np.int64
+        )
 
     def pools(self, n_units: int, seed: int) -> NDArray[np.int64]:
         """For each symbol of the alphabet, its units in a new network; −1 for the blank."""
-        return self.for_network({}, n_units, seed)[0]._unit_table.copy()
+        return self.for_network({}, n_units, seed)[0]._unit_table[:-1].copy()
 
     def symbols(self, start: int, steps: int, seed: int) -> NDArray[np.intp]:
         """The places in the alphabet of the symbols from step `start` on; −1 where it is off."""
@@ -122,7 +130,7 @@ class SymbolStimulus(Stimulus):
     @abstractmethod
     def _symbols(self, first: int, count: int, seed: int) -> NDArray[np.intp]: ...
 
-    def check(self, n_units: int, stop: int) -> None:
+    def _check(self, n_units: int, stop: int) -> None:
         if self.units is not None:
             inside = all(0 <= unit < n_units for pool in self.units for unit in pool)
             if len(self.units) != len(self.alphabet) or not inside:
@@ -131,7 +139,7 @@ class SymbolStimulus(Stimulus):
                     f"{len(self.alphabet)} symbols, of units from 0 to {n_units - 1}."
                 )
             return
-        count = len(self.alphabet) - (self.blank in self.alphabet)
+        count, n_units = len(self.alphabet) - (self.blank in self.alphabet), self._width(n_units)
         most = n_units if self.overlap else n_units // max(count, 1)
         if self.units_per_symbol > most:
             raise InputError(
@@ -143,6 +151,9 @@ class SymbolStimulus(Stimulus):
         if self.units is None:  # as in a network that has been shown nothing else
             return self.for_network({}, n_units, seed)[0].drive(start, steps, n_units, seed)
         return super().drive(start, steps, n_units, seed)
+
+    def _aimed_rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
+        return self._rows(first, count, n_units, seed)  # the pools are aimed already
 
     def _rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
         rows = np.zeros((count, n_units))
@@ -182,7 +193,10 @@ class RandomWords(SymbolStimulus):
     @pydantic.model_validator(mode="after")
     def _have_one_length(self) -> Self:
         if len({len(word) for word in self.words}) != 1 or not self.words[0]:
-            raise InputError(f"words = {self.words!r:.80} is not allowed. Give: equal lengths ≥ 1.")
+            raise InputError(
+                f"words = {self.words!r:.80} is not allowed. Give: equal lengths ≥ 1, "
+                "or use Trials."
+            )
         return self
 
     @property

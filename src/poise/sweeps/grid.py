@@ -1,5 +1,6 @@
 """A sweep of one model over a grid of parameters and seeds."""
 
+import contextlib
 import dataclasses
 import itertools
 import math
@@ -7,59 +8,29 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from poise.core.errors import InputError
 from poise.core.files import StrPath
 from poise.core.model import Model
-from poise.core.models import ModelClass, model_class, revision
+from poise.core.models import ModelClass, kinds, model_class
 from poise.core.outputs import REPORT_FILES, TABLE_NAME, Outputs
-from poise.core.parameters import whole_number
 from poise.core.progress import Progress
+from poise.readers.matrices import with_matrices_read
 from poise.report.sweep import report_sweep
 from poise.running import config
+from poise.running.folders import is_run, read_folder
 from poise.running.phases import Phase, checked_phases
 from poise.running.recording import Record, Recording
 from poise.stimuli import Stimulus
+from poise.sweeps.axes import MAX_JOBS, axes_of, seeds_of
 from poise.sweeps.jobs import Job, Results, run_jobs
-from poise.sweeps.plans import Plan, standard_measures
+from poise.sweeps.plans import Origin, Plan, standard_measures
 
-MAX_JOBS = 100_000
 Measuring = Callable[[Recording], Mapping[str, Any]]
+_PLAN_KEYS = ("steps", "stimulus", "phases")
 
 
-def _axes(grid: Any) -> dict[str, list[Any]]:
-    """The grid with TOML's nesting of `stimulus.sd` undone."""
-    axes = config.as_table("grid", grid)
-    if "stimulus" in axes:
-        inner = config.as_table("grid.stimulus", axes.pop("stimulus"))
-        axes |= {f"stimulus.{name}": values for name, values in inner.items()}
-    for name, values in axes.items():
-        axes[name] = values = values.tolist() if isinstance(values, np.ndarray) else values
-        listed = isinstance(values, list | tuple | range) and 0 < len(values) <= MAX_JOBS
-        if not listed or len(set(map(repr, values))) < len(values):
-            raise InputError(
-                f"grid.{name} = {values!r:.60} is not allowed. Give: a list of different values."
-            )
-    return axes
-
-
-def _seeds(seeds: Any) -> list[int]:
-    if not isinstance(seeds, list | tuple | range | np.ndarray):
-        return list(range(whole_number("seeds", seeds, 1, MAX_JOBS)))
-    if not 0 < len(seeds) <= MAX_JOBS or len(set(map(repr, seeds))) < len(seeds):
-        raise InputError(
-            f"seeds = {seeds!r:.60} is not allowed. Give: a count, or different seeds."
-        )
-    return [whole_number("seed", seed, most=2**63 - 1) for seed in seeds]
-
-
-def _phases_at(point: dict[str, Any], phases: list[Phase]) -> list[Phase]:
-    """The phases with a point's `steps` and `stimulus.*` values, which are removed from it."""
-    if "steps" in point:
-        if len(phases) > 1:
-            raise InputError("grid.steps is not allowed with several phases.")
-        phases = [dataclasses.replace(phases[0], steps=point.pop("steps"))]
+def _with_stimulus_values(phases: list[Phase], point: dict[str, Any]) -> list[Phase]:
+    """The phases with a point's `stimulus.*` values, which are removed from it."""
     inner = {name[9:]: point.pop(name) for name in list(point) if name.startswith("stimulus.")}
     if inner and not any(isinstance(phase.stimulus, Stimulus) for phase in phases):
         raise InputError(f"The grid varies stimulus.{next(iter(inner))}, and there is no stimulus.")
@@ -71,42 +42,91 @@ def _phases_at(point: dict[str, Any], phases: list[Phase]) -> list[Phase]:
     ]
 
 
+class _Planner:
+    """Checks each point as far as it can without running it. What points share is made once."""
+
+    def __init__(self, folder: StrPath) -> None:
+        self._folder, self._made = folder, {}  # type: ignore[var-annotated]
+        self._examples: dict[type, tuple[Origin, Model[Any]]] = {}
+
+    def _once(self, make: Callable[..., Any], **given: Any) -> Any:
+        key = (make.__name__, *((name, id(value)) for name, value in given.items()))
+        if key not in self._made:
+            self._made[key] = make(**given), given  # held, so that no other gets their ids
+        return self._made[key][0]
+
+    def _model(self, model: Any) -> ModelClass | Model[Any]:
+        if isinstance(model, Model):
+            return model
+        if (
+            isinstance(model, str | Path)
+            and model not in kinds()
+            and is_run(Path(self._folder, model))
+        ):
+            return read_folder(Path(self._folder, model)).model()
+        return model_class(model)
+
+    def _origin(self, model: Any, **keywords: Any) -> Origin:
+        cls = type(model) if isinstance(model, Model) else model
+        return Origin.of(model, with_matrices_read(cls, keywords, self._folder))
+
+    def _phases(self, **settings: Any) -> list[Phase]:
+        return config.take_phases(settings, self._folder)
+
+    def _example(self, origin: Origin, values: dict[str, Any]) -> Model[Any]:
+        """A network of this point. The last one serves again if it can change into it."""
+        start, parameters = origin.start, origin.model.parameter_class
+        known, example = self._examples.get(origin.model, (None, None))
+        if known is origin and example and (start or not origin.checksum):
+            params = start.params.changed(**values) if start else parameters(**values)
+            with contextlib.suppress(InputError):  # a fixed parameter differs
+                example.change(**dict(params))
+                return example
+        example = origin.network(0, dict(start.params.changed(**values)) if start else values)
+        example.advance(0)  # compile once here, not once in each worker
+        self._examples[origin.model] = origin, example
+        return example
+
+    def plan(self, point: dict[str, Any]) -> Plan:
+        model = self._once(self._model, model=point.pop("model", ""))
+        record = point.pop("record", {})
+        record = (
+            record if isinstance(record, Record) else Record(**config.as_table("record", record))
+        )
+        timeline = {key: point.pop(key) for key in _PLAN_KEYS if key in point}
+        phases = _with_stimulus_values(self._once(self._phases, **timeline), point)
+        values, keywords = config.split_keywords(
+            type(model) if isinstance(model, Model) else model, point
+        )
+        origin = self._once(self._origin, model=model, **keywords)
+        example = self._example(origin, values)
+        record.for_model(example)
+        phases = checked_phases(example, phases)
+        if not sum(phase.steps for phase in phases):
+            raise InputError("steps = 0 is not allowed in a sweep. Give: a whole number ≥ 1.")
+        return Plan(origin, dict(example.params), 0, phases, record.replace())
+
+
 def _jobs(
     settings: dict[str, Any], folder: StrPath, measure: Measuring | None
 ) -> tuple[list[Job], list[str]]:
-    """Every job, each checked as far as it can be without running it; and the grid's axes."""
-    model = model_class(settings.pop("model", ""))
-    parameters, dynamics = model.parameter_class, revision(model)
-    axes, seeds = _axes(settings.pop("grid", {})), _seeds(settings.pop("seeds", 1))
+    """Every job, and the grid's axes."""
+    axes, seeds = axes_of(settings.pop("grid", {})), seeds_of(settings.pop("seeds", 1))
     if (count := len(seeds) * math.prod(map(len, axes.values()))) > MAX_JOBS:
         raise InputError(f"The grid and seeds make {count:,} jobs. Give: {MAX_JOBS:,} at most.")
     if twice := sorted(axes.keys() & settings.keys()):
         raise InputError(f"{twice[0]} is both set and in the grid. Give: one of the two.")
     if "seed" in settings or "seed" in axes:
         raise InputError("seed is not allowed in a sweep. Give: seeds, a count or a list.")
-    if "steps" in axes and "phases" not in settings:
-        settings["steps"] = 0
-    record = settings.pop("record", {})
-    record = record if isinstance(record, Record) else Record(**config.as_table("record", record))
-    phases, jobs = config.take_phases(settings, folder), []
-    fixed = [name for name, declared in parameters.declarations().items() if declared.fixed]
-    example: Model[Any] | None = None
-    for values in itertools.product(*axes.values()):
-        labels = dict(zip(axes, values, strict=True))
-        point = dict(labels)
-        own_phases, params = _phases_at(point, phases), dict(parameters(**settings, **point))
-        if example is None or any(getattr(example.params, name) != params[name] for name in fixed):
-            example = model(seed=0, **params)
-        example.change(**params)
-        record.for_model(example)
-        own_phases = checked_phases(example, own_phases)
-        if not sum(phase.steps for phase in own_phases):
-            raise InputError("steps = 0 is not allowed in a sweep. Give: a whole number ≥ 1.")
+    planner, jobs = _Planner(folder), []
+    for pairs in itertools.product(*axes.values()):
+        labels, point = (
+            {name: pair[part] for name, pair in zip(axes, pairs, strict=True)} for part in (0, 1)
+        )
+        plan = planner.plan(settings | point)
         for seed in seeds:
-            plan = Plan(model, dynamics, params, seed, own_phases, record)
-            jobs.append(Job(measure or standard_measures, {}, {**labels, "seed": seed}, plan))
-    assert example is not None, "every axis has a value"
-    example.advance(0)  # compile once here, not once in each worker
+            own = dataclasses.replace(plan, seed=seed)
+            jobs.append(Job(measure or standard_measures, {}, {**labels, "seed": seed}, own))
     return jobs, list(axes)
 
 
@@ -115,8 +135,8 @@ def _sweep(
 ) -> Results:
     if measure is not None and not callable(measure):
         raise InputError(f"measure = {measure!r:.60} is not allowed. Give: a function.")
-    title = f"Sweep of {model_class(settings.get('model', '')).kind}"
     jobs, axes = _jobs(settings, folder, measure)
+    title = "Sweep of " + ", ".join({job.plan.origin.model.kind: None for job in jobs if job.plan})
     Outputs(out, "sweep").check(*REPORT_FILES, TABLE_NAME)
     results = run_jobs(jobs, out, **where)
     report = report_sweep(results.table, axes, results.failures, title, results.folder)
@@ -124,10 +144,10 @@ def _sweep(
 
 
 def sweep(
-    model: str | ModelClass,
+    model: StrPath | ModelClass | Model[Any] | None = None,
     *,
     out: StrPath,
-    grid: Mapping[str, Sequence[Any]] | None = None,
+    grid: Mapping[str, Sequence[Any] | Mapping[Any, Any]] | None = None,
     seeds: int | Sequence[int] = 1,
     measure: Measuring | None = None,
     workers: int | None = None,
@@ -135,15 +155,18 @@ def sweep(
     progress: Progress = None,
     **settings: Any,
 ) -> Results:
-    """Run a model, given by its name or its class, at every point of a grid with every seed.
+    """Run a model at every point of a grid with every seed.
+
+    `model` is a name or a class; or a network or a run folder, from whose state every job goes on.
 
     >>> poise.sweep("sorn", steps=1000, grid={"gain": [1, 2]}, seeds=2, out="gain").table
 
-    Other keywords are `steps` and `stimulus`, or `phases`; `record`; and the model's parameters.
+    Other keywords are `steps` and `stimulus`, or `phases`; `record`; and the model's own. The grid
+    may vary any of those, and `model`, by a list of values or a dict of them by label.
     `measure(recording)` returns a dict of columns, in place of the standard ones. `out` gets
     table.csv, report.html and the runs, and a second call skips the jobs that are finished.
     """
-    settings |= {"model": model, "grid": grid or {}, "seeds": seeds}
+    settings |= {"grid": grid or {}, "seeds": seeds} | ({} if model is None else {"model": model})
     return _sweep(
         settings, ".", out, measure, workers=workers, scheduler=scheduler, progress=progress
     )

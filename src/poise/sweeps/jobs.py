@@ -63,8 +63,10 @@ def _names(jobs: Sequence[Job], fingerprints: Fingerprints) -> list[str]:
 
     for job in jobs:
         try:
-            if job.plan:
-                of_shared(job.plan.model)  # so that its module goes to the workers
+            for code in job.plan.code if job.plan else ():
+                of_shared(code)  # so that its module goes to the workers
+            if job.plan and not job.plan.is_known:
+                raise NoFingerprintError("functions without a checksum")
             if job.plan and job.function is standard_measures and not own_measures:
                 names.append(job.plan.name)
                 continue
@@ -84,7 +86,7 @@ def _perform(
     """A job's rows, its arrays, and the bytes of any new run: a worker needs no shared disk."""
     run, recordings = b"", []
     if job.plan and stored_run:
-        recordings = [folders.from_one_part(stored_run, job.plan.model)]
+        recordings = [job.plan.reopened(stored_run)]
     elif job.plan:
         recordings = [job.plan.simulate()]
         run = folders.as_one_part(recordings[0])  # before the function can write to its arrays
@@ -163,8 +165,12 @@ class _Batch:
         runs = StoredRuns(self.folder / "runs", plans)
         for name in [name for name in self.jobs if name not in self.values]:
             job, content = self.jobs[name], None
-            if found := job.plan and runs.find(job.plan):
+            if found := job.plan and not name.startswith(_ONCE) and runs.find(job.plan):
                 self.reused[name], content = found, folders.part_path(found, 0).read_bytes()
+                former = _result_path(self.folder, found.name)
+                if name == job.plan.name != found.name and former.exists():
+                    former.replace(_result_path(self.folder, name))  # an earlier version's name
+                    self.earlier.add(name)
                 self.skipped += name in self.earlier
             yield name, functools.partial(_perform, job, content, measures.own())
 

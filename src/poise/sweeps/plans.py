@@ -14,18 +14,17 @@ from typing import Any
 import numpy as np
 
 from poise.core.errors import InputError
+from poise.core.identity import Fingerprints, NoFingerprintError
+from poise.core.matrices import as_sparse
 from poise.core.model import Model, Synapse
-from poise.core.models import ModelClass, stored_class
+from poise.core.models import ModelClass, revision, stored_class
 from poise.running import folders
 from poise.running.assessing import Assessor
+from poise.running.config import built
 from poise.running.loop import run
 from poise.running.phases import Phase
 from poise.running.recording import Record, Recording
-
-_NAME_PREFIX = "poise.sweeps.grid._simulate"
-"""Only a label, but part of every stored job's name."""
-_ALWAYS_NAMED = ("spikes", "every", "synapses", "weights_every")
-"""A record's other settings count only where given, so that stored jobs keep their names."""
+from poise.running.restoring import describe_code
 
 
 def _checksum(settings: Any) -> str:
@@ -39,11 +38,52 @@ def _checksum(settings: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Plan:
-    """All that decides a run."""
+class Origin:
+    """Where a job's network comes from: a class and its keywords, or a network to go on from."""
 
     model: ModelClass
     revision: int | str
+    keywords: dict[str, Any] = dataclasses.field(default_factory=dict)
+    """Those that are no parameters: matrices, and the user's functions."""
+    start: Model[Any] | None = None
+    checksum: str | None = None
+    """Of the keywords and the start, if there are any. It has a `?` if they cannot be told."""
+
+    @classmethod
+    def of(cls, model: ModelClass | Model[Any], keywords: dict[str, Any]) -> "Origin":
+        kind, start = (type(model), model.copy()) if isinstance(model, Model) else (model, None)
+        if start and (matrices := keywords.keys() & kind.matrix_keywords):
+            raise InputError(f"{min(matrices)} is not allowed with a network to start from.")
+        content: list[Any] = sorted(keywords.items())
+        for place, (name, value) in enumerate(content):
+            if name in kind.matrix_keywords and value is not None:
+                matrix = as_sparse(name, value, ...)
+                content[place] = name, matrix.shape, matrix.data, *matrix.nonzero()
+        if start:
+            code = describe_code(start)
+            content += [start.seed, start.step, start.stored_state(), dict(start.pools), code]
+        try:
+            checksum = Fingerprints().of(content) if content else None
+        except NoFingerprintError:
+            checksum = "?"
+        if start and "#?" in str(code):
+            checksum = "?"
+        return cls(kind, revision(kind), keywords, start, checksum)
+
+    def network(self, seed: int, params: dict[str, Any]) -> Model[Any]:
+        if self.start is None:
+            return built(self.model, seed, params | self.keywords)
+        net = self.start.reseeded(seed, **self.keywords)
+        if dict(net.params) != params:
+            net.change(**params)
+        return net
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that decides a run."""
+
+    origin: Origin
     params: dict[str, Any]
     seed: int
     phases: list[Phase]
@@ -51,31 +91,54 @@ class Plan:
 
     @functools.cached_property
     def name(self) -> str:
-        settings = {"kind": self.model.kind, "params": self.params, "seed": self.seed}
-        record = {key: value for key, value in self.record if key in _ALWAYS_NAMED or value}
-        settings |= {"phases": self.phases, "record": record, "measure": None}
-        if self.revision != 1:
-            settings["revision"] = self.revision
-        return _checksum([_NAME_PREFIX, settings])
+        origin = self.origin
+        source = [origin.model.kind, origin.revision, origin.checksum]
+        return _checksum([source, self.params, self.seed, self.phases, dict(self.record)])
+
+    @property
+    def code(self) -> list[Any]:
+        """All that may hold code of the user's, which a worker will need."""
+        origin = self.origin
+        keywords = [
+            own for name, own in origin.keywords.items() if name not in origin.model.matrix_keywords
+        ]
+        return [origin.model, *keywords, *self._functions]
+
+    @property
+    def _functions(self) -> list[Any]:
+        stimuli = (phase.own_stimulus for phase in self.phases)
+        return [function for own in stimuli if own for function in own.functions]
+
+    @property
+    def is_known(self) -> bool:
+        """Whether its name tells it from every other plan, given that its `code` has checksums."""
+        return "?" not in f"{self.origin.revision}{self.origin.checksum}"
 
     def following(self, synapses: Sequence[Synapse] | None) -> "Plan":
         return dataclasses.replace(self, record=self.record.replace(synapses=synapses))
 
     def network(self) -> Model[Any]:
-        return self.model(seed=self.seed, **self.params)
+        return self.origin.network(self.seed, self.params)
 
     def simulate(self) -> Recording:
         recording = run(self.network(), self.phases, record=self.record)
-        recording.info["revision"] = self.revision  # a worker may not find the class's source
+        # A worker may not find the source of the user's code, so these are the sweep's own.
+        recording.info |= {"revision": self.origin.revision, "origin": self.origin.checksum}
         return recording
+
+    def reopened(self, content: bytes) -> Recording:
+        """A stored run of this plan."""
+        code = self.network().user_code() if self.origin.checksum else {}
+        return folders.from_one_part(content, self.origin.model, code)
 
     @classmethod
     def of_stored(cls, folder: Path) -> "Plan":
+        """Good for its name alone."""
         info = folders.first_info(folder)
-        model = stored_class(info)
-        params = dict(model.parameter_class(**info["start_params"]))
+        origin = Origin(stored_class(info), info["revision"], checksum=info.get("origin"))
+        params = dict(origin.model.parameter_class(**info["start_params"]))
         phases, record = list(map(Phase.from_spec, info["phases"])), Record(**info["record"])
-        return cls(model, info["revision"], params, info["seed"], phases, record)
+        return cls(origin, params, info["seed"], phases, record)
 
 
 class StoredRuns:
@@ -96,8 +159,6 @@ class StoredRuns:
 
     def find(self, plan: Plan) -> Path | None:
         """The folder of a sound run of this plan."""
-        if "?" in str(plan.revision):
-            return None
         paths = [self._folder / plan.name]
         if self._others and (alike := self._others.get(plan.following(None).name)):
             # A run stores the synapses that it followed, also where the model chose them.
@@ -118,4 +179,6 @@ def standard_measures(recording: Recording) -> dict[str, Any]:
     slow = assessor.model.sample() if late.any() else {}
     means = {name: getattr(recording, name)[late].mean(axis=0) for name in slow}
     values = {name: np.nan if value is None else value for name, value in found.measures.items()}
-    return {"regime": found.regime, "verdict": found.verdict, **means, **values}
+    susceptibility = values["activity_sd"] ** 2 / recording.info["raster_widths"]["spikes"]
+    answers = {"regime": found.regime, "verdict": found.verdict}
+    return {**answers, **means, "susceptibility": susceptibility, **values}

@@ -17,6 +17,11 @@ from poise.plots import style
 from poise.report.page import Block, Folded, Panels, Section, Table
 from poise.report.story import Story
 
+TASK = (
+    "Networks at known distances from criticality, and uncoupled look-alikes, are seen through a "
+    "few of their units for a limited time. A measure is good if it puts the networks in the "
+    "right order."
+)
 _DISTANCE = "True distance, 1 − m"
 
 
@@ -80,8 +85,8 @@ class _Judged:
             low, middle, high = (groups.quantile(share) for share in (0.25, 0.5, 0.75))
             style.axis_or_new(ax).plot(middle, ".-", color=colour, linewidth=1, label=str(value))
             ax.fill_between(middle.index, low, high, color=colour, alpha=0.15, linewidth=0)
-        known = self._table[self.measure.name].dropna()
-        is_wide = self.measure.logarithmic and known.size and known.min() > 0
+        is_wide = self.measure.logarithmic and 0 < ax.dataLim.ymin < np.inf
+        ax.set_xlim(self._table["distance"].min() / 1.3, self._table["distance"].max() * 1.3)
         ax.set(xscale="log", yscale="log" if is_wide else "linear", xlabel=_DISTANCE)
         ax.set_ylabel(style.literal(self.measure.label))
         ax.legend(title=by, fontsize=7, title_fontsize=7, handlelength=1)
@@ -126,11 +131,11 @@ def _findings(summaries: dict[str, dict[str, float]], table: Any, design: _Desig
 
     look_alikes = table[table["kind"] != NETWORK]
     return [
+        "Between recordings that differ in units, length or bin, these measures still order the "
+        f"networks: {passing('alike', 'units', 'length', 'bin')}.",
         f"Between recordings of {design.usual['units']} units and {design.usual['minutes']:g} "
         f"minutes, these measures put {TRUSTED:.0%} or more of the pairs of networks in the order "
         f"of their distance from criticality: {passing('alike')}.",
-        "These still do where the two recordings differ in units, length or bin: "
-        f"{passing('alike', 'units', 'length', 'bin')}.",
         f"These tell a network from both kinds of look-alike as often: {passing('look_alikes')}.",
         f"Of {len(look_alikes):,} recordings of uncoupled units under shared drive, "
         f"{(look_alikes['regime'] == 'reverberating').mean():.1%} were reverberating, and "
@@ -224,5 +229,11 @@ def experiment(study: Study) -> Story:
         Section("Each measure", curves),
     ]
     numbers = {"scores": summaries, "by_size": by_size}
-    findings = _findings(summaries, table, design)
-    return Story("Which measures can a lab trust?", findings, sections=sections, numbers=numbers)
+    conclusion, *findings = _findings(summaries, table, design)
+    return Story(
+        "Which measures can a lab trust?",
+        findings,
+        sections=sections,
+        numbers=numbers,
+        conclusion=conclusion,
+    )
