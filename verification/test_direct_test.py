@@ -45,6 +45,13 @@ def test_a_branching_of_one_gets_no_side():
     assert found.keys() <= {"critical", "ambiguous"} and found["critical"] > len(SEEDS) / 2
 
 
+def test_the_cutoff_of_a_small_critical_network_is_not_taken_for_a_lack_of_loops():
+    params = {"learning_rate": 0, "target_rate": 0.005, "start_branching": 1, "input_share": 0.001}
+    for seed in range(100, 130):
+        flips = poise.perturb(poise.Homeostatic(256, seed=seed, **params), flips=1000, spacing=100)
+        assert flips.growth_span.last <= 10
+
+
 @pytest.mark.parametrize("name", DRIFTING)
 def test_the_interval_covers_the_long_run_value(name):
     """That value is the growth of all states' flips together."""

@@ -227,4 +227,6 @@ def test_memories_may_share_a_name(tmp_path):
     assert found == [(0, "memory a"), (1, "memory b"), (2, "memory a")]
     with pytest.raises(ValueError, match="2 memories are named 'a'"):
         memory.index("a")
+    with pytest.raises(ValueError, match='"1" for the name'):
+        poise.Hopfield(64).learn(patterns, [1, 0, 1]).forget(1)
     assert (memory.copy().forget(0).names, memory.forget("a").names) == (("b", "a"), ("b",))

@@ -188,3 +188,11 @@ def test_a_step_as_the_activation_under_noise_is_the_plain_network():
     np.testing.assert_array_equal(
         *(poise.run(net, 2000).activity for net in (own, poise.Sorn(50, seed=1)))
     )
+
+
+def test_named_columns_and_numbered_nodes_keep_their_units(tmp_path):
+    frame = pd.DataFrame(RING / 4).rename(index="u{}".format, columns="u{}".format).iloc[:, ::-1]
+    frame.to_csv(tmp_path / "w.csv")
+    graph = networkx.DiGraph(sorted(zip(*1 + np.argwhere(RING).T[::-1], strict=True))[::-1])
+    for given in (frame, read_matrix(tmp_path / "w.csv"), graph):
+        np.testing.assert_array_equal(poise.Sorn(allowed_ee=given).allowed_ee, RING)

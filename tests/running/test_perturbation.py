@@ -83,3 +83,11 @@ def test_a_report_flags_a_network_that_is_stuck(tmp_path, threshold, condition):
     assert any(f"The network is {condition}." in each for each in report.findings)
     assert "flipped and an unflipped twin" in report.path.read_text()
     assert poise.perturb(poise.Sorn(50, seed=1), snapshots=2).condition is None
+
+
+def test_a_network_that_stays_active_without_input_is_supercritical_although_flips_fade():
+    net = poise.Homeostatic(2000, seed=1, start_branching=1.2, learning_rate=0)
+    net.advance(2000)
+    flips = poise.perturb(net, snapshots=8, spacing=100, drift=0)
+    assert flips.growth < 0.9
+    assert poise.analysis.assess([0], perturbation=flips).verdict == "supercritical"

@@ -29,7 +29,7 @@ def allowance(data: Data) -> str | None:
             f"With {size.format(**own)}, this is less than the least that was tried on networks of "
             f"known distance, {size.format(**tried[0])}. Rely on the intervals alone."
         )
-    like, wanted = reached[-1], {each.name for each in declared() if each.compared}
+    like, wanted = reached[-1], {each.name for each in declared() if each.brief}
     trusted = ", ".join(name for name in like["trusted"] if name in wanted) or "no measure"
     error = max(like["timescale_error"], 0.01)
     return (

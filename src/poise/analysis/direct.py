@@ -49,6 +49,8 @@ class Perturbation:
     """The mean Hamming distance at steps 0 to `horizon`, over all flips."""
     differing: Integers = field(repr=False)
     """The number of flips whose twins differed at each of those steps."""
+    sustains_itself: bool = False
+    """Whether a network whose silence lasts stays active without input."""
 
 
 def checks_of(flips: Perturbation, damage: Scaling) -> list[Check]:
@@ -80,6 +82,11 @@ def _by_growth(flips: Perturbation, checks: list[Check]) -> Finding:
     low, high = flips.growth_interval
     at_first, at_last = flips.mean_distance[flips.growth_span.first], flips.late_distance
     if high < 1 - TOLERANCE and at_last <= at_first:
+        if flips.sustains_itself:
+            return "supercritical", [
+                "The activity goes on without any input, so the network is past its critical "
+                "point. A perturbation fades there only because its targets fire anyway."
+            ]
         return "subcritical", ["So a perturbation fades."]
     if (low > 1 + TOLERANCE and at_last >= at_first) or (
         low > 1 and at_last >= _PLAINLY_GROWN * at_first

@@ -20,7 +20,7 @@ _SATURATION, _LEAST_RISE = 1 / 3, 3
 """Growth is taken until the distance has reached this share of its highest, and risen so much.
 With a smaller rise, chance would move the end of the span, and the growth with it."""
 _AT_ONCE_SHARE, _AT_ONCE_UNITS = 0.05, 2
-_SURPRISING_LOSSES = 10
+_SURPRISING_LOSSES, _ALIKE_ENDS = 10, 0.8
 
 
 class Span(NamedTuple):
@@ -35,13 +35,17 @@ def late(distance: Floats) -> float:
     return float(distance[-max(1, int(_LATE_SHARE * distance.size)) :].mean())
 
 
-def ends_abruptly(differing: Integers) -> bool:
+def ends_abruptly(distances: Floats, differing: Integers) -> bool:
     """Whether all flips healed sooner than chance allows, as they do where there is no loop.
 
     `differing` counts the flips that differ at each step. Where a difference can feed itself, it
     heals no faster the longer it has lasted. So of a share s that lasts t steps, s² lasts 2t.
+    Flips of one moment may merge and end together, so most batches must end at about that step.
     """
     if differing[-1] or not differing[1]:
+        return False
+    ends = distances.shape[1] - np.argmax(distances[:, ::-1] > 0, axis=1)
+    if np.quantile(ends, 0.25) < _ALIKE_ENDS * ends.max():
         return False
     halfway = (int(np.flatnonzero(differing)[-1]) + 2) // 2
     return bool(differing[halfway] ** 2 / differing[1] >= _SURPRISING_LOSSES)
@@ -60,7 +64,7 @@ def sustained_span(distances: Floats, differing: Integers, n_units: int) -> Span
     """
     distance = distances.mean(axis=0)
     horizon, lasting = distance.size - 1, late(distance)
-    if ends_abruptly(differing):
+    if ends_abruptly(distances, differing):
         return Span(1 + int(distance[1:].argmax()), horizon)
     if 2 * lasting >= distance[1] >= max(_AT_ONCE_SHARE * n_units, _AT_ONCE_UNITS):
         return Span(0, 1)  # it saturates in the first step

@@ -1,5 +1,6 @@
 """`poise run`, `poise resume` and `poise report`."""
 
+import shlex
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -193,6 +194,9 @@ def export(
     spikes = read_folder(folder).observed(seconds).select(start and start * seconds)
     path = spikes.save(file, overwrite=overwrite)
     print(f"{spikes.times.size:,} spikes of {spikes.unit_names.size:,} units: {path}")
+    print(
+        f"To analyse them at that step: poise analyze {shlex.quote(str(path))} --step {seconds:g}"
+    )
 
 
 def _report(recording: "poise.Recording", json: bool, insist: bool = False) -> None:

@@ -1,5 +1,6 @@
 """Users' matrices and graphs."""
 
+import numbers
 from types import EllipsisType
 from typing import Any, TypeAlias
 
@@ -29,9 +30,10 @@ def as_sparse(name: str, matrix: Matrix, shape: _Shape = None) -> Any:
         if _is_graph(given):
             from networkx import to_scipy_sparse_array
 
-            # Nodes that are numbered keep their numbers, in whatever order the edges named them.
-            numbers = range(len(given))
-            given = to_scipy_sparse_array(given, numbers if {*given} == {*numbers} else None).T
+            is_numbered = all(isinstance(node, numbers.Integral) for node in given)
+            given = to_scipy_sparse_array(given, sorted(given) if is_numbered else None).T
+        elif hasattr(given, "columns") and {*given.columns} == {*given.index}:
+            given = given[given.index]  # a DataFrame's columns, in the order of its rows
         found = sparse.csc_array(
             given if sparse.issparse(given) else np.asarray(given, float), dtype=float, copy=True
         )
@@ -40,7 +42,10 @@ def as_sparse(name: str, matrix: Matrix, shape: _Shape = None) -> Any:
             f"{name} = {matrix!r:.60} is not allowed. Give: a matrix, or a NetworkX graph."
         ) from None
     if shape is not ... and found.shape != (shape or (found.shape[0],) * 2):
-        raise InputError(f"{name} has shape {found.shape}. Give: {shape or 'a square matrix'}.")
+        hint = " A list of edges is not read." if found.shape[1] <= 3 < found.shape[0] else ""
+        raise InputError(
+            f"{name} has shape {found.shape}. Give: {shape or 'a square matrix'}.{hint}"
+        )
     found.sum_duplicates()
     if not np.isfinite(found.data).all():
         raise InputError(f"{name} holds {found.data[~np.isfinite(found.data)][0]}. Give: numbers.")

@@ -172,6 +172,10 @@ class Model(Generic[P]):
         """After so many steps, the growth of a flip no longer depends on what it is now."""
         return 500
 
+    def sustains_itself(self) -> bool:
+        """Where nothing but input can end a silence: whether the activity goes on without it."""
+        return False
+
     def theory(self) -> dict[str, float | None]:
         """What theory expects of some measures or slow quantities, by name, for the report."""
         return {}

@@ -23,6 +23,7 @@ from poise.homeostatic.spread import follow_flips
 _MEASURED_STEPS = 2_000_000
 _LEAST_MEASURED = 0.1
 """Of a run that has only just settled."""
+_STEPS_WITHOUT_INPUT = 2000
 _RATE_TOLERANCE = 0.05
 _SWINGS_IN_A_DRIFT = 3
 _MOST_OWN_TIMESCALE = 0.1
@@ -220,6 +221,11 @@ class Homeostatic(Model[HomeostaticParams]):
         """Branching swings about its mean, at an angular frequency of 1 / √(adaptation time)."""
         time = theory.adaptation_time(self.params, self._degree)
         return super().drift_steps() if math.isinf(time) else round(_SWINGS_IN_A_DRIFT * time**0.5)
+
+    def sustains_itself(self) -> bool:
+        twin = self.frozen()
+        twin.change(input_share=0.0)
+        return bool(twin.advance(_STEPS_WITHOUT_INPUT)["activity"][-1])
 
     def flip_plan(self, steps: int) -> FlipPlan:
         spacing = min(1 + self.drift_steps() // 5, 1 + steps // 100)

@@ -79,6 +79,11 @@ class Collection(ABC):
         if not self._places:
             raise InputError(f"There is no memory {memory!r}: nothing has been learnt.")
         if not isinstance(memory, str):
+            if len(self._places.get(str(memory), ())) > 1:
+                raise InputError(
+                    f"{memory} could be a place, or the name that several memories share. Give: "
+                    f'"{memory}" for the name, or {memory - len(self)} for the place.'
+                )
             return whole_number("memory", memory, -len(self), len(self) - 1) % len(self)
         if memory not in self._places:
             raise unknown_name("memory", memory, self._names)
@@ -104,6 +109,11 @@ class Collection(ABC):
         places = (isinstance(memory, str) and self._places.get(memory)) or [self.index(memory)]
         names = tuple(np.delete(np.array(self._names, object), places))
         self._hold(np.delete(self._rows, places, 0), names)
+        return self
+
+    def rename(self, memory: int | str, name: str) -> Self:
+        place = self.index(memory)
+        self._hold(self._rows, (*self._names[:place], str(name), *self._names[place + 1 :]))
         return self
 
     def _label(self, names: Sequence[str]) -> None:

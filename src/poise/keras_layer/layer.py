@@ -8,7 +8,7 @@ import numpy as np
 from keras import ops
 from numpy.typing import NDArray
 
-from poise.core.errors import InputError, require_memory
+from poise.core.errors import InputError, require_memory, unknown_name
 from poise.core.model import checked_seed
 from poise.core.parameters import Parameters, parameter, whole_number
 from poise.draws import stream_key
@@ -62,6 +62,9 @@ class CriticalLayer(keras.layers.Layer):  # type: ignore[misc]
 
         super().__init__(autocast=False, **taken(_LAYER_KEYWORDS))
         self.options = LayerOptions(steps=steps, **taken(LayerOptions.declarations()))
+        known = [*LayerOptions.declarations(), "seed", *RewiringParams.declarations()]
+        for name in keywords.keys() - known:
+            raise unknown_name("parameter", name, known)
         self.seed, self._is_driven = checked_seed(seed), self.options.input_as == "drive"
         usual = {"n": _USUAL_NODES, "rewiring": False} if self._is_driven else {}
         self.params = RewiringParams(**{"form": "average", **usual, **keywords})
@@ -147,14 +150,22 @@ class CriticalLayer(keras.layers.Layer):  # type: ignore[misc]
                 links = rule.rewire(params, links, average, due, choice)
             return states, total + states, links, average
 
-        start = (states, ops.zeros_like(states), self.links, self.average)
+        # A copy of the links, since torch needs them as they were for the gradient.
+        start = (
+            states,
+            ops.zeros_like(states),
+            ops.copy(self.links) if rewires else self.links,
+            self.average,
+        )
         carried = tuple(map(ops.convert_to_tensor, start))
         carried = update(0, carried) if steps == 1 else ops.fori_loop(0, steps, update, carried)
         if rewires:
             self.links.assign(carried[2])
             self.average.assign(carried[3])
             self.step.assign(first + steps)
-        return carried[0], carried[1] / steps
+        return carried[0], carried[1] / steps + 0 * ops.stop_gradient(
+            ops.convert_to_tensor(drive)
+        )  # NaN stays NaN
 
     def _drive(self, inputs: Any) -> Any:
         """A feature of 0 pushes as hard as one of 1, the other way."""
@@ -215,6 +226,8 @@ class CriticalLayer(keras.layers.Layer):  # type: ignore[misc]
     @classmethod
     def from_rewiring(cls, net: Rewiring, steps: int | None = None, **keywords: Any) -> Self:
         """A layer with a network's links and constants."""
+        if not isinstance(net, Rewiring):
+            raise InputError(f"net = {net!r:.60} is not allowed. Give: a poise.Rewiring.")
         rewires = net.params.rewiring and keywords.get("input_as") == "state"
         params = dict(net.params) | {"form": "average", "batch": 1, "rewiring": rewires}
         layer = cls(steps, **{"seed": net.seed, **params, **keywords})

@@ -1,5 +1,6 @@
 """Figures of a sweep's table."""
 
+import itertools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,11 @@ _CHARACTERS_IN_A_ROW = 28
 _WIDE = 100
 """Values that span this factor get logarithmic colours."""
 _TWO_SIDES = "RdBu_r"
+_BY_WORD = {"subcritical": style.BLUE, "critical": style.GREEN, "supercritical": style.RED}
+_BY_WORD |= {"damped": style.BLUE, "reverberating": style.GREEN, "bursting": style.RED}
+_BY_WORD |= {"ambiguous": style.ORANGE, "oscillating": style.ORANGE, "mixed": "#f4f0dc"}
+_BY_WORD |= {"not-critical": style.PURPLE, "independent": style.SKY}
+_OTHER_WORDS = (style.INK, style.GREY)
 _GRID: Any = {"origin": "lower", "aspect": "auto", "interpolation": "nearest"}
 
 
@@ -78,7 +84,8 @@ def heat_map(
     if cells.dtype.kind == "O":
         words = sorted({word for word in cells.ravel() if isinstance(word, str)})
         codes = [[words.index(word) if word in words else np.nan for word in row] for row in cells]
-        colours = ListedColormap(np.resize(style.CYCLE, len(words)).tolist())
+        own = zip(words, itertools.cycle(_OTHER_WORDS), strict=False)
+        colours = ListedColormap([_BY_WORD.get(word, other) for word, other in own])
         image = ax.imshow(codes, colours, vmin=-0.5, vmax=len(words) - 0.5, **_GRID)
         ax.figure.colorbar(image).set_ticks(range(len(words)), labels=[*map(style.literal, words)])
     elif centre is not None:

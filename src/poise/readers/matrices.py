@@ -10,7 +10,9 @@ from poise.core.files import StrPath
 from poise.core.matrices import as_sparse
 from poise.core.models import ModelClass
 
-_SUFFIXES = ".npy, .npz of SciPy's save_npz, .mtx, .graphml, or numbers in .csv, .tsv or .txt"
+_SUFFIXES = (
+    ".npy, .npz of one array, .mtx, .graphml, or a number for every pair in .csv, .tsv or .txt"
+)
 
 
 def _graph(path: Path) -> Any:
@@ -31,6 +33,8 @@ def _numbers(path: Path) -> Any:
     is_numbering = any(np.array_equal(first.present, rows + start) for start in (0, 1))
     if first.parsed is None or (is_numbering and len(columns) > 1 and rows.size > 2):
         columns.pop(0)
+        by_name, names = {column.name: column for column in columns}, first.cells.astype(str)
+        columns = [by_name[name] for name in names] if by_name.keys() == {*names} else columns
     matrix = np.column_stack([column.numbers(signed=True) for column in columns])
     has_numbered_head = matrix.shape[1] > 2 and (np.diff(matrix[0]) == 1).all()
     return matrix[1:] if has_numbered_head else matrix
@@ -43,7 +47,8 @@ def _read(path: Path) -> Any:
         case ".npy":
             return np.load(path)
         case ".npz":
-            return sparse.load_npz(path)
+            with np.load(path) as arrays:
+                return arrays[arrays.files[0]] if len(arrays) == 1 else sparse.load_npz(path)
         case ".mtx":
             return io.mmread(path)
         case ".graphml":

@@ -48,13 +48,18 @@ def failure_notices(failures: Sequence[str]) -> list[Block]:
     return [notice, Bullets(failures[:_MOST_FAILURES])]
 
 
+def _majority(words: Any) -> str | None:
+    shares = words.value_counts(normalize=True)
+    return None if shares.empty else str(shares.index[0]) if shares.iloc[0] > 0.5 else "mixed"
+
+
 def _heat_maps(table: pd.DataFrame, x: str, y: str, measures: Sequence[str]) -> Panels:
     def in_order(name: str) -> Any:
         labels = table[name].drop_duplicates()
         return pd.Index(labels.sort_values() if labels.dtype.kind in "iuf" else labels)
 
     def draw(name: str, ax: Axes) -> None:
-        how: Any = "mean" if name in measures else lambda words: next(iter(words.mode()), None)
+        how: Any = "mean" if name in measures else _majority
         cells = table.groupby([y, x], dropna=False)[name].agg(how).unstack()
         cells = cells.reindex(in_order(y), columns=in_order(x))
         sweeps.heat_map(cells, ax, title=name, centre=1 if name in _CRITICAL_AT_ONE else None)
@@ -63,8 +68,9 @@ def _heat_maps(table: pd.DataFrame, x: str, y: str, measures: Sequence[str]) -> 
         name for name in ("verdict", "regime") if name in table and table[name].dtype.kind == "O"
     ]
     leading = [name for name in _PHASE_DIAGRAM if name in measures]
-    names = dict.fromkeys([*leading, *words, *measures])
-    caption = "Means over seeds, and the commonest answers. A grey cell has no value."
+    varying = [name for name in measures if table[name].nunique() > 1]
+    names = dict.fromkeys([*leading, *words, *varying])
+    caption = "Means over seeds, and what most seeds answered. A grey cell has no value."
     return Panels(caption, [partial(draw, name) for name in names])
 
 
@@ -91,7 +97,7 @@ def report_sweep(
         if len(varied) == 2:
             shapes.append(_heat_maps(table, varied[0], varied[1], measures))
         if not shapes or len(table.drop_duplicates(lines)) <= _MOST_LINES:
-            shapes.append(Panels(caption, [panel(y) for y in measures]))
+            shapes.append(Panels(caption, [panel(y, legend=y == measures[0]) for y in measures]))
         sections.append(Section("Measures", shapes))
     shown = (
         table.drop(columns=list(details), errors="ignore")

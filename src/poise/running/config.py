@@ -94,6 +94,8 @@ def built(cls: ModelClass, seed: int | None, settings: Mapping[str, Any]) -> Mod
     params, others = split_keywords(cls, settings)
     for name in params.keys() - cls.parameter_class.declarations().keys():
         raise unknown_name(
-            "parameter", name, [*cls.parameter_class.declarations(), *cls.matrix_keywords]
+            f"{cls.kind} parameter",
+            name,
+            [*cls.parameter_class.declarations(), *cls.matrix_keywords],
         )
     return cls(seed=seed, **params, **others)

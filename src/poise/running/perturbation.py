@@ -140,6 +140,10 @@ def perturb(
     less, the measurement is repeated later on, for its intervals alone. With a `drift` of 0, or one
     snapshot, the intervals are those of the present state.
     """
+    if not isinstance(model, Model):
+        raise InputError(
+            f"{model!r:.60} cannot be flipped. Give: a network, such as a recording's .model()."
+        )
     snapshots, flips = whole_number("snapshots", snapshots, 1), whole_number("flips", flips, 2)
     horizon = whole_number("horizon", horizon, 1, 10**5)
     drift = _affordable_drift(model, stimulus) if drift is None else drift
@@ -184,4 +188,5 @@ def perturb(
         duration=np.concatenate(tally.durations),
         mean_distance=distance,
         differing=tally.differing,
+        sustains_itself=flipper.running.sustains_itself(),
     )

@@ -53,6 +53,8 @@ class Phase:
 def _as_stimulus(given: Any, start: int) -> stimuli.Stimulus | None:
     if given is None or isinstance(given, stimuli.Stimulus):
         return given
+    if isinstance(given, list | tuple) and given and isinstance(given[0], stimuli.Stimulus):
+        raise InputError("stimulus is a list. Give: one + other for both at once, or phases.")
     if isinstance(given, np.ndarray | list | tuple):
         return stimuli.Array(values=given, onset=start)
     if callable(given) and not isinstance(given, type):

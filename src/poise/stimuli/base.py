@@ -50,9 +50,15 @@ class Stimulus(Parameters):
             raise InputError(f"end = {self.end} is not allowed. Give: above onset = {self.onset}.")
         return self
 
-    def __add__(self, other: "Stimulus") -> "Stimulus":
-        from poise.stimuli.sums import Sum
+    def __radd__(self, other: float) -> "Stimulus":
+        return self + other
 
+    def __add__(self, other: "Stimulus | float") -> "Stimulus":
+        """A number is a constant input."""
+        from poise.stimuli import Sum, Uniform
+
+        if isinstance(other, int | float):
+            return self + Uniform(low=other, high=other) if other else self
         return (
             Sum(parts=(*self._terms, *other._terms))
             if isinstance(other, Stimulus)

@@ -60,8 +60,8 @@ class Function(Stimulus):
         if isinstance(self.function, str):
             raise MissingCodeError(
                 f"The run's stimulus was the function {self.function}, and a folder does not store "
-                "code. In Python, pass it again: poise.resume(folder, functions=[...]). If it has "
-                "changed, add insist=True."
+                "code. In Python, pass it again: poise.resume(folder, functions=[...]). If you "
+                "did, it has changed: add insist=True."
             )
 
     @property

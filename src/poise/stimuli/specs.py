@@ -46,6 +46,9 @@ def from_spec(spec: Mapping[str, Any], folder: StrPath = ".") -> Stimulus | None
         values["parts"] = [
             from_spec(one, folder) if isinstance(one, Mapping) else one for one in parts
         ]
+    for name in values.keys() & {"values", "patterns"}:
+        if isinstance(values[name], str):
+            values["path"] = values.pop(name)
     if kind in ("array", "patterns") and "path" in values:
         path = Path(folder, str(values.pop("path")))
         try:

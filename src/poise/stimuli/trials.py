@@ -36,8 +36,8 @@ class Trials(SymbolStimulus):
     gap: int | tuple[int, int] = parameter(
         0, "Blank steps after each word, or the least and the most of a uniform draw.", unit="steps"
     )
-    labels: tuple[str, ...] | None = parameter(
-        None, "A list with a label for each word. Default: the word."
+    labels: tuple[str, ...] | tuple[int, ...] | None = parameter(
+        None, "A list with a text, or a whole number, for each word. Default: the word."
     )
 
     @pydantic.model_validator(mode="after")
@@ -113,5 +113,7 @@ class Trials(SymbolStimulus):
         named = self.labels or [
             word if isinstance(word, str) else " ".join(word) for word in self.words
         ]
-        labels = np.array([label.encode(errors="replace") for label in named])
+        labels = np.array(
+            [one.encode(errors="replace") if isinstance(one, str) else one for one in named]
+        )
         return {"trial_onsets": onsets[begins] + self.onset, "trial_labels": labels[words[begins]]}

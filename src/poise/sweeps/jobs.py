@@ -98,7 +98,7 @@ def _perform(
     for index, row in enumerate(results):
         if not hasattr(row, "items"):
             raise InputError(
-                f"It returned {row!r:.60}. Give: a dict of columns, or a list of such."
+                f"The function returned {row!r:.60}. Give: a dict of columns, or a list of such."
             )
         rows.append({})
         for name, value in row.items():
