@@ -1,15 +1,19 @@
 """A real `poise lab` on a free port of this computer, and a real browser to visit it."""
 
+import base64
 import contextlib
 import os
 import re
+import runpy
 import shutil
 import socket
 import subprocess
 import sys
 import time
+import zipfile
 
-from playwright.sync_api import sync_playwright
+import numpy as np
+from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium")
 
@@ -60,3 +64,72 @@ def click(page, name):
 
 def step_shown(page):
     return int(page.locator("[data-view=status]").inner_text().split()[1].replace(",", ""))
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def view(page, name):
+    return page.evaluate("name => poise.shown(name)", name)
+
+
+def cells(page, name, layer=0):
+    spec = view(page, name)
+    bits = np.frombuffer(base64.b64decode(spec["layers"][layer]["bits"]), np.uint8)
+    return np.unpackbits(bits, count=spec["height"] * spec["width"]).reshape(spec["height"], -1)
+
+
+def download(page, name, folder):
+    with page.expect_download() as started:
+        click(page, name)
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path
+
+
+def upload(page, name, *paths):
+    with page.expect_file_chooser() as chooser:
+        click(page, name)
+    chooser.value.set_files(paths)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    expect(page.get_by_role("option")).to_have_count(0)
+
+
+def place(page, name, across, down):
+    """Of a canvas, by shares of its width and height."""
+    box = page.locator(f"[data-view={name}]").bounding_box()
+    return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+
+def drag(page, start, stop, **how):
+    page.mouse.move(*start)
+    page.mouse.down(**how)
+    page.mouse.move(*stop, steps=4)
+    page.mouse.up(**how)
+
+
+def swipe(page, start, stop):
+    session = page.context.new_cdp_session(page)
+    for kind, (x, y) in zip(["Start", *["Move"] * 4], np.linspace(start, stop, 5), strict=True):
+        touch = {"type": f"touch{kind}", "touchPoints": [{"x": x, "y": y}]}
+        session.send("Input.dispatchTouchEvent", touch)
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def exported(page, folder, button="Run folder"):
+    """The variables of the exported script, and the exported folder."""
+    with zipfile.ZipFile(path := download(page, button, folder)) as archive:
+        archive.extractall(folder)
+    return runpy.run_path(download(page, "Python", folder)), folder / path.stem
+
+
+def pause(page):
+    click(page, "Pause")
+    expect(page.locator("[data-view=status]")).to_contain_text("paused")

@@ -101,3 +101,17 @@ def test_an_empty_or_small_board_explains_itself():
         Board().recall()
     with pytest.raises(poise.InputError, match="8×8 or more"):
         Board(5).learn_set("digits")
+
+
+def test_a_script_repeats_the_recall_from_its_cue_with_its_degree(tmp_path, capsys):
+    memory = poise.Hopfield((8, 8), "polynomial", degree=3).learn(glyphs("0123456789"))
+    board = Board(seed=1)
+    board.open(memory.save(tmp_path / "m.npz"))
+    board.set_order("random")
+    for _ in range(10):
+        board.show(8)
+        board.add_noise(0.35)
+        playback, script = board.recall(), {}
+        exec(board.script(), script)
+        assert capsys.readouterr().out == f"{playback.outcome}\n" and script["memory"].degree == 3
+        assert (np.diff(playback.descent(board.frame)[1]) < 0).all()

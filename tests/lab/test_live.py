@@ -1,10 +1,12 @@
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import poise
 from poise.lab.live import Simulation, Worker
+from poise.lab.live.trail import Trail
 from poise.running.single_flips import follow_flip
 
 
@@ -18,17 +20,30 @@ def test_avalanches_that_span_turns_are_those_of_the_whole_run():
     np.testing.assert_array_equal(simulation.trail.recent["spikes"], whole.late_spikes[-300:])
 
 
-def test_the_trail_of_slow_quantities_stays_bounded():
-    simulation = Simulation("rewiring", 1, n=20)
-    for _ in range(1500):
-        simulation.advance(100)
-    assert len(simulation.trail.samples) <= 600 and simulation.trail.series("step")[0] == 0
+def test_the_trail_stays_bounded_and_keeps_a_dip():
+    trail, values = Trail(), np.random.default_rng(0).random(20_000)
+    values[777] = -5
+    for step, value in enumerate(values):
+        trail.add_sample(step, {"degree": value})
+    steps, kept = trail.series("degree")
+    assert steps.size <= 600 and steps[[0, kept.argmin(), -1]].tolist() == [0, 777, 19_999]
+    np.testing.assert_array_equal(trail.series("degree", recent=True)[1], values[-500:])
+
+
+def test_only_what_falls_off_as_a_power_law_gets_a_fit():
+    simulation = Simulation("sorn", 1)
+    law = poise.analysis.sample_power_law(1.5, 3000, xmin=10, discrete=True, seed=0)
+    fits = [
+        simulation.fit(SimpleNamespace(size=own), "size") for own in (law, law[:50], np.arange(900))
+    ]
+    assert fits[0].exponent == pytest.approx(1.5, abs=0.05)
+    assert fits[1:] == ["too few to fit", "no power law fits"]
 
 
 def test_a_refused_change_leaves_the_worker_and_the_script_sound():
     worker = Worker(lambda: Simulation("sorn", 1), speed=100)
     with pytest.raises(ValueError, match="gain = -1"):
-        worker.ask(lambda: worker.simulation.act("change", gain=-1)).result(60)
+        worker.ask(lambda: worker.simulation.change("gain", gain=-1)).result(60)
     assert "gain" not in worker.ask(lambda: worker.simulation.script()).result(60)
     worker.stop()
     worker.thread.join(60)

@@ -66,20 +66,24 @@ class Window:
         self.status = ttk.Label(frame, wraplength=_GRID_PIXELS + _SLOT_WIDTH * _SLOTS_ACROSS)
         self.status.grid(row=5, columnspan=3, sticky="w", pady=(8, 0))
         self.grid.bind("<Configure>", lambda _: self._draw_cells(self.board.cells))
-        self.grid.bind("<Button-1>", self._press)
-        self.grid.bind("<B1-Motion>", lambda at: self.do(self.board.drag, *self._cell(at)))
-        self.grid.bind("<ButtonRelease-1>", lambda _: self.board.lift_pen())
+        for press, erase in (("Button-1", False), ("Shift-Button-1", True), ("Button-3", True)):
+            self.grid.bind(f"<{press}>", partial(self._press, erase))
+        for held in ("B1", "B3"):
+            self.grid.bind(f"<{held}-Motion>", lambda at: self.do(self.board.drag, *self._cell(at)))
+        self.grid.bind("<ButtonRelease>", lambda _: self.board.lift_pen())
 
     def _add_commands(self) -> None:
         board, bar = self.board, tk.Menu(self.root)
         menus = {name: tk.Menu(bar, tearoff=False) for name in ("File", "Grid", "Memory", "Rule")}
         commands: list[tuple[str, str, str, Callable[[], object], bool]] = [
             ("Memory", "Learn", "L", board.learn, True),
-            ("Memory", "Recall", "R", board.recall, True),
+            ("Memory", "Recall", "R", board.step, True),
             ("Grid", "Clear", "C", board.clear, True),
             ("Grid", "Add noise", "N", board.add_noise, True),
             ("Grid", "Undo", "Ctrl+Z", board.undo, True),
             ("Memory", "Forget", "F", board.forget, True),
+            ("Memory", "Name…", "M", self.name, False),
+            ("Memory", "Forget all", "X", board.forget_all, False),
             ("Memory", "Load digits", "D", partial(board.learn_set, "digits"), True),
             ("Memory", "Load letters", "A", partial(board.learn_set, "letters"), True),
             ("Grid", "New size…", "G", self.resize, False),
@@ -137,7 +141,7 @@ class Window:
             self.board.message = str(error)
         self.refresh()
         if isinstance(result, Playback):
-            self._play(result, 0)
+            self._play(result)
 
     def refresh(self) -> None:
         board = self.board
@@ -163,10 +167,10 @@ class Window:
     def _cell(self, at: "tk.Event[Any]") -> tuple[int, int]:
         return at.y // self.cell_pixels, at.x // self.cell_pixels
 
-    def _press(self, at: "tk.Event[Any]") -> None:
+    def _press(self, erase: bool, at: "tk.Event[Any]") -> None:
         row, column = self._cell(at)
         if row < self.board.shape[0] and column < self.board.shape[1]:
-            self.do(self.board.toggle, row, column)
+            self.do(self.board.toggle, row, column, erase)
 
     def _draw_cells(self, cells: Cells) -> None:
         step = self.cell_pixels
@@ -202,19 +206,21 @@ class Window:
     def _pick(self, place: int, _click: object) -> None:
         self.do(self.board.show, place)
 
-    def _play(self, playback: Playback, frame: int) -> None:
-        count, energies = len(playback.frames), playback.energies
-        self._draw_cells(playback.frames[frame])
-        self.energy.configure(text=f"Energy: {energies[frame]:,.1f}")
-        if frame:
-            across = np.linspace(6, self.curve.winfo_width() - 6, count)
-            down = 6 + (_CURVE_HEIGHT - 12) * (energies.max() - energies) / (np.ptp(energies) or 1)
-            ends = across[frame - 1], down[frame - 1], across[frame], down[frame]
-            self.curve.create_line(*ends, fill=_CURVE, width=2)
-        done = frame == count - 1
-        self.status.configure(text=playback.message if done else "Recalling…")
-        pause = min(120, 2000 // count)
-        self.animation = None if done else self.root.after(pause, self._play, playback, frame + 1)
+    def _play(self, playback: Playback) -> None:
+        """Draw the energy so far, and come back for the next frame."""
+        updates, energies = playback.descent(self.board.frame)
+        every = playback.descent(len(playback.frames))[1]
+        if updates.size > 1:
+            across = 6 + (self.curve.winfo_width() - 12) * updates / playback.updates[-1]
+            down = 6 + (_CURVE_HEIGHT - 12) * (every.max() - energies) / (np.ptp(every) or 1)
+            self.curve.create_line(np.column_stack([across, down]).tolist(), fill=_CURVE, width=2)
+        if self.board.is_recalling:
+            pause = min(120, 2000 // len(playback.frames))
+            self.animation = self.root.after(pause, self.do, self.board.step)
+
+    def name(self) -> None:
+        if name := simpledialog.askstring("poise", "A name for the pattern on the grid:"):
+            self.board.learn(name.strip())
 
     def next_rule(self) -> None:
         names = list(RULES)

@@ -11,23 +11,13 @@ from poise.cli.results import plain_name, printable, report_folder, show_bullets
 from poise.cli.settings import PART, HintFlags, Settings
 from poise.core.errors import InputError
 from poise.core.outputs import TABLE_NAME, Outputs
-from poise.readers import finding, is_recording, layouts
+from poise.readers import finding, layouts
 from poise.readers.hints import Hints
-from poise.running.folders import is_run
 
 if TYPE_CHECKING:
     from poise.report.recordings import Analysed
 
 _FOR_SEVERAL = ("epochs", "window", "every", "match_units", "match_length")
-
-
-def _expanded(path: Path) -> list[Path]:
-    """A recording or a run, or else those directly inside a folder."""
-    if not path.is_dir() or is_recording(path) or is_run(path):
-        return [path]
-    if not (inside := finding.inside(path, is_run)):
-        raise InputError(f"{path} is no run folder, and holds no recording.")
-    return inside
 
 
 def _one(found: "Analysed", folder: Path | None, json: bool) -> None:
@@ -42,6 +32,7 @@ def _one(found: "Analysed", folder: Path | None, json: bool) -> None:
         return
     verdict = found.assessment.verdict
     print(printable(f"{found.name}: {found.assessment.headline}"))
+    show_bullets(summary["warnings"])
     show_bullets([found.assessment.meaning, *found.assessment.regime_reasons])
     print(f"\nVerdict: {verdict}")
     show_bullets([VERDICTS[verdict], *found.assessment.reasons])
@@ -111,11 +102,11 @@ def analyze(
     json
         Print the numbers as JSON, and write a report only with --out.
     """
-    from poise.report.recordings import analyse, networks
+    from poise.report.recordings import analyse, networks, recordings_at
 
     chosen = (settings or Settings()).keywords()
     chosen["units"] = units and [name.strip() for each in units for name in each.split(",") if name]
-    files = finding.once_each(file for path in paths for file in _expanded(path))
+    files = finding.once_each(file for path in paths for file in recordings_at(path))
     stem = plain_name(paths[0]) if len(paths) == 1 else "comparison"
     folder = report_folder(out, json, f"{stem}-report")
     is_alone = len(files) == 1 and all(chosen[name] is None for name in _FOR_SEVERAL)

@@ -105,10 +105,10 @@ class Binned(Observed):
         """In wider bins. What is left over at the end of each interval is dropped."""
         ratio = 1 if bin_width is None else number("bin_width", bin_width) / self.spacing
         if abs(ratio - (factor := max(round(ratio), 1))) > _WHOLE_WITHIN:
-            unit = " s" if self.in_seconds else " step(s) of unknown length"
+            scale, unit = (1000, "ms") if self.in_seconds else (1, "step(s) of unknown length")
             raise InputError(
-                f"The data have bins of {self.spacing:g}{unit}, so the bin width must be a whole "
-                f"multiple of that, not {bin_width:g}."
+                f"The data have bins of {scale * self.spacing:g} {unit}, so the bin width must be "
+                f"a whole multiple of that, not {scale * (bin_width or 0):g} {unit}."
             )
         if factor == 1:
             return self

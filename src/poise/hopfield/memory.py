@@ -62,6 +62,11 @@ class Hopfield(Collection, kind="binary"):
         return self._rule
 
     @property
+    def degree(self) -> int | None:
+        """Of the polynomial rule."""
+        return self._degree if self._rule == "polynomial" else None
+
+    @property
     def patterns(self) -> Numbers:
         """A copy of the memories, in the coding in which the latest were taught."""
         return Coding(self._shape, False, self._dtype, self._off).decode(self._rows)

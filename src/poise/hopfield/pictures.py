@@ -20,6 +20,7 @@ from poise.hopfield.grids import GRID_SUFFIXES, read_grids
 MOST_CELLS = 256 * 256
 _COMMON_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
 _SUFFIXES = (*_COMMON_SUFFIXES, ".pbm", ".pgm", ".ppm", *GRID_SUFFIXES)
+_FAINT = 0.3
 _log = logging.getLogger("poise")
 _UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError)
 
@@ -78,8 +79,12 @@ def _brightness(image: Image.Image) -> NDArray[Any]:
         white = max(values.max(), 1 if image.mode == "F" else 65535)
         clear = values == image.info.get("transparency", np.nan)
         return np.where(clear, 1, (values - black) / (white - black)).astype(np.float32)
-    shades = np.asarray(image.convert("RGBA").convert("LA"), np.float32) / 255
+    coloured = image.convert("RGBA")
+    shades = np.asarray(coloured.convert("LA"), np.float32) / 255
     grey, opacity = shades[..., 0], shades[..., 1]
+    if np.ptp(grey) < _FAINT:  # yellow is nearly as bright as white, except in its blue
+        darkest = np.asarray(coloured)[..., :3].min(axis=-1).astype(np.float32) / 255
+        grey = darkest if np.ptp(darkest) > _FAINT else grey
     if opacity.min() < 0.5 and np.all(grey[opacity > 0.1] > 0.8):
         return 1 - opacity  # a white drawing on nothing would vanish on white paper
     return grey * opacity + 1 - opacity

@@ -29,12 +29,14 @@ def line(x: ArrayLike, y: ArrayLike, colour: str, label: str = "", dots: bool = 
 
 
 def plot(lines: Sequence[Spec], xlabel: str, **options: Any) -> Spec:
-    """Options: `log` for both axes, `logx`, `rule` for a dashed level, `free` to leave out zero."""
+    """Options: `log` for both axes, `logx`, `rule` for a dashed level, `free` to leave out zero,
+    `top` for the least height, and `marks` for pairs of a place and its label."""
     return {"type": "plot", "lines": lines, "xlabel": xlabel, **options}
 
 
 def cells(*layers: tuple[ArrayLike, str], **options: Any) -> Spec:
-    """Boolean images of one shape, each in its colour. The option `grid` outlines the cells."""
+    """Boolean images of one shape, each in its colour. Options: `grid` outlines the cells,
+    `square` keeps them so, `indent` aligns them with a plot, and `ring` marks a (row, column)."""
     height, width = np.shape(layers[0][0])
     packed = [
         {
@@ -46,13 +48,19 @@ def cells(*layers: tuple[ArrayLike, str], **options: Any) -> Spec:
     return {"type": "cells", "width": width, "height": height, "layers": packed, **options}
 
 
-def histogram(values: Any, fit: PowerLawFit | None, xlabel: str) -> Spec:
-    ordered, lines = np.sort(values).astype(float), []
-    if ordered.size:
-        lines.append(
-            line(*log_binned(ordered, True), style.BLUE, f"{ordered.size:,} avalanches", True)
-        )
-    if fit:
-        label = f"exponent {fit.exponent:.2f}"
-        lines.append(line(*fitted_curve(ordered, fit, "density"), style.RED, label))
-    return plot(lines, xlabel, log=True)
+def shades(values: Any, levels: Sequence[float], colours: Sequence[str]) -> list[tuple[Any, str]]:
+    """Layers for `cells`. Each colour takes the positive values from a quantile of theirs on."""
+    positive = values[values > 0]
+    limits = np.quantile(positive, levels) if positive.size else [1] * len(levels)
+    return [(values >= limit, colour) for limit, colour in zip(limits, colours, strict=True)]
+
+
+def histogram(values: Any, fit: PowerLawFit | str, xlabel: str) -> Spec | str:
+    """With its fit, or the reason why it has none."""
+    if not (ordered := np.sort(values).astype(float)).size:
+        return "No avalanche yet."
+    dots = line(*log_binned(ordered, True), style.BLUE, f"{ordered.size:,} avalanches", True)
+    if isinstance(fit, str):
+        return plot([dots, line([], [], style.GREY, fit)], xlabel, log=True)
+    curve = line(*fitted_curve(ordered, fit, "density"), style.RED, f"exponent {fit.exponent:.2f}")
+    return plot([dots, curve], xlabel, log=True)

@@ -1,18 +1,17 @@
-"""The controls and the film of a live simulation, for the SORN and rewiring pages."""
+"""The controls and the film of a live simulation, which the pages of the networks share."""
 
 import asyncio
-import contextlib
 import math
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from nicegui import events, ui
+from nicegui import events, run, ui
 
 from poise.core.parameters import Parameters
-from poise.lab.drawing import Spec, draw
-from poise.lab.layout import Page, button, group
+from poise.lab.drawing import Spec, draw, line, plot
+from poise.lab.layout import Page, button, choice, group, text_view
 from poise.lab.live import Simulation, Worker
 from poise.running.folders import save
 
@@ -22,15 +21,32 @@ _SLOW_EVERY = 10
 """Frames between updates of the views that are costly and change slowly."""
 
 
-class Player:
+class LiveWork:
+    """What a tab keeps of a live page. `make(work)` builds its simulation, also for a reset."""
+
+    n_bytes = 20_000_000
+
     def __init__(
-        self, page: Page, parameters: type[Parameters], speeds: Mapping[str, float]
+        self, make: Callable[["LiveWork"], Simulation], opening: int = 0, **settings: Any
     ) -> None:
-        self.page, self._declared = page, parameters.declarations()
-        self._speeds = {**speeds, "Full": math.inf}
-        self.values: dict[str, Any] = {}
-        """The parameters that the user has set; a reset keeps them."""
-        self.worker: Worker
+        self.params: dict[str, Any] = {}
+        """Those that the user has set."""
+        self.settings: dict[str, Any] = {"span": "All steps", **settings}
+        """The page's other controls, and what else it shows."""
+        self.worker = Worker(lambda: make(self), 1, opening)
+        self.worker.running = True
+
+    def pause(self) -> None:
+        self.worker.running, self.worker.hurry_to = False, 0
+
+    def close(self) -> None:
+        self.worker.stop()
+
+
+class Player:
+    def __init__(self, page: Page, work: LiveWork, parameters: type[Parameters]) -> None:
+        self.page, self.work, self.worker = page, work, work.worker
+        self.settings, self._declared = work.settings, parameters.declarations()
         self.fresh = True
         """Whether the next frame must show everything anew."""
 
@@ -44,91 +60,121 @@ class Player:
 
     def set_running(self, running: bool) -> None:
         self.worker.running, self.worker.hurry_to, self.fresh = running, 0, True
-        self._play.text = "Pause" if running else "Start"
 
-    def transport(self, speed: str) -> ui.element:
+    def transport(self, speeds: Mapping[str, float]) -> ui.element:
+        """The setting "speed" is one of the `speeds`, in steps a second, or "Full"."""
+        speeds = {**speeds, "Full": math.inf}
+
         async def step() -> None:
             self.set_running(False)
             await self.do(lambda simulation: simulation.advance(1))
 
-        def set_speed(event: events.ValueChangeEventArguments[Any]) -> None:
-            self.worker.speed = self._speeds[event.value]
+        def set_speed() -> None:
+            self.worker.speed = speeds[self.settings["speed"]]
 
+        set_speed()
         with group("Run") as widgets:
-            self._play = button("Pause", lambda: self.set_running(not self.worker.running), True)
+            self._play = button("Pause", lambda: self.set_running(not self._is_moving), True)
             button("Step", step)
             button("Reset", lambda: self.do(lambda _: self.worker.restart()))
-            self._speed = ui.toggle(list(self._speeds), value=speed, on_change=set_speed)
-            self._speed.props("no-caps dense unelevated spread").classes("w-full")
-            ui.element("div").props("data-view=status").classes("status")
+            choice(list(speeds), self.settings, "speed", set_speed)
+            text_view("status", "status")
+            choice(["All steps", "Recent steps"], self.settings, "span", self._show_anew)
         return widgets
 
-    def parameter(self, name: str, label: str) -> None:
+    def _show_anew(self) -> None:
+        self.fresh = True
+
+    @property
+    def _is_moving(self) -> bool:
+        return bool(self.worker.running or self.worker.hurry_to)
+
+    def parameter(
+        self, name: str, label: str, then: Callable[[Simulation], object] | None = None, **look: Any
+    ) -> None:
         """A switch or a slider, with the range, default and description of the declaration."""
         declared = self._declared[name]
 
-        async def change(event: events.ValueChangeEventArguments[Any]) -> None:
-            self.values[name] = event.value
-            await self.do(lambda simulation: simulation.act("change", **{name: event.value}))
+        def apply(simulation: Simulation, value: Any) -> None:
+            shown = ("off", "on")[value] if isinstance(value, bool) else f"{value:g}"
+            simulation.change(f"{label} {shown}", **{name: value})
+            if then:
+                then(simulation)
 
+        async def change(value: Any) -> None:
+            self.work.params[name] = value
+            await self.do(lambda simulation: apply(simulation, value))
+
+        value = self.work.params.get(name, declared.default)
         with ui.element("div").classes("w-full") as holder:
             holder.props["title"] = declared.description
             if declared.usual is None:
-                ui.switch(label, value=declared.default, on_change=change).props("dense")
+                ui.switch(label, value=value, on_change=lambda on: change(on.value)).props("dense")
             else:
-                slider(label, *declared.usual, declared.default, change)
+                slider(label, *declared.usual, value, change, **look)
 
     def exports(self, name: str) -> None:
         async def fill(folder: Path) -> None:
-            await self.ask(lambda simulation: save(simulation.as_run(), folder))
+            replay = await self.ask(Simulation.replay)
+            await run.io_bound(lambda: save(replay(), folder))
 
         self.page.exports(lambda: self.ask(Simulation.script), fill, name)
 
-    async def play(
-        self,
-        make: Callable[[], Simulation],
-        frame: Callable[[Simulation, bool], Spec],
-        opening_steps: int = 0,
-    ) -> None:
-        """Run until the tab closes. `frame(simulation, slow)` describes the views."""
-        client = ui.context.client
-        self.worker = Worker(make, self._speeds[self._speed.value])
-        client.on_delete(self.worker.stop)
-        await client.connected(timeout=60)
-        if client.is_deleted:
-            return
-        self.worker.running = self._play.text == "Pause"
-        for _ in range(opening_steps // 500):
-            self.worker.ask(lambda: self.worker.simulation.advance(500))
-        count, marked, speed = 0, (time.monotonic(), 0), 0.0
-        while not client.is_deleted:
+    def over_time(self, simulation: Simulation, *lines: tuple[str, str, str], **look: Any) -> Spec:
+        """Slow quantities, each by its name, colour and label, with a mark at each change."""
+        trail, recent = simulation.trail, self.settings["span"] != "All steps"
+        drawn = []
+        for name, colour, label in lines:
+            steps, values = trail.series(name, recent)
+            drawn.append(line(steps, values, colour, label and f"{label} = {values[-1]:.3g}"))
+        return plot(drawn, "Step", marks=list(trail.marks), free=recent, **look)
+
+    async def play(self, frame: Callable[[Simulation, bool], Spec]) -> None:
+        """Run until the page is left. `frame(simulation, slow)` describes the views."""
+        count, marked, speed = 0, (0.0, 0), 0.0
+        while self.page.is_shown:
             if failure := self.worker.failure:
                 self.worker.failure = None
-                self.set_running(False)
                 self.page.problem.text = f"The simulation stopped: {failure}. Reset starts it anew."
-            began, moving = time.monotonic(), self.worker.running or self.worker.hurry_to
+            began, moving = time.monotonic(), self._is_moving
+            self._play.text = "Pause" if moving else "Start"
             if moving or self.fresh:
-                slow, self.fresh = count % _SLOW_EVERY == 0 or not moving, bool(moving)
+                slow, self.fresh = count % _SLOW_EVERY == 0 or not moving, moving
                 # A frame is sent only when the last is on screen, so none can pile up.
-                with contextlib.suppress(TimeoutError):
+                try:
                     asked = self.ask(lambda own, slow=slow: (own.model.step, frame(own, slow)))  # type: ignore[misc]
                     step, views = await asyncio.wait_for(asked, 5)
                     if slow:
-                        speed, marked = (
-                            max(0, step - marked[1]) / (began - marked[0]),
-                            (began, step),
-                        )
+                        speed = max(0, step - marked[1]) / (began - marked[0])
+                        marked = began, step
                     rate = f"{float(f'{speed:.2g}'):,.0f} a second" if moving else "paused"
-                    await draw(views | {"status": f"Step {step:,} · {rate}"}, client)
+                    await draw(views | {"status": f"Step {step:,} · {rate}"}, self.page.client)
+                except TimeoutError:
+                    self.fresh = True
                 count += 1
             await asyncio.sleep(max(0, began + _FRAME_SECONDS - time.monotonic()))
 
 
 def slider(
-    label: str, low: float, high: float, value: float, change: Callable[..., Any]
+    label: str,
+    low: float,
+    high: float,
+    value: float,
+    change: Callable[[Any], Any],
+    log: bool = False,
 ) -> ui.slider:
+    """It acts when it is let go, so that a drag is one change."""
+
+    def meant(place: float) -> float:
+        return float(f"{10**place:.1g}") if log else place
+
+    def released(event: events.GenericEventArguments) -> Any:
+        return change(meant(event.args))
+
     caption = ui.label().classes("caption")
-    step = 10 ** math.floor(math.log10((high - low) / 100))
-    made = ui.slider(min=low, max=high, step=step, value=value, on_change=change)
-    caption.bind_text_from(made, "value", lambda now: f"{label}: {now:g}")
+    if log:
+        low, high, value = map(math.log10, (low, high, value))
+    step = 0.5 if log else 10 ** math.floor(math.log10((high - low) / 100))
+    made = ui.slider(min=low, max=high, step=step, value=value).on("change", released)
+    caption.bind_text_from(made, "value", lambda now: f"{label}: {meant(now):g}")
     return made.props(f'dense aria-label="{label}"')

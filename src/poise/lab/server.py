@@ -10,8 +10,10 @@ from nicegui import app, ui
 from poise.core.errors import InputError
 from poise.core.parameters import whole_number
 from poise.lab.guard import OwnerOnly, new_token
+from poise.lab.keeping import KEEPER
+from poise.lab.layout import PAGES
 from poise.lab.live import Simulation
-from poise.lab.pages import analyse, memory, rewiring, sorn
+from poise.lab.pages import analyse, homeostatic, memory, rewiring, sorn
 
 HOST = "127.0.0.1"
 
@@ -31,12 +33,13 @@ def _require_free(port: int) -> None:
 def serve(port: int, browser: bool) -> None:
     _require_free(whole_number("port", port, 1, 65535))
     matplotlib.use("Agg")
-    pages = {"/": memory, "/sorn": sorn, "/rewiring": rewiring, "/analyse": analyse}
-    for path, module in pages.items():
+    pages = (memory, sorn, rewiring, homeostatic, analyse)
+    for path, module in zip(PAGES.values(), pages, strict=True):
         ui.page(path, response_timeout=120)(module.page)
     memory.warm_up()  # compile before the first visitor has to wait for it
-    for kind in ("sorn", "rewiring"):
+    for kind in ("sorn", "rewiring", "homeostatic"):
         Simulation(kind, 0).advance(1)
+    app.timer(60, KEEPER.tidy)
     app.add_static_files("/static", Path(__file__).with_name("static"))
     # Other users can read a browser's command line, so what is passed there works only once.
     token, ticket = new_token(), new_token()

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.ticker import MaxNLocator
 
+from poise.core.arrays import Floats
 from poise.data import Counts, Raster
 from poise.data.binned import Binned
 from poise.plots import style
@@ -13,16 +14,33 @@ _MOST_POINTS = 1000
 _MOST_ROWS = 200
 
 
-def counts(
-    data: Counts, ax: Axes | None = None, *, threshold: float | None = None, color: str = style.BLUE
-) -> Axes:
-    """Activity against time. A long series is drawn as its range and mean in short stretches."""
-    ax, values = style.axis_or_new(ax), data.activity
+def in_stretches(data: Counts) -> Floats:
+    """Rows of time and of the lowest, highest and mean activity, with NaN between segments."""
+    values = data.activity
     starts = np.union1d(np.arange(0, values.size, -(-values.size // _MOST_POINTS)), data.offsets)
     mean = np.add.reduceat(values, starts, dtype=np.float64) / np.diff(starts, append=values.size)
     lowest, highest = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
     rows = np.stack([data.time_of(starts), lowest, highest, mean])
-    time, low, high, mean = np.insert(rows, starts.searchsorted(data.offsets[1:]), np.nan, axis=1)
+    return np.insert(rows, starts.searchsorted(data.offsets[1:]), np.nan, axis=1)
+
+
+def unit_image(data: Raster) -> tuple[Floats, float]:
+    """Activity by unit and stretch of time, and where that ends. Many units share rows."""
+    entries, count = data.sparse.tocoo(), data.unit_names.size
+    span = round((data.stop - data.start) / data.spacing)
+    merged, rows = -(-2 * span // _MOST_POINTS), min(count, _MOST_ROWS)
+    columns = -(-span // merged)
+    place = np.rint((data.time_of(entries.col) - data.start) / data.spacing).astype(np.int64)
+    cell = entries.row.astype(np.int64) * rows // count * columns + place // merged
+    image = np.bincount(cell, entries.data, rows * columns)[: rows * columns].reshape(rows, -1)
+    return np.asarray(image, float), data.start + columns * merged * data.spacing
+
+
+def counts(
+    data: Counts, ax: Axes | None = None, *, threshold: float | None = None, color: str = style.BLUE
+) -> Axes:
+    """Activity against time. A long series is drawn as its range and mean in short stretches."""
+    ax, (time, low, high, mean) = style.axis_or_new(ax), in_stretches(data)
     ax.fill_between(time, low, high, color=color, alpha=0.25, linewidth=0)
     ax.plot(time, mean, color=color, linewidth=0.7)
     if threshold:
@@ -35,15 +53,9 @@ def counts(
 
 def units(data: Raster, ax: Axes | None = None) -> Axes:
     """Each unit's activity, darker for more. Beyond 200 units, neighbours share a row."""
-    ax, entries, count = style.axis_or_new(ax), data.sparse.tocoo(), data.unit_names.size
-    span = round((data.stop - data.start) / data.spacing)
-    merged, rows = -(-2 * span // _MOST_POINTS), min(count, _MOST_ROWS)
-    columns = -(-span // merged)
-    place = np.rint((data.time_of(entries.col) - data.start) / data.spacing).astype(np.int64)
-    cell = entries.row.astype(np.int64) * rows // count * columns + place // merged
-    image = np.bincount(cell, entries.data, rows * columns)[: rows * columns].reshape(rows, -1)
+    ax, (image, stop) = style.axis_or_new(ax), unit_image(data)
     darkest = np.quantile(image[image > 0], 0.98) if image.any() else 1
-    extent = (data.start, data.start + columns * merged * data.spacing, 0, count)
+    extent = (data.start, stop, 0, data.unit_names.size)
     norm = PowerNorm(0.5, 0, darkest)
     ax.imshow(
         image, "Greys", norm, aspect="auto", interpolation="nearest", origin="lower", extent=extent

@@ -9,10 +9,10 @@ from typing import Any
 from poise.analysis import Assessment, assess
 from poise.core.errors import InputError
 from poise.data import Data, Spikes
-from poise.readers import read_recording
+from poise.readers import finding, is_recording, read_recording
 from poise.readers.hints import Hints, as_seconds
 from poise.report import criticality
-from poise.report.page import Bullets, Section
+from poise.report.page import Bullets, Notice, Section
 from poise.running.assessing import Assessor
 from poise.running.folders import is_run, read_folder
 
@@ -34,6 +34,7 @@ class Analysed:
     assessment: Assessment
     facts: dict[str, Any]
     """What the summary says about the source."""
+    warnings: Sequence[Notice] = ()
 
     @property
     def notes(self) -> list[str]:
@@ -43,11 +44,22 @@ class Analysed:
         return [*counted, *self.facts.get("reading", ())]
 
     def summary(self) -> dict[str, Any]:
-        return {"name": self.name} | criticality.summary(self.assessment) | self.facts
+        warnings = {"warnings": [f"{each.headline} {each.text}" for each in self.warnings]}
+        return {"name": self.name} | criticality.summary(self.assessment) | self.facts | warnings
 
     def sections(self) -> list[Section]:
         reading = [Section("How the file was read", [Bullets(self.notes)])] if self.notes else []
-        return criticality.sections(self.assessment) + reading
+        warnings = [Section("Warnings", self.warnings)] if self.warnings else []
+        return warnings + criticality.sections(self.assessment) + reading
+
+
+def recordings_at(path: Path) -> list[Path]:
+    """A recording or a run, or else those directly inside a folder."""
+    if not path.is_dir() or is_recording(path) or is_run(path):
+        return [path]
+    if not (inside := finding.inside(path, is_run)):
+        raise InputError(f"{path} is no run folder, and holds no recording.")
+    return inside
 
 
 def networks(path: Path, hints: Hints) -> dict[str, Source]:
@@ -123,6 +135,8 @@ def _on_clock(settings: dict[str, Any], in_seconds: bool, otherwise: str) -> dic
 def _of_run(
     name: str, assessor: Assessor, start: float | None, stop: float | None, **settings: Any
 ) -> Analysed:
+    from poise.report.runs import story_of
+
     if start is not None or stop is not None:
         found = assessor.of_part(start, stop, **settings)
         notes = [
@@ -132,15 +146,14 @@ def _of_run(
         changes = [each.start for each in assessor.stretches[1:]]
         if inside := [step for step in changes if found.data.start < step < found.data.stop]:
             notes.append(f"The input or the parameters changed at step {inside[0]:,}.")
-        return Analysed(name, found, {"reading": notes})
+        return Analysed(name, found, {"reading": notes}, story_of(assessor, found).warnings)
     found, (*earlier, last) = assessor.of_end(**settings), assessor.stretches
     notes = [
-        f"Steps {found.counts.start:,.0f} to {last.stop:,} of the run, with {last.conditions}; "
-        "the transient is left out."
+        f"Steps {found.counts.start:,.0f} to {last.stop:,} of the run, with {last.conditions}."
     ]
     if earlier:
         notes.append(
             f"Conditions were different before step {last.start:,}. poise report sets the "
             "stretches side by side."
         )
-    return Analysed(name, found, {"reading": notes})
+    return Analysed(name, found, {"reading": notes}, story_of(assessor, found).warnings)

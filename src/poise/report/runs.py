@@ -1,8 +1,10 @@
 """The report of a run: the parts that every model shares."""
 
+import dataclasses
 from pathlib import Path
 from typing import Any
 
+from poise.analysis import Assessment
 from poise.analysis.direct import CONDITIONS
 from poise.core.errors import InputError
 from poise.core.files import StrPath
@@ -11,6 +13,7 @@ from poise.core.outputs import REPORT_FILES, Outputs, Owner
 from poise.report import any_model, criticality, electrode, rewiring, sorn
 from poise.report import stretches as side_by_side
 from poise.report.page import Block, Bullets, Notice, Report, Section, Table, write_report
+from poise.report.story import Story
 from poise.rewiring import Rewiring
 from poise.running.assessing import Assessor
 from poise.running.folders import first_info, is_run
@@ -18,6 +21,21 @@ from poise.running.recording import Recording
 from poise.sorn import Sorn
 
 _STORIES: dict[type, Any] = {Sorn: sorn.story, Rewiring: rewiring.story, Model: any_model.story}
+
+
+def story_of(assessor: Assessor, assessment: Assessment) -> Story:
+    """What the model says of its run, with every warning that the run deserves."""
+    recording, model = assessor.recording, assessor.model
+    story = next(_STORIES[cls] for cls in type(model).__mro__ if cls in _STORIES)
+    told: Story = story(recording, assessment, model)
+    caveats = model.caveats(assessment.activity)
+    if condition := assessment.perturbation and assessment.perturbation.condition:
+        caveats[f"The network is {condition}."] = CONDITIONS[condition]
+    warnings = [*told.warnings, *(Notice(*each) for each in caveats.items())]
+    if not recording.finished:
+        reached = f"It has reached step {recording.stop:,} of {recording.info['until']:,}"
+        warnings.insert(0, Notice("This run is not finished.", f"{reached}; poise resume goes on."))
+    return dataclasses.replace(told, warnings=warnings)
 
 
 def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any) -> Report:
@@ -33,16 +51,8 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
     assessor = Assessor(recording, **user_code)
     (*earlier, last), assessment = assessor.stretches, assessor.of_end()
     assessed = [*((each, assessor.of_stretch(each)) for each in earlier), (last, assessment)]
-    story = next(_STORIES[cls] for cls in type(assessor.model).__mro__ if cls in _STORIES)
-    told = story(recording, assessment, assessor.model)
-    caveats = assessor.model.caveats(assessment.activity)
-    if condition := assessment.perturbation and assessment.perturbation.condition:
-        caveats[f"The network is {condition}."] = CONDITIONS[condition]
-    warnings = [*told.warnings, *(Notice(*each) for each in caveats.items())]
-    seen = electrode.story(recording, assessment)
-    if not recording.finished:
-        text = f"It has reached step {recording.stop:,} of {info['until']:,}; poise resume goes on."
-        warnings.insert(0, Notice("This run is not finished.", text))
+    told, seen = story_of(assessor, assessment), electrode.story(recording, assessment)
+    warnings = told.warnings
     regime = f"Regime: {assessment.headline}. {assessment.meaning}"
     verdict = f"Verdict: {assessment.verdict}. " + " ".join(assessment.reasons)
     findings = [*side_by_side.findings(assessed), *told.findings, regime, verdict, *seen.findings]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _FILE_COLUMNS = ("file", "filename", "file_name", "path", "file_path", "filepath", "recording")
 _HINTS = {"variable", "time_unit", "data_bin"}
 _INSTRUCTIONS = ("well", "start", "stop", "epochs", "sampling_rate", *_HINTS)
+_MOST_ROWS_OF_A_FILE = 100
 _ALSO = {"stop": ("end",)}
 _MISSING = re.compile(r"(?i)nan|n/?a|null|[-–?]+|#.*")
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)([.,]\d+)?([eE][-+]?\d+)?")
@@ -56,6 +57,17 @@ class Sheet:
         return next((str(by_key[key]) for key in keys if key in by_key), None)
 
     @property
+    def file_column(self) -> str:
+        return str(self.find(*_FILE_COLUMNS))
+
+    @property
+    def names_files(self) -> bool:
+        """Whether rows name files, and not spikes the file that they came from."""
+        named = self.cells[self.file_column]
+        is_path = named.str.contains(r"\.[A-Za-z]|[/\\]").any()
+        return bool(is_path and len(named) <= _MOST_ROWS_OF_A_FILE * named.nunique())
+
+    @property
     def likely_subject(self) -> str | None:
         return likely_subject([*map(str, self.cells)])
 
@@ -76,7 +88,7 @@ class Sheet:
         columns = {
             key: name for key in _INSTRUCTIONS if (name := self.find(key, *_ALSO.get(key, ())))
         }
-        columns["file"] = str(self.find(*_FILE_COLUMNS))
+        columns["file"] = self.file_column
         stamp = functools.cache(checksum)
         epochs = functools.cache(lambda name: epochs_in(name, self.folder))
 

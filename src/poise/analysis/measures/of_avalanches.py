@@ -74,7 +74,7 @@ def crackling_deviation(found: "Assessment") -> Estimate | None:
 
 @measure("DCC")
 def dcc(found: "Assessment") -> float | None:
-    """The magnitude of the crackling deviation."""
+    """How far γ is from (α − 1) / (τ − 1), which it equals at a critical point."""
     return abs(found.scaling.crackling.deviation) if found.scaling.crackling else None
 
 

@@ -22,19 +22,20 @@ class Worker:
     If a turn fails, it pauses and keeps the error as `failure`.
     """
 
-    def __init__(self, make: Callable[[], Simulation], speed: float) -> None:
+    def __init__(self, make: Callable[[], Simulation], speed: float, opening: int = 0) -> None:
+        """A new simulation takes its `opening` steps flat out."""
         self.speed, self.running, self.hurry_to = speed, False, 0
         self.simulation: Simulation
         self.failure: Exception | None = None
         self._stopped = False
         self._requests: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
-        self._make, self._pace = make, 100
+        self._make, self._opening, self._pace = make, opening, 100
         self.ask(self.restart).add_done_callback(lambda made: self._fail(made.exception()))
         self.thread = threading.Thread(target=self._work, name="poise live", daemon=True)
         self.thread.start()
 
     def restart(self) -> None:
-        self.simulation, self.hurry_to = self._make(), 0
+        self.simulation, self.hurry_to = self._make(), self._opening
 
     def _fail(self, error: Any) -> None:
         if error is not None:
@@ -90,7 +91,6 @@ class Worker:
         self.simulation.advance(steps)
         if model.step >= self.hurry_to > 0:
             self.hurry_to = 0
-            self.simulation.trail.forget_activity()
         took = max(time.monotonic() - began, 1e-4)
         self._pace = max(1, min(int(steps * _TURN_SECONDS / took), 2 * self._pace))
         return max(due + steps / speed, began)

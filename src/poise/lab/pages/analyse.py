@@ -1,224 +1,273 @@
-"""The page for recordings and runs."""
+"""The page for recordings, runs and studies: a view of `AnalysisWork`."""
 
 import asyncio
-import typing
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from nicegui import ui
 
-from poise.analysis import controls
+from poise.analysis import Assessment
 from poise.analysis.measures import declared
-from poise.analysis.verdict import MEANINGS as VERDICTS
 from poise.core.errors import InputError
-from poise.core.parameters import Declaration
-from poise.data import Counts
-from poise.lab.layout import Page, button, group
-from poise.lab.live.simulation import keywords
+from poise.data import Raster, Signal
+from poise.lab.analysing.material import EXAMPLES, Material, typed_path
+from poise.lab.analysing.questions import QUESTIONS, choices_of
+from poise.lab.analysing.results import ALL_WELLS, STUDY_COLUMNS, Result
+from poise.lab.analysing.work import AnalysisWork
+from poise.lab.drawing import Spec, cells, draw, line, plot, shades
+from poise.lab.layout import Page, button, group, menu, panel
+from poise.plots import course, style
 from poise.readers.hints import Hints
-from poise.report import recordings
-from poise.report.measures import heading
-from poise.report.page import cell, render, write_report
 
-_ONE_AT_A_TIME = ThreadPoolExecutor(1)  # matplotlib's settings are shared between threads
-_EXAMPLES: dict[str, tuple[str, dict[str, Any]]] = {
-    "A critical branching process": ("branching", {"m": 1.0}),
-    "A subcritical one": ("branching", {"m": 0.9}),
-    "Uncoupled units, shared drive": ("poisson", {"modulation": "lognormal"}),
-    "Periodic bursts": ("periodic_bursts", {}),
-}
-_EXAMPLE_STEPS = 1_000_000
 _FIELDS = {
-    "bin_width": "Bin width in ms",
-    "threshold": "Threshold",
-    "step": "Step of propagation in ms",
-    "start": "Start, in s or steps",
-    "stop": "Stop, in s or steps",
+    "start": ("Start in {unit}", "Or drag across the activity"),
+    "stop": ("Stop in {unit}", ""),
+    "bin_width": ("Bin width in ms", "The bin in which avalanches are found"),
+    "threshold": ("Threshold", "An avalanche lasts while a bin holds more"),
+    "step": ("Step of propagation in ms", "The time that spikes take to cause spikes"),
+    "event_threshold": ("Event threshold in SD", "A channel's excursion beyond it is an event"),
 }
+_IN_MS, _LEAST_MS = ("bin_width", "step"), 0.01
+_TERMS = {
+    "Regime": "The network's state: independent, damped, reverberating, oscillating or bursting.",
+    "Verdict": "Whether critical propagation is shown. An electrode array is at best ambiguous.",
+}
+_GREYS = ("#c4c4c4", "#777777", style.INK)
 
 
-async def _aside(function: Any, *arguments: Any) -> Any:
-    return await asyncio.wrap_future(_ONE_AT_A_TIME.submit(function, *arguments))
+def _overview(found: Assessment) -> Spec:
+    binned, data = found.state.binned, found.state.counts
+    time, _, _, mean = course.in_stretches(data)
+    span, known = (data.start, data.stop), np.isfinite(time)
+    trace = line(time[known], mean[known], style.BLUE)
+    views = {"course": plot([trace], "Seconds" if data.in_seconds else "Step", span=span)}
+    if isinstance(binned, Raster):
+        layers = shades(course.unit_image(binned)[0], (0, 0.6, 0.9), _GREYS)
+        views["units"] = cells(*layers, indent=True, span=span)
+    return views
 
 
 class _AnalysePage:
-    def __init__(self) -> None:
-        self.layout = Page(
-            "Analyse",
-            "Upload a recording or open a run, and read its regime and its verdict. Then change "
-            "the bin width and the threshold: exponents that move with them say little.",
-        )
-        self.path: Path | None = None
-        self.networks: dict[str, Any] = {}
-        self.found: recordings.Analysed | None = None
-        self.html, self.turn = "", 0
-        with self.layout.controls:
-            self._controls()
-        with self.layout.views:
-            self.name = ui.label().classes("heading wide")
-            self.regime = ui.label().classes("message wide")
-            self.verdict = ui.label("Analysing…").classes("message wide").props("role=status")
-            self.tried = ui.table(columns=[], rows=[], row_key="turn").classes("wide")
-            self.tried.props("dense flat hide-no-data")
-            self.evidence = ui.element("iframe").classes("wide").props('title=Report sandbox=""')
+    def __init__(self, layout: Page, work: AnalysisWork) -> None:
+        self.layout, self.work = layout, work
+        self._drawn: dict[str, Any] = {}
+        with layout.controls:
+            with group("Data"):
+                layout.upload("Upload recordings", self.open_upload, several=True)
+                ui.label(
+                    "Or drop files here: one, several, or a study's sheet with its files."
+                ).classes("note")
+                path = ui.input("Path on this computer").bind_value(work, "typed_path")
+                path.props("dense").classes("w-full").on("keydown.enter", self.open_path)
+                button("Open the path", self.open_path)
+                self.example = menu(list(EXAMPLES), "Example", on_change=self.open_example)
+            self.settings = group("Settings (empty: from the data)")
+            with ui.expansion("Was it misread?").props("dense") as self.misread:
+                self.corrections = ui.element("div").classes("widgets")
+            layout.exports(
+                lambda: self.later(lambda own: own.script), self.fill, "analysis", "Folder"
+            )
+        with layout.views:
+            self.answer = ui.element("div").classes("message wide").props("role=status")
+            self.questions = ui.element("div").classes("cards wide questions")
+            self.units = panel("Each unit's activity", "units", "wide").props("data-range")
+            title = "All activity. Drag across it to analyse a stretch of time"
+            self.course = panel(title, "course", "wide low").props("data-range")
+            self.tried = ui.element("div").classes("wide tried")
+            self.evidence = ui.element("div").classes("wide")
+        layout.handlers["range"] = self.pick_stretch
+        ui.timer(0.1, self.show)
 
-    def _controls(self) -> None:
-        with group("Data"):
-            self.layout.upload("Upload a recording", self.open)
-            self.folder = ui.input("Run folder on this computer").props("dense").classes("w-full")
-            self.folder.on("keydown.enter", self.open_run)
-            button("Open the run", self.open_run)
-            first = next(iter(_EXAMPLES))
-            self.example = ui.select(list(_EXAMPLES), label="Example", value=first)
-            self.example.on_value_change(self.open_example).props("dense").classes("w-full")
-            self.well = ui.select([], label="Well", on_change=self.pick_well).props("dense")
-            self.well.classes("w-full").set_visibility(False)
-        with group("Settings (empty: from the data)"):
-            self.fields = {
-                name: ui.number(label)
-                .props("dense")
-                .classes("w-full")
-                .on("keydown.enter", self.update)
-                for name, label in _FIELDS.items()
-            }
-            button("Analyse", self.update, main=True)
-            button("Download report", lambda: ui.download.content(self.html, "report.html"))
-        with ui.expansion("If the file is ambiguous").props("dense"):
-            self.hints = {name: self._hint(each) for name, each in Hints.declarations().items()}
-            button("Read it again", self.reread)
-        self.layout.exports(self.script, self.fill, "analysis")
+    def open_upload(self, paths: list[Path], scratch: Any) -> None:
+        name = paths[0].name if len(paths) == 1 else f"{len(paths)} files"
+        self.work.open(Material(name, paths, scratch, is_upload=True))
 
-    @staticmethod
-    def _hint(field: Declaration) -> Any:
-        label, first = "--" + field.name.replace("_", "-"), typing.get_args(field.annotation)[0]
-        if choices := typing.get_args(first):
-            return ui.select(list(choices), label=label, clearable=True).props("dense")
-        return (ui.number if first is float else ui.input)(label).props("dense")
-
-    def _hints(self) -> dict[str, Any]:
-        return {name: widget.value for name, widget in self.hints.items() if widget.value}
-
-    async def open(self, path: Path) -> None:
-        self.path, self.example.value = path, None
-        await self._load(path.name, lambda: recordings.networks(path, Hints(**self._hints())))
-
-    async def reread(self) -> None:
-        if self.path:
-            with self.layout.reporting():
-                await self.open(self.path)
-
-    async def open_run(self) -> None:
-        self.path = Path(self.folder.value.strip() or "runs").expanduser().absolute()
-        await self.reread()
-
-    async def open_example(self) -> None:
-        if self.example.value:
-            (name, given), self.path = _EXAMPLES[self.example.value], None
-            made = partial(getattr(controls, name), _EXAMPLE_STEPS, **given)
-            await self._load(self.example.value, lambda: {"": Counts(made(), 0.001)})
-
-    async def _load(self, name: str, read: Any) -> None:
-        """Nothing of the data before stays on the page, even if these cannot be read."""
-        self.turn = turn = self.turn + 1
-        self.networks, self.tried.rows, self.name.text = {}, [], name
-        for field in self.fields.values():
-            field.value = None
-        self._show(None, "Reading…")
-        try:
-            networks = await _aside(read)
-        finally:
-            self.verdict.text = "No verdict." if turn == self.turn else self.verdict.text
-        if turn == self.turn:
-            self.well.set_options(list(networks), value=next(iter(networks)))
-            self.well.set_visibility(len(networks) > 1)
-            self.networks = networks
-            await self.update()
-
-    async def pick_well(self) -> None:
-        if self.networks:
-            self.tried.rows = []
-            await self.update()
-
-    def _show(self, found: recordings.Analysed | None, verdict: str) -> None:
-        self.found, self.verdict.text, self.html = found, verdict, ""
-        state = found and found.assessment
-        self.regime.text = f"{state.headline}: {state.meaning}" if state else ""
-        self.regime.set_visibility(bool(state))
-        self.evidence.props["srcdoc"] = (
-            "<p style='font-family: sans-serif'>Drawing…" if found else ""
-        )
-
-    def _settings(self) -> dict[str, Any]:
-        typed = {name: field.value for name, field in self.fields.items()}
-        return {
-            name: f"{value:.10g}ms" if _FIELDS[name].endswith(" ms") else value
-            for name, value in typed.items()
-            if value is not None
-        }
-
-    async def update(self) -> None:
-        if not self.networks:
-            return
-        self.turn = turn = self.turn + 1
-        name, source = f"{self.name.text} {self.well.value}".strip(), self.networks[self.well.value]
-        self._show(None, "No verdict.")
+    def open_path(self) -> None:
         with self.layout.reporting():
-            self.used = self._settings()
-            found = await _aside(partial(recordings.analyse, name, source, **self.used))
-            if turn != self.turn:
-                return
-            verdict = found.assessment.verdict
-            self._show(found, f"{verdict}: {VERDICTS[verdict]}")
-            row = await _aside(table_row, found)
-            self.tried.columns = [{"name": name, "label": name, "field": name} for name in row]
-            self.tried.add_row({"turn": turn, **row})
-            html = await _aside(lambda: render(name, found.sections(), recordings.SUBTITLE))
-            if turn == self.turn:
-                self.html = self.evidence.props["srcdoc"] = html
+            path = typed_path(self.work.typed_path)
+            self.work.open(Material(path.name, [path]))
 
-    def _result(self) -> recordings.Analysed:
-        if self.found is None:
-            raise InputError("There is no result to export yet.")
-        return self.found
+    def open_example(self) -> None:
+        if self.example.value not in (None, self.work.material.name):
+            self.work.open(Material(self.example.value))
 
-    async def script(self) -> str:
-        self._result()
-        if self.path is None:
-            name, given = _EXAMPLES[self.example.value]
-            made = f"poise.analysis.controls.{name}({_EXAMPLE_STEPS}, {keywords(given)})"
-            source = f"poise.Counts({made}, 0.001)"
-        elif isinstance(self.networks[self.well.value], Path):
-            source = f"Path({str(self.path)!r})"
-        else:
-            hints = self._hints() | ({"well": self.well.value} if self.well.value else {})
-            source = f"poise.readers.read_recording({self.path.name!r}, {keywords(hints)})"
-        return (
-            "from pathlib import Path\n\nimport poise\nfrom poise.report.recordings import "
-            f"analyse\n\nsource = {source}\nfound = analyse({self.name.text!r}, source, "
-            f"{keywords(self.used)})\nprint(found.assessment)\n"
-        )
+    def analyse(self) -> None:
+        with self.layout.reporting():
+            settings = {
+                name: value for name, value in self.work.fields.items() if value is not None
+            }
+            for name in settings.keys() & _IN_MS:
+                if settings[name] < _LEAST_MS:
+                    raise InputError(f"{_FIELDS[name][0]} must be {_LEAST_MS} or more.")
+                settings[name] = f"{settings[name]:.10g}ms"
+            self.work.analyse(settings)
+
+    def pick_stretch(self, start: float | None, stop: float | None) -> None:
+        self.work.fields |= {"start": start, "stop": stop}
+        self.analyse()
+
+    def pick_part(self, event: Any) -> None:
+        if event.value != self.work.part:
+            self.work.part = event.value
+            self.analyse()
+
+    def pick_try(self, place: int) -> None:
+        tried = self.work.tries[place]
+        self.work.part = tried.part
+        for name in _FIELDS:
+            value = tried.settings.get(name)
+            self.work.fields[name] = float(value[:-2]) if isinstance(value, str) else value
+        self.analyse()
+
+    async def later(self, task: Callable[[Result], Any]) -> Any:
+        return await asyncio.wrap_future(self.work.with_result(task))
 
     async def fill(self, folder: Path) -> None:
-        found = self._result()
-        await _aside(lambda: write_report(folder, found.name, found.sections(), found.summary()))
+        await self.later(lambda result: result.write(folder))
 
+    async def download(self) -> None:
+        with self.layout.reporting():
+            ui.download.content(await self.later(lambda result: result.html()), "report.html")
 
-def table_row(found: recordings.Analysed) -> dict[str, str]:
-    assessment, (leading, *others) = found.assessment, (each for each in declared() if each.brief)
-    values = {
-        "Bin (ms)": assessment.bin_width and 1000 * assessment.bin_width,
-        "Threshold": assessment.avalanches.threshold,
-        "Regime": assessment.regime,
-        "Verdict": assessment.verdict,
-        heading(leading, assessment.data.in_seconds): assessment.measures[leading.name],
-        **{each.label: assessment.measures[each.name] for each in others},
-    }
-    return {name: cell(value) for name, value in values.items()}
+    def _renew(self, holder: ui.element, fill: Callable[[], None], *state: Any) -> None:
+        """Fill a holder anew if what it shows has changed, and else leave the user's typing."""
+        if self._drawn.get(fill.__name__) != state:
+            self._drawn[fill.__name__] = state
+            with holder.clear():
+                fill()
+
+    def show(self) -> None:
+        work, material = self.work, self.work.material
+        if self._drawn.get("version") == work.version:
+            return
+        self._drawn["version"] = work.version
+        self.example.value = None if material.paths else material.name
+        self.misread.set_visibility(len(material.paths) == 1 and not material.sheet)
+        parts = [*material.parts]
+        self._renew(
+            self.settings, self._settings, material, parts, material.sheet is None, work.part
+        )
+        self._renew(self.answer, self._answer, material, work.result, work.status, work.problem)
+        self._renew(self.questions, self._questions, material, [*material.asked])
+        self._renew(self.corrections, self._corrections, material, [*material.asked])
+        self._renew(self.tried, self._tries, work.tries, work.shown)
+        self._renew(self.evidence, self._evidence, work.result, len(work.html))
+
+    def _settings(self) -> None:
+        work, material = self.work, self.work.material
+        if len(material.parts) > 1:
+            menu(
+                [*material.parts, ALL_WELLS],
+                "Well",
+                value=work.part or None,
+                on_change=self.pick_part,
+            )
+        if sheet := material.sheet:
+            columns = [str(name) for name in sheet.cells if name != sheet.file_column]
+            for name, label in STUDY_COLUMNS.items():
+                menu(columns, label, clearable=True).bind_value(work.fields, name)
+        source = material.parts.get(work.part)
+        is_run, in_seconds = isinstance(source, Path), getattr(source, "in_seconds", source is None)
+        for name, (label, hint) in _FIELDS.items():
+            if (is_run and name in _IN_MS) or (
+                name == "event_threshold" and not isinstance(source, Signal)
+            ):
+                continue
+            field = ui.number(label.format(unit="seconds" if in_seconds else "steps"))
+            field.bind_value(work.fields, name).on("keydown.enter", self.analyse)
+            field.props("dense").classes("w-full").props["hint"] = hint or None
+        button("Analyse", self.analyse, main=True)
+        button("All the time", lambda: self.pick_stretch(None, None))
+        button("Download report", self.download)
+
+    def _answer(self) -> None:
+        work, result = self.work, self.work.result
+        part = work.shown.part if work.shown else ""
+        ui.label(" · ".join(filter(None, [f"{work.material.name} {part}", work.status]))).classes(
+            "heading"
+        )
+        for text in filter(None, [work.problem, *(result.warnings[:10] if result else ())]):
+            ui.label(text).classes("warning")
+        if result:
+            ui.label(result.headline).classes("headline")
+            for text in filter(None, result.lines):
+                ui.label(text).classes("said")
+
+    def _ask(self, names: list[str]) -> None:
+        material = self.work.material
+        typed = {name: material.answers.get(name) for name in names}
+
+        def answered() -> None:
+            answers = material.answers | typed
+            material.answers = {name: value for name, value in answers.items() if value}
+            self.work.read()
+
+        for name in names:
+            if choices := choices_of(name):
+                field: Any = menu(choices, QUESTIONS[name], clearable=True)
+            else:
+                field = (ui.number if name == "sampling_rate" else ui.input)(QUESTIONS[name])
+            field.bind_value(typed, name).props("dense").classes("w-full question")
+            field.props["title"] = Hints.declarations()[name].description
+        button("Read it again", answered, main=True)
+
+    def _questions(self) -> None:
+        if asked := self.work.material.asked:
+            how_many = "this" if len(asked) == 1 else "whichever of these applies"
+            ui.label(f"To read it, poise needs {how_many}:").classes("heading w-full")
+            self._ask(asked)
+
+    def _corrections(self) -> None:
+        self._ask([name for name in QUESTIONS if name not in self.work.material.asked])
+
+    def _tries(self) -> None:
+        if not (tries := self.work.tries):
+            return
+        rows = []
+        for place, each in enumerate(tries):
+            given = {"Well": each.part} | {
+                name.title(): each.settings.get(name) for name in ("start", "stop", "step")
+            }
+            rows.append(
+                {name: str(own) for name, own in given.items() if own} | each.row | {"place": place}
+            )
+        leading = [
+            name for name in ("Well", "Start", "Stop", "Step") if any(name in row for row in rows)
+        ]
+        names = list(dict.fromkeys([*leading, *(name for each in tries for name in each.row)]))
+        columns = [{"name": name, "label": name, "field": name, "align": "left"} for name in names]
+        table = ui.table(columns=columns, rows=rows, row_key="place").props("dense flat wrap-cells")
+        table.on(
+            "rowClick", lambda event: self.pick_try(event.args[1]["place"]), [[], ["place"], None]
+        )
+        terms = _TERMS | {each.label: each.method for each in declared() if each.brief}
+        with ui.element("div").classes("note terms"):
+            ui.label("Each try adds a row. Click one to see it again.")
+            for name in names:
+                if meaning := terms.get(name.partition(" (")[0]):
+                    ui.label(f"{name}: {meaning}")
+
+    def _evidence(self) -> None:
+        """A new frame each time, since a frame that changes adds to the browser's history."""
+        result = self.work.result
+        found = result.assessment if result else None
+        views: Spec = _overview(found) if found and found.activity.size else {}
+        for canvas, name in ((self.units, "units"), (self.course, "course")):
+            canvas.parent_slot.parent.set_visibility(name in views)  # type: ignore[union-attr]
+        draw(views, self.layout.client)
+        if self.work.html:
+            ui.element("iframe").props('title=Report sandbox=""').props["srcdoc"] = self.work.html
+        elif result:
+            ui.label("Drawing the report…").classes("note boxed")
 
 
 async def page() -> None:
-    view = _AnalysePage()
-    await ui.context.client.connected(timeout=60)
-    await view.open_example()
+    layout = Page(
+        "Analyse",
+        "Open a recording or a run, and read its regime and its timescale. Then try another "
+        "stretch of time, bin width or threshold: a number that moves with them says little.",
+    )
+    if work := await layout.work(AnalysisWork):
+        _AnalysePage(layout, work)

@@ -1,6 +1,7 @@
 """The SORN page."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,15 @@ from nicegui import ui
 from poise import stimuli
 from poise.core.bitsets import unpack
 from poise.lab.drawing import Spec, cells, histogram, line, plot
-from poise.lab.layout import Page, button, group, panel
+from poise.lab.layout import Page, button, choice, group, panel, text_view
 from poise.lab.live import Simulation
 from poise.lab.live.trail import RECENT_STEPS
-from poise.lab.player import Player, slider
+from poise.lab.player import LiveWork, Player, slider
 from poise.plots import style
 from poise.sorn import RULES, SornParams
 from poise.sorn.protocol import TRANSIENT
 
+_OPENING_STEPS = 20_000
 _RULE_LABELS = (
     "Intrinsic plasticity",
     "STDP",
@@ -34,7 +36,34 @@ _INPUTS: dict[str, Callable[[float], stimuli.Stimulus | None]] = {
 }
 
 
-def _frame(simulation: Simulation, slow: bool) -> Spec:
+def _stimulus(work: LiveWork) -> tuple[str, stimuli.Stimulus | None]:
+    kind, strength = work.settings["input"], work.settings["strength"]
+    words = "no input" if kind == "None" else f"{kind.lower()} input of {strength:g}"
+    return words, _INPUTS[kind](strength)
+
+
+def _make(work: LiveWork) -> Simulation:
+    simulation = Simulation("sorn", 1, **work.params)
+    simulation.set_stimulus(*_stimulus(work))
+    return simulation
+
+
+def _counted(work: LiveWork, simulation: Simulation) -> str:
+    net, trail = simulation.model, simulation.trail
+    first, rules = net.step - trail.activity.size, zip(RULES, _RULE_LABELS, strict=True)
+    off = ", ".join(label for rule, label in rules if not getattr(net.params, rule))
+    text = (
+        f"An avalanche is a run of steps above the threshold, and its size is the summed excess. "
+        f"These count steps {first:,} to {net.step:,}, under a noise variance of "
+        f"{net.params.noise_variance:g} and {_stimulus(work)[0]}, with "
+        f"{f'{off} off' if off else 'all rules on'}."
+    )
+    if trail.marks and trail.marks[-1][0] == first > 0:
+        text += f" They began anew at the change to “{trail.marks[-1][1]}”."
+    return f"{text} Some of those steps lie in the transient." if first < TRANSIENT else text
+
+
+def _frame(player: Player, simulation: Simulation, slow: bool) -> Spec:
     net, trail = simulation.model, simulation.trail
     activity = trail.recent["activity"]
     exc, inh = np.zeros((2, net.n_exc + net.n_inh, RECENT_STEPS), bool)
@@ -43,20 +72,21 @@ def _frame(simulation: Simulation, slow: bool) -> Spec:
     inh[net.n_exc :, shown] = unpack(trail.recent["spikes_inh"], net.n_inh).T
     trace = line(np.arange(-activity.size, 0), activity, style.BLUE)
     found = simulation.avalanches() if slow else None
+    marks = [(step - net.step, what) for step, what in trail.marks]
     views = {
         "raster": cells((exc, style.BLUE), (inh, style.RED), indent=True),
-        "activity": plot([trace], "Steps ago", rule=simulation.threshold, top=60),
+        "activity": plot([trace], "Steps ago", rule=simulation.threshold, top=60, marks=marks),
     }
     if found is None:
         return views
     weights = net.w_ee
     counts, edges = np.histogram(np.log10(weights[weights > 0]), 40, (-4, 0))
-    fraction = line(trail.series("step"), trail.series("connection_fraction"), style.BLUE)
     return views | {
-        "fraction": plot([fraction], "Step"),
+        "fraction": player.over_time(simulation, ("connection_fraction", style.BLUE, "")),
         "weights": plot([line(10 ** (edges[1:] - 0.05), counts, style.BLUE)], "Weight", logx=True),
         "size": histogram(found.size, simulation.fit(found, "size"), "Size"),
         "duration": histogram(found.duration, simulation.fit(found, "duration"), "Duration"),
+        "counted": _counted(player.work, simulation),
     }
 
 
@@ -65,33 +95,29 @@ async def page() -> None:
         "SORN",
         "Five local rules first prune this network's synapses and then regrow them, and its "
         "activity turns from noise into bursts. Fast-forward through the transient, watch the "
-        "avalanche sizes straighten into a power law, and see what noise or input does to it.",
+        "avalanches spread over decades, and see what noise or input does to them.",
     )
-    player = Player(layout, SornParams, {"Slow": 100, "Fast": 10_000})
+    opening: Any = {"speed": "Slow", "input": "None", "strength": 0.5}
+    if not (work := await layout.work(lambda: LiveWork(_make, _OPENING_STEPS, **opening))):
+        return
+    player = Player(layout, work, SornParams)
 
-    def stimulus() -> Any:
-        return _INPUTS[kind.value](strength.value)
-
-    def make() -> Simulation:
-        simulation = Simulation("sorn", 1, **player.values)
-        simulation.set_stimulus(stimulus())
-        return simulation
-
-    async def set_input() -> None:
-        await player.do(lambda simulation: simulation.set_stimulus(stimulus()))
+    async def set_input(**settings: Any) -> None:
+        work.settings |= settings
+        await player.do(lambda simulation: simulation.set_stimulus(*_stimulus(work)))
 
     def hurry(simulation: Simulation) -> None:
         player.worker.hurry_to = (simulation.model.step // TRANSIENT + 1) * TRANSIENT
 
     with layout.controls:
-        with player.transport("Slow"):
+        with player.transport({"Slow": 100, "Fast": 10_000}):
             button("Fast-forward to the next 2M", lambda: player.do(hurry)).classes("w-full")
         with group("Noise and input"):
             player.parameter("noise_variance", "Noise variance")
-            kind = ui.toggle(list(_INPUTS), value="None", on_change=set_input)
-            kind.props("no-caps dense unelevated spread").classes("w-full")
+            choice(list(_INPUTS), work.settings, "input", set_input)
             with ui.element("div").classes("w-full"):
-                strength = slider("Input strength", 0, 1, 0.5, set_input)
+                strength = work.settings["strength"]
+                slider("Input strength", 0, 1, strength, lambda new: set_input(strength=new))
         with group("Rules"):
             for rule, label in zip(RULES, _RULE_LABELS, strict=True):
                 player.parameter(rule, label)
@@ -99,8 +125,9 @@ async def page() -> None:
     with layout.views:
         panel("Spikes: excitatory units in blue, inhibitory ones in orange", "raster", "wide")
         panel("Active excitatory units, and the avalanche threshold", "activity", "wide low")
-        panel("Connection fraction", "fraction", "quarter")
+        panel("Share of pairs connected", "fraction", "quarter")
         panel("Synapses by weight", "weights", "quarter")
         panel("Avalanche sizes", "size", "quarter")
         panel("Avalanche durations", "duration", "quarter")
-    await player.play(make, _frame, opening_steps=20_000)
+        text_view("counted", "note boxed wide")
+    await player.play(partial(_frame, player))

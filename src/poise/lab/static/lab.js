@@ -1,4 +1,4 @@
-// Paints the views that lab/drawing.py describes, and reports strokes and picks on grids.
+// Paints the views that lab/drawing.py describes, and reports strokes, picks and stretches on them.
 "use strict";
 window.poise = (() => {
   const INDENT = 44, FONT = "11px system-ui, sans-serif";
@@ -9,16 +9,17 @@ window.poise = (() => {
     const size = Math.abs(value);
     if (size && size < 1e-3) return value.toExponential(0);
     const [unit, suffix] = size >= 1e6 ? [1e6, "M"] : size >= 1e3 ? [1e3, "k"] : [1, ""];
-    return Number((value / unit).toPrecision(6)) + suffix;
+    return Number((value / unit).toPrecision(9)) + suffix;
   }
 
   // The limits and ticks of an axis, in decades if it is logarithmic.
-  function axis(values, log, count) {
+  function axis(values, log, count, whole) {
     let low = Math.min(...values), high = Math.max(...values);
     if (log) [low, high] = [Math.log10(low), Math.log10(high)];
     if (!(high > low)) [low, high] = isFinite(low) ? [low, low + 1] : [0, 1];
     const rough = (high - low) / count, power = 10 ** Math.floor(Math.log10(rough));
-    const step = log ? Math.ceil(rough) : power * [1, 2, 5, 10].find((k) => k * power >= rough);
+    const round = power * [1, 2, 5, 10].find((k) => k * power >= rough);
+    const step = log ? Math.ceil(rough) : whole ? Math.max(1, round) : round;
     const ticks = [];
     for (let k = Math.ceil(low / step - 1e-9); k * step <= high + 1e-9; k++) {
       ticks.push(log ? 10 ** (k * step) : k * step);
@@ -29,23 +30,38 @@ window.poise = (() => {
   function plot(pen, width, height, spec) {
     const ys = spec.lines.flatMap((line) => line.y);
     if (!spec.log && !spec.free) ys.push(0, 1.08 * Math.max(0, ...ys), 1.2 * (spec.rule ?? 0), spec.top ?? 0);
-    const across = axis(spec.lines.flatMap((line) => line.x), spec.log || spec.logx, width / (spec.log || spec.logx ? 40 : 70));
-    const up = axis(ys, spec.log, spec.log ? 7 : 4);
-    const right = width - 12, floor = height - 30;
-    const x = (value) => INDENT + across.share(value) * (right - INDENT);
-    const y = (value) => floor - up.share(value) * (floor - 8);
+    const up = axis(ys, spec.log, spec.log ? 7 : 4, spec.whole && !spec.free);
+    const widest = (ticks) => Math.max(0, ...ticks.map((tick) => pen.measureText(short(tick)).width));
+    const left = Math.max(INDENT, widest(up.ticks) + 7), right = width - 12, floor = height - 30;
+    const xs = spec.span ?? spec.lines.flatMap((line) => line.x), logx = spec.log || spec.logx;
+    let across = axis(xs, logx, (right - left) / (logx ? 35 : 55), spec.whole);
+    if (!logx) across = axis(xs, logx, (right - left) / Math.max(55, widest(across.ticks) + 25), spec.whole);
+    const top = spec.lines.some((line) => line.label) && !spec.log ? 18 : 8;
+    const x = (value) => left + across.share(value) * (right - left);
+    const y = (value) => floor - up.share(value) * (floor - top);
     pen.textAlign = "right";
     for (const tick of up.ticks) {
       pen.fillStyle = "#eceff2";
-      pen.fillRect(INDENT, Math.round(y(tick)), right - INDENT, 1);
+      pen.fillRect(left, Math.round(y(tick)), right - left, 1);
       pen.fillStyle = "#666";
-      pen.fillText(short(tick), INDENT - 5, y(tick) + 4);
+      pen.fillText(short(tick), left - 5, y(tick) + 4);
     }
     pen.textAlign = "center";
-    for (const tick of across.ticks) pen.fillText(short(tick), x(tick), floor + 14);
-    pen.fillText(spec.xlabel, (INDENT + right) / 2, height - 3);
-    if (spec.rule !== undefined) {
-      for (let at = INDENT; at < right; at += 8) pen.fillRect(at, Math.round(y(spec.rule)), 4, 1);
+    for (const tick of across.ticks) {
+      pen.fillText(short(tick), Math.min(x(tick), width - widest([tick]) / 2), floor + 14);
+    }
+    pen.fillText(spec.xlabel, (left + right) / 2, height - 3);
+    if (spec.rule != null && y(spec.rule) >= top - 1 && y(spec.rule) <= floor) {
+      for (let at = left; at < right; at += 8) pen.fillRect(at, Math.round(y(spec.rule)), 4, 1);
+    }
+    let free = right; // the latest marks get their labels first
+    pen.textAlign = "left";
+    pen.fillStyle = "#8a5a9e";
+    for (const [place, label] of (spec.marks ?? []).toReversed()) {
+      if (!(x(place) >= left && x(place) <= right + 5)) continue;
+      for (let at = top; at < floor; at += 7) pen.fillRect(Math.round(x(place)), at, 1, 2);
+      const wide = pen.measureText(label).width, at = Math.max(left, Math.min(x(place) + 3, right - wide));
+      if (at + wide <= free) pen.fillText(label, (free = at), floor - 4);
     }
     pen.textAlign = spec.log ? "left" : "right";
     spec.lines.forEach((line, index) => {
@@ -57,8 +73,8 @@ window.poise = (() => {
         else pen.lineTo(x(value), y(line.y[k]));
       });
       pen.stroke();
-      if (spec.log) pen.fillText(line.label, INDENT + 6, floor - 7 - 14 * index);
-      else pen.fillText(line.label, right - 70 * (spec.lines.length - 1 - index) * !spec.free, 10);
+      if (spec.log) pen.fillText(line.label, left + 6, floor - 7 - 14 * index);
+      else pen.fillText(line.label, right - 80 * spec.lines.slice(index + 1).filter((later) => later.label).length, 10);
     });
   }
 
@@ -83,7 +99,7 @@ window.poise = (() => {
     [scratch.width, scratch.height] = [spec.width, spec.height];
     scratch.getContext("2d").putImageData(image, 0, 0);
     const [left, top, wide, high] = box(spec, width, height);
-    pen.imageSmoothingEnabled = high < spec.height;
+    pen.imageSmoothingEnabled = high < spec.height || wide < spec.width;
     pen.drawImage(scratch, left, top, wide, high);
     const across = wide / spec.width, down = high / spec.height;
     if (spec.grid && across > 5) {
@@ -91,10 +107,11 @@ window.poise = (() => {
       for (let k = 0; k <= spec.width; k++) pen.fillRect(Math.round(Math.min(k * across, wide - 1)), 0, 1, high);
       for (let k = 0; k <= spec.height; k++) pen.fillRect(0, Math.round(Math.min(k * down, high - 1)), wide, 1);
     }
-    if (canvas.cursor && document.activeElement === canvas) {
-      pen.strokeStyle = "#e69f00";
-      pen.lineWidth = 3;
-      pen.strokeRect(canvas.cursor[1] * across + 1, canvas.cursor[0] * down + 1, across - 2, down - 2);
+    const ring = spec.ring ?? (document.activeElement === canvas && canvas.cursor);
+    if (ring) {
+      pen.strokeStyle = spec.ring ? "#222" : "#e69f00";
+      pen.lineWidth = spec.ring ? 2 : 3;
+      pen.strokeRect(ring[1] * across + 1, ring[0] * down + 1, across - 2, down - 2);
     }
   }
 
@@ -124,24 +141,64 @@ window.poise = (() => {
     ];
   }
 
-  let stroke = null;
+  const report = (...event) => emitEvent("canvas", ...event);
+  const isInside = (spec, [row, column]) => row < spec.height && column < spec.width;
+
+  // Where the pointer is along a canvas's span, from 0 to 1.
+  function shareAt(canvas, event) {
+    const place = canvas.getBoundingClientRect();
+    return Math.max(0, Math.min(1, (event.clientX - place.left - INDENT) / (place.width - INDENT - 12)));
+  }
+
+  let stroke = null, stretch = null;
   addEventListener("pointerdown", (event) => {
     const canvas = event.target, spec = shown.get(canvas);
-    if (!spec || !canvas.matches("[data-paint], [data-pick]")) return;
-    const cell = cellAt(canvas, event);
-    if (cell[0] >= spec.height || cell[1] >= spec.width) return;
-    if (canvas.matches("[data-pick]")) return emitEvent("pick", ...cell);
-    stroke = { canvas, cell };
+    if (!spec?.type) return;
+    if (canvas.matches("[data-range]") && !event.button) stretch = { canvas, from: shareAt(canvas, event) };
+    if (!canvas.matches("[data-paint]") || !isInside(spec, cellAt(canvas, event))) return;
+    stroke = { canvas, cell: cellAt(canvas, event) };
     canvas.cursor = null;
-    emitEvent("paint", true, ...cell);
+    report("paint", true, event.shiftKey || event.button === 2, ...stroke.cell);
   });
   addEventListener("pointermove", (event) => {
+    if (stretch) {
+      const { canvas, from } = stretch, pen = canvas.getContext("2d"), wide = canvas.clientWidth - INDENT - 12;
+      paint(canvas, shown.get(canvas));
+      pen.fillStyle = "#e69f0044";
+      pen.fillRect(INDENT + from * wide, 0, (shareAt(canvas, event) - from) * wide, canvas.clientHeight);
+    }
     const cell = stroke && cellAt(stroke.canvas, event);
     if (!cell || String(cell) === String(stroke.cell)) return;
     stroke.cell = cell;
-    emitEvent("paint", false, ...cell);
+    report("paint", false, false, ...cell);
   });
-  for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => (stroke = null));
+  for (const end of ["pointerup", "pointercancel"]) {
+    addEventListener(end, (event) => {
+      if (stretch) {
+        const { canvas, from } = stretch, to = shareAt(canvas, event), [start, stop] = shown.get(canvas).span;
+        const digits = Math.max(0, 3 - Math.floor(Math.log10(stop - start)));
+        const times = [from, to].sort((a, b) => a - b).map((share) => +(start + share * (stop - start)).toFixed(digits));
+        paint(canvas, shown.get(canvas));
+        if (end === "pointerup" && Math.abs(to - from) > 0.01) report("range", ...times);
+      }
+      stroke = stretch = null;
+    });
+  }
+  // A click, unlike a press, comes from neither a swipe nor the right button.
+  let pressed = null;
+  addEventListener("pointerdown", (event) => (pressed = [event.clientX, event.clientY]));
+  addEventListener("click", (event) => {
+    const canvas = event.target, spec = shown.get(canvas);
+    if (!spec || !canvas.matches("[data-pick]")) return;
+    const isStill = Math.hypot(event.clientX - pressed[0], event.clientY - pressed[1]) < 10;
+    if (isStill && isInside(spec, cellAt(canvas, event))) report("pick", ...cellAt(canvas, event));
+  });
+  addEventListener("contextmenu", (event) => event.target.matches("[data-paint]") && event.preventDefault());
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => {
+    event.preventDefault(); // the browser would leave the page for the file
+    if (poise.dropInto) getElement(poise.dropInto).$refs.qRef.addFiles(event.dataTransfer.files);
+  });
   addEventListener("keydown", (event) => {
     const canvas = event.target, spec = shown.get(canvas);
     const moves = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1], " ": [0, 0] };
@@ -149,7 +206,7 @@ window.poise = (() => {
     event.preventDefault();
     canvas.cursor = [spec.height, spec.width].map((limit, k) =>
       Math.max(0, Math.min(limit - 1, (canvas.cursor?.[k] ?? 0) + moves[event.key][k])));
-    if (event.key === " ") emitEvent("paint", true, ...canvas.cursor);
+    if (event.key === " ") report("paint", true, false, ...canvas.cursor);
     paint(canvas, spec);
   });
   addEventListener("resize", () => {
@@ -158,6 +215,12 @@ window.poise = (() => {
 
   return {
     frames: 0,
+    // Notes this tab's name for this page, and returns the one that it had at its last visit.
+    visit(tab) {
+      const former = sessionStorage.getItem(`poise ${location.pathname}`);
+      sessionStorage.setItem(`poise ${location.pathname}`, tab);
+      return former;
+    },
     shown: (name) => shown.get(document.querySelector(`[data-view=${name}]`)),
     async draw(views) {
       await new Promise(requestAnimationFrame); // by then, new widgets have their canvases

@@ -1,0 +1,1 @@
+"""What the Analyse page holds and does. No toolkit: the page is a view of it."""
