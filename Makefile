@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint verify bench docs allowance
+.PHONY: demo demo-study test lint verify bench docs allowance
 
 demo: .venv/has-core
 	$(BIN)/poise run sorn --steps 5000000 --seed 1
+
+demo-study: .venv/has-core
+	$(BIN)/python examples/study.py
 
 test: .venv/has-dev
 	$(BIN)/pytest -n 2 --dist loadfile
@@ -18,8 +21,10 @@ lint: .venv/has-dev
 verify: .venv/has-backends
 	$(BIN)/pytest -s verification
 
-docs: .venv/has-core
+docs: .venv/has-dev
 	$(BIN)/python docs/make_parameters.py
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --jobs 2 --conf-dir docs . build/site
+	@echo "The manual is at build/site/README.html"
 
 allowance: .venv/has-core
 	$(BIN)/poise experiment measures --full --out runs/measures

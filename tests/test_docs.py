@@ -22,6 +22,7 @@ from poise.readers import layouts
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+"""The tutorials run in `make docs`."""
 # These wait for a person or take minutes, and have tests of their own; here they are only parsed.
 PARSED_ONLY = ("poise lab", "poise draw", "poise hopfield capacity", "poise experiment avalanches")
 

@@ -98,4 +98,12 @@ def test_progress_true_shows_a_bar(capsys, tmp_path):
     poise.resume(tmp_path / "run", 1400, progress=True)
     poise.sweep("sorn", n_exc=20, steps=10, out=tmp_path / "sweep", workers=1, progress=True)
     shown = re.findall(r"[\d,]+ of [\d,]+ \w+", capsys.readouterr().err)
-    assert shown == [f"1,{k}00 of 1,{k}00 steps" for k in (2, 3, 4)] + ["1 of 1 jobs"]
+    assert {*shown} >= {*(f"1,{k}00 of 1,{k}00 steps" for k in (2, 3, 4)), "1 of 1 jobs"}
+
+
+def test_at_a_prompt_a_long_call_shows_a_bar_and_a_short_one_none(capsys, monkeypatch):
+    monkeypatch.setattr("sys.ps1", ">>> ", raising=False)
+    for patience, is_shown in ((600, False), (0, True)):
+        monkeypatch.setattr("poise.core.progress._PATIENCE_SECONDS", patience)
+        poise.perturb(poise.Sorn(20), snapshots=3, flips=2, drift=0)
+        assert ("2,200 of 2,200 steps" in capsys.readouterr().err) == is_shown

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from poise.analysis import regime
 from poise.analysis import verdict as rules
@@ -13,7 +14,7 @@ from poise.analysis.direct import Perturbation
 from poise.analysis.evidence import Evidence
 from poise.analysis.fitting import PowerLawFit
 from poise.analysis.fluctuations import Fluctuations, Spectrum, dfa, power_spectrum
-from poise.analysis.measures import values_of
+from poise.analysis.measures import declared, values_of
 from poise.analysis.measures.of_state import timescale
 from poise.analysis.multistep import BranchingRatio
 from poise.analysis.offspring import Propagation
@@ -27,11 +28,12 @@ from poise.analysis.surrogates import shifted_raster
 from poise.analysis.wording import digits_for, lasting
 from poise.core.arrays import Floats, Numbers
 from poise.core.errors import if_possible
+from poise.core.showing import Plottable, Tabled, estimate
 from poise.data import Activity, Counts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Assessment:
+class Assessment(Tabled, Plottable):
     """A regime and a verdict, their reasons and their evidence. What the data do not allow is None.
 
     What neither rests on (`sweep`, `collapse`, `kappa`, `dfa`, `spectrum`, `shifted` and
@@ -183,3 +185,15 @@ class Assessment:
             return None
         raster = shifted_raster(self.data.raster(self.counts.spacing))
         return avalanches(raster.counts(), self.avalanches.threshold)
+
+    def _values(self) -> dict[str, Any]:
+        return {"regime": self.regime, "verdict": self.verdict, **self.measures}
+
+    def _rows(self) -> dict[str, str]:
+        values, verdict = self.measures, f"{self.verdict}. {rules.MEANINGS[self.verdict]}"
+        rows = {"Regime": f"{self.headline}. {self.meaning}", "Verdict": verdict}
+        for each in declared():
+            if each.brief and values[each.name] is not None:
+                low, high = (values.get(f"{each.name}_{end}") for end in ("low", "high"))
+                rows[each.name] = estimate(values[each.name], (low, high))
+        return rows

@@ -1,12 +1,14 @@
 """Avalanches: runs of consecutive steps in which activity exceeds a threshold."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.core.arrays import Integers, Numbers, number
 from poise.core.errors import unknown_name
+from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
 from poise.data.binned import as_counts
 
@@ -15,7 +17,7 @@ _LEAST_QUIET_SHARE = 0.005
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Avalanches:
+class Avalanches(Tabled, Plottable):
     """Avalanches in order of time."""
 
     size: Numbers
@@ -34,6 +36,15 @@ class Avalanches:
             f"Avalanches({len(self):,} above {self.threshold:g}, largest size "
             f"{self.size.max(initial=0):,.10g}, longest {self.duration.max(initial=0):,} steps)"
         )
+
+    _curve = ("start", "duration", "size")
+
+    def _values(self) -> dict[str, Any]:
+        largest = {
+            "largest size": self.size.max(initial=0),
+            "longest": self.duration.max(initial=0),
+        }
+        return {"count": len(self), "threshold": self.threshold, **largest}
 
 
 def avalanches(activity: Counts | ArrayLike, threshold: float | str | None = None) -> Avalanches:

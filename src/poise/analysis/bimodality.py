@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from poise.analysis import _bootstrap
 from poise.analysis.avalanche import avalanches
 from poise.core.arrays import Floats, Integers, Range
+from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
 from poise.data.binned import as_counts
 
@@ -17,7 +18,7 @@ _MERGED_BINS = (1, 4)
 
 
 @dataclass(frozen=True, eq=False)
-class Bimodality:
+class Bimodality(Tabled, Plottable):
     ratio: float
     """The lower of two peaks over the trough between them, each at its cautious 95% bound."""
     interval: Range

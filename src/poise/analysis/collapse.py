@@ -10,6 +10,7 @@ from poise.analysis import _bootstrap
 from poise.analysis.avalanche import avalanches
 from poise.core.arrays import Floats, Integers, Range, bounds, positive
 from poise.core.errors import InputError
+from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
 from poise.data.binned import as_counts
 
@@ -18,7 +19,7 @@ _LEAST_PER_SHAPE = 20
 
 
 @dataclass(frozen=True, eq=False)
-class ShapeCollapse:
+class ShapeCollapse(Tabled, Plottable):
     """Mean avalanche shapes, rescaled as s(t, T) = T^(γ − 1) F(t / T)."""
 
     exponent: float
@@ -33,7 +34,7 @@ class ShapeCollapse:
 
 
 @dataclass(frozen=True, eq=False)
-class FiniteSizeScaling:
+class FiniteSizeScaling(Tabled, Plottable):
     """The fit of P(s; N) = s^−τ G(s / N^D). Intervals are 95%, by block bootstrap."""
 
     cutoff_exponent: float
@@ -47,6 +48,8 @@ class FiniteSizeScaling:
     """⟨s²⟩ / ⟨s⟩ for each network size."""
     curves: list[tuple[Floats, Floats]] = field(repr=False)
     """For each network size, s / N^D and s^(τ − 1) P(S ≥ s)."""
+
+    _curve = ("units", "cutoff")
 
 
 def shape_collapse(

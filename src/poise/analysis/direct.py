@@ -9,6 +9,7 @@ from poise.analysis.scaling import Scaling
 from poise.analysis.verdict import Finding, failures
 from poise.analysis.wording import stated
 from poise.core.arrays import Floats, Integers, Range
+from poise.core.showing import Plottable, Tabled
 
 _PRECISION = 0.04
 """Flips need less than activity, since their scaling is measured without threshold or drive."""
@@ -20,7 +21,7 @@ CONDITIONS = {
 
 
 @dataclass(frozen=True)
-class Perturbation:
+class Perturbation(Tabled, Plottable):
     """What single flips did. `poise.perturb` gives it, and `assess` takes it."""
 
     growth: float
@@ -51,6 +52,8 @@ class Perturbation:
     """The number of flips whose twins differed at each of those steps."""
     sustains_itself: bool = False
     """Whether a network whose silence lasts stays active without input."""
+
+    _curve = ("mean_distance", "differing")
 
 
 def checks_of(flips: Perturbation, damage: Scaling) -> list[Check]:

@@ -11,6 +11,7 @@ from poise.analysis.steps import nearest_bin
 from poise.core.arrays import Floats, Range
 from poise.core.errors import InputError
 from poise.core.parameters import whole_number
+from poise.core.showing import Tabled
 from poise.data import Counts, Data, Signal
 from poise.data.objects import converted
 
@@ -19,7 +20,7 @@ _LEAST_BINS_PER_LAG = 20
 
 
 @dataclass(frozen=True)
-class Distance:
+class Distance(Tabled):
     distance: float
     """In bits a second, or a step where no unit of time is known. Smaller is closer to critical."""
     interval: Range

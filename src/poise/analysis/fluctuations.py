@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from poise.analysis.smoothing import smoothing_of
 from poise.core.arrays import Floats, Integers, Range, bounds, finite, number
 from poise.core.errors import InputError
+from poise.core.showing import Plottable, Tabled
 from poise.data import Counts, Signal
 
 _LEAST_STEPS = 512
@@ -21,7 +22,7 @@ _WIDEST_NARROW_SPAN = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
-class Fluctuations:
+class Fluctuations(Tabled, Plottable):
     """The fit of F(n) = prefactor · n^exponent: 0.5 for white noise, 1 for 1/f, 1.5 for a walk."""
 
     exponent: float
@@ -31,9 +32,11 @@ class Fluctuations:
     window: Integers = field(repr=False)
     fluctuation: Floats = field(repr=False)
 
+    _curve = ("window", "fluctuation")
+
 
 @dataclass(frozen=True, eq=False)
-class Spectrum:
+class Spectrum(Tabled, Plottable):
     """The fit of power = prefactor · frequency^−exponent."""
 
     exponent: float
@@ -44,6 +47,8 @@ class Spectrum:
     frequency: Floats = field(repr=False)
     power: Floats = field(repr=False)
     """One-sided density, averaged in bands of equal width on a log scale."""
+
+    _curve = ("frequency", "power")
 
 
 def dfa(signal: Counts | ArrayLike, window_range: Range | None = None) -> Fluctuations:

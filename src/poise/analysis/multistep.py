@@ -16,6 +16,7 @@ from poise.analysis.pieces import SHORTEST_PIECE, Pieces
 from poise.analysis.smoothing import smoothing_of
 from poise.core.arrays import Floats, Integers, Range, non_negative, number
 from poise.core.parameters import whole_number
+from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
 
 _LEAST_STEPS = 256
@@ -30,7 +31,7 @@ _CHANCE_MISFIT = 3  # times the residuals' variance between resamples
 
 
 @dataclass(frozen=True, eq=False)
-class BranchingRatio:
+class BranchingRatio(Tabled, Plottable):
     """The fit of r_k = b m^k. Without a significant exponential decay, `reason` replaces m."""
 
     m: float | None = None
@@ -50,6 +51,8 @@ class BranchingRatio:
     lags: Integers = field(default_factory=lambda: np.empty(0, np.int64), repr=False)
     slopes: Floats = field(default_factory=lambda: np.empty(0), repr=False)
     """r_k at each of `lags`."""
+
+    _curve = ("lags", "slopes")
 
 
 def branching_ratio(

@@ -16,6 +16,7 @@ from poise.analysis.fitting.tally import runs
 from poise.core._jit import jit
 from poise.core.arrays import Floats, Integers, Numbers, Range
 from poise.core.errors import InputError
+from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
 from poise.data.binned import as_counts
 
@@ -34,7 +35,7 @@ _NARROW_RANGE = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Propagation:
+class Propagation(Tabled, Plottable):
     """How the next step depends on an active one. Intervals are 95%, by block bootstrap."""
 
     m: float
@@ -64,6 +65,8 @@ class Propagation:
     """The mean present count in each class of steps."""
     next_mean: Floats = field(repr=False)
     next_variance: Floats = field(repr=False)
+
+    _curve = ("present", "next_mean", "next_variance")
 
 
 class _Regressed(NamedTuple):

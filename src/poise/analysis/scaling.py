@@ -1,6 +1,7 @@
 """The exponents of avalanches, and the relation that ties them together at a critical point."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,7 @@ from poise.analysis import _bootstrap
 from poise.analysis.fitting import PowerLawFit, fit_power_law
 from poise.core.arrays import Floats, Integers, Numbers, Range, bounds, positive
 from poise.core.errors import InputError, if_possible
+from poise.core.showing import Plottable, Tabled
 
 EXPONENTS = ("size_exponent", "duration_exponent", "size_against_duration")
 _FULL_WEIGHT = 10
@@ -35,7 +37,7 @@ class Cover:
 
 
 @dataclass(frozen=True, eq=False)
-class SizeAgainstDuration:
+class SizeAgainstDuration(Tabled, Plottable):
     """The fit of ⟨size⟩ = prefactor · duration^γ."""
 
     exponent: float
@@ -48,6 +50,8 @@ class SizeAgainstDuration:
     mean_size: Floats = field(repr=False)
     count: Integers = field(repr=False)
     resamples: Floats = field(repr=False)
+
+    _curve = ("duration", "mean_size", "count")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +66,7 @@ class Crackling:
 
 
 @dataclass(frozen=True, eq=False)
-class Scaling:
+class Scaling(Tabled, Plottable):
     """What a set of avalanches shows. A part that the data do not allow is None."""
 
     count: int
@@ -85,6 +89,21 @@ class Scaling:
         return {
             name: fit.exponent if fit else np.nan for name, fit in zip(EXPONENTS, fits, strict=True)
         }
+
+    def _values(self) -> dict[str, Any]:
+        values: dict[str, Any] = {"avalanches": self.count}
+        for name in ("size", "duration"):
+            if fit := getattr(self, f"{name}_fit"):
+                values[f"{name}_exponent"] = fit.exponent
+                values[f"{name}_interval"] = getattr(self, f"{name}_interval")
+                values[f"{name}_range"] = fit.xmin, fit.xmax or np.inf
+        if growth := self.growth:
+            values["size_against_duration"] = growth.exponent
+            values["size_against_duration_interval"] = growth.interval
+        if crackling := self.crackling:
+            values["crackling_deviation"] = crackling.deviation
+            values["crackling_interval"] = crackling.interval
+        return values | {"successive_correlation": self.successive_correlation}
 
 
 def size_against_duration(

@@ -1,12 +1,20 @@
 """Showing how far a long job has come."""
 
 import contextlib
+import sys
+import threading
 from collections.abc import Callable, Iterator
 
 from poise.core.errors import InputError
 
 Progress = Callable[..., object] | bool | None
-"""A function to call as the job goes on, or True for a bar on standard error."""
+"""A function to call as the job goes on; True for a bar on standard error, and False for none.
+None gives a bar in a notebook or at the prompt, once the job has lasted two seconds."""
+_PATIENCE_SECONDS = 2
+
+
+def _is_interactive() -> bool:
+    return hasattr(sys, "ps1") and threading.current_thread() is threading.main_thread()
 
 
 @contextlib.contextmanager
@@ -19,18 +27,17 @@ def following(
         return
     if progress not in (None, False, True):
         raise InputError(f"progress = {progress!r:.60} is not allowed. Give: True, or a function.")
-    if not progress:
+    if not (progress or (progress is None and _is_interactive())):
         yield lambda *_: None
         return
-    from rich import progress as bars
-    from rich.console import Console
+    from tqdm import tqdm
 
-    with bars.Progress(
-        bars.BarColumn(),
-        bars.TextColumn("{task.completed:,.0f} of {task.total:,.0f} " + unit),
-        bars.TimeRemainingColumn(elapsed_when_finished=True),
-        console=Console(stderr=True),
-        redirect_stdout=False,
+    with tqdm(
+        total=total,
+        initial=done,
+        bar_format="{bar:30} {n:,} of {total:,} " + unit + ", {elapsed} (left: {remaining})",
+        delay=0 if progress else _PATIENCE_SECONDS,
+        mininterval=0.1 if sys.stderr.isatty() or _is_interactive() else 60,  # spare a log file
+        miniters=1,
     ) as bar:
-        task = bar.add_task("", total=total, completed=done)
-        yield lambda completed, *_: bar.update(task, completed=completed)
+        yield lambda completed, *_: bar.update(completed - bar.n)

@@ -12,6 +12,7 @@ from poise.core.guards import unmasked
 from poise.data.observed import Observed, checked_intervals, checked_names, spans
 
 if TYPE_CHECKING:
+    import pandas as pd
     from scipy.sparse import csr_array
 
 _WHOLE_WITHIN = 0.01
@@ -115,6 +116,14 @@ class Binned(Observed):
         every = np.arange(len(self.intervals))
         whole = self._cut(every, 0 * every, self.lengths // factor * factor)
         return whole._with(values=_summed(whole.values, factor), spacing=self.spacing * factor)
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """A row for each bin or sample, by its time, and a column for each unit if it has any."""
+        import pandas as pd
+
+        values = self.values.toarray() if hasattr(self.values, "toarray") else self.values
+        time = pd.Index(self.time_of(np.arange(values.shape[-1])), name="time")
+        return pd.DataFrame(values.T, time, self.unit_names if values.ndim > 1 else ["activity"])
 
     def __repr__(self) -> str:
         units = f"{self.unit_names.size:,} units, " if self.unit_names.size else ""

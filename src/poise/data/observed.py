@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from poise.core.arrays import Floats, Integers, Numbers, finite
 from poise.core.errors import InputError
+from poise.core.showing import Plottable
 
 Label = str | int
 _MANY_UNITS, _SUSPICIOUSLY_TALL = 500, 5
@@ -81,7 +82,7 @@ def checked_names(names: ArrayLike | None, shape: tuple[int, ...]) -> Numbers:
     return labels
 
 
-class Observed(ABC):
+class Observed(Plottable, ABC):
     """Data are never changed: cutting them gives new ones, on the same clock."""
 
     intervals: Floats

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,9 @@ from poise.data import binning, saving
 from poise.data.binned import Counts, Raster
 from poise.data.clocks import in_seconds
 from poise.data.observed import Observed, checked_intervals, spans
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def numbered(units: ArrayLike, spikes: int) -> tuple[Numbers, Integers]:
@@ -139,6 +142,12 @@ class Spikes(Observed):
             is_met &= stops < np.append(starts[1:], np.inf)
             stops[is_met] = np.nextafter(stops[is_met], np.inf)
         return self._during(np.column_stack([starts, stops]))
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """A row for each spike."""
+        import pandas as pd
+
+        return pd.DataFrame({"time": self.times, "unit": self.units})
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> Path:
         """Write a CSV or an NWB file. Only NWB keeps the intervals, and units that never fired."""

@@ -21,7 +21,7 @@ TASK = (
     "law has lasted."
 )
 _MEAN, _SD = 0.05, math.sqrt(0.05 * 0.95)
-_FLIPS = {"flips": 10, "spacing": 5, "horizon": 50, "drift": 0}
+_FLIPS: Any = {"flips": 10, "spacing": 5, "horizon": 50, "drift": 0}
 """Close together, so that they show the network at its checkpoint."""
 _FATES: dict[tuple[bool, ...], str] = {
     (True, True): "holds",

@@ -2,6 +2,7 @@
 
 import base64
 import dataclasses
+import html
 import io
 import json
 import math
@@ -131,6 +132,10 @@ class Report:
 
     def __repr__(self) -> str:
         return "\n".join([*(f"- {finding}" for finding in self.findings), f"Report: {self.path}"])
+
+    def _repr_html_(self) -> str:
+        page = html.escape(self.path.read_text(encoding="utf-8"))
+        return f'<iframe sandbox style="width: 100%; height: 80vh" srcdoc="{page}"></iframe>'
 
     @property
     def findings(self) -> list[str]:

@@ -1,6 +1,7 @@
 """The direct test of criticality: flip one unit, and watch the difference spread or heal."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from poise.core.arrays import Floats, Range
 from poise.core.errors import InputError
 from poise.core.model import Model
 from poise.core.parameters import whole_number
+from poise.core.progress import Progress, following
 from poise.core.seedwise import margin
 from poise.draws import stream_key
 from poise.running.phases import MAX_STEP, checked_phases
@@ -28,7 +30,10 @@ _SILENT_STEPS, _SATURATED_UNITS = 0.9, 0.9
 class _Flipper:
     """A copy of a model that runs on, and is flipped now and then."""
 
-    def __init__(self, model: Model[Any], stimulus: Stimulus | None) -> None:
+    def __init__(
+        self, model: Model[Any], stimulus: Stimulus | None, reached: Callable[[int], object]
+    ) -> None:
+        self._reached = reached
         self.running = model.copy()
         self._stimulus = stimulus and stimulus.shown_to(self.running)
         self._rng = np.random.default_rng([int(stream_key(model.seed, "flips")), model.step])
@@ -44,6 +49,7 @@ class _Flipper:
             count = min(at_once, steps - done)
             activity = self.running.advance(count, self._drive(count))["activity"]
             self._steps += count
+            self._reached(self._steps)
             self._silent_steps += count - int(np.count_nonzero(activity))
             self._spikes += int(activity.sum())
 
@@ -129,6 +135,7 @@ def perturb(
     horizon: int = 200,
     stimulus: Stimulus | None = None,
     drift: int | None = None,
+    progress: Progress = None,
 ) -> Perturbation:
     """Compare twins that differ in one unit, with learning off. The model is left as it is.
 
@@ -155,23 +162,23 @@ def perturb(
     independent = snapshots * spacing // drift if drift else DRIFTS_SPANNED
     batches = min(int(np.clip(independent, DRIFTS_SPANNED, _MOST_BATCHES)), snapshots)
     batches = batches if snapshots > 1 else min(flips, _MOST_BATCHES)
-    flipper = _Flipper(model, stimulus)
-    tally = _tallied(flipper, snapshots, flips, spacing, horizon, batches)
-    flipper.run(horizon)
-    by_batch, condition = tally.by_batch, flipper.condition
+    n_repeats = DRIFTS_SPANNED if independent < DRIFTS_SPANNED else 0
+    total = (1 + n_repeats) * (snapshots - 1) * spacing + n_repeats * drift + horizon
+    with following(progress, "steps", total) as reached:
+        flipper = _Flipper(model, stimulus, reached)
+        tally = _tallied(flipper, snapshots, flips, spacing, horizon, batches)
+        flipper.run(horizon)
+        by_batch, condition, n_units = tally.by_batch, flipper.condition, flipper.n_units
+        span = growth.sustained_span(by_batch, tally.differing, n_units) if horizon > 1 else None
+        repeats, differing, fewer = [], tally.differing, math.ceil(_FLIPS_IN_A_REPEAT * flips)
+        for _ in range(n_repeats):
+            flipper.run(drift)
+            again = _tallied(flipper, snapshots, fewer, spacing, span.last if span else 1, 1)
+            repeats.append(again.by_batch[0])
+            differing = differing[: again.differing.size] + again.differing
     distance = by_batch.mean(axis=0)
-    span = (
-        growth.sustained_span(by_batch, tally.differing, flipper.n_units) if horizon > 1 else None
-    )
-
-    repeats, differing, fewer = [], tally.differing, math.ceil(_FLIPS_IN_A_REPEAT * flips)
-    for _ in range(DRIFTS_SPANNED if independent < DRIFTS_SPANNED else 0):
-        flipper.run(drift)
-        again = _tallied(flipper, snapshots, fewer, spacing, span.last if span else 1, 1)
-        repeats.append(again.by_batch[0])
-        differing = differing[: again.differing.size] + again.differing
     if repeats and span and span.last == horizon:  # a lack of loops may not outlast the drift
-        span = growth.sustained_span(np.array([distance, *repeats]), differing, flipper.n_units)
+        span = growth.sustained_span(np.array([distance, *repeats]), differing, n_units)
     by_batch = by_batch[:, : repeats[0].size if repeats else None]
     size = np.concatenate(tally.sizes)
     return Perturbation(

@@ -13,10 +13,12 @@ from poise.core import turnover
 from poise.core.errors import InputError, unknown_name
 from poise.core.model import Arrays, Model, Synapse
 from poise.core.parameters import Parameters, parameter
+from poise.core.showing import Plottable
 from poise.running.electrode import Electrode, chosen_units
 from poise.stimuli import Stimulus
 
 if TYPE_CHECKING:
+    import pandas as pd
     from scipy.sparse import csr_array
 
     from poise.data import Spikes
@@ -26,6 +28,15 @@ GLIMPSE = 400
 
 _SHORT_RUNS = {500: 1, 5000: 10, 10_000: 50}
 """Each interval divides the next, so a run that is made longer has every sample that it needs."""
+_NOT_SAMPLED = (
+    "activity",
+    "sample_steps",
+    "spikes",
+    "snapshot_",
+    "observed_",
+    "trial_",
+    "turnover_",
+)
 _SNAPSHOT_ROW = np.dtype([("step", "i8"), ("post", "i4"), ("pre", "i4"), ("weight", "f8")])
 
 
@@ -213,7 +224,7 @@ def joined(pieces: Sequence[Arrays]) -> Arrays:
     return {name: np.concatenate([part[name] for part in pieces if name in part]) for name in names}
 
 
-class Recording:
+class Recording(Plottable):
     """A stretch of a run. Each channel is an attribute, such as `activity`; see `channels`.
 
     Row k of a fast channel is the state after step `start + k`. Slow channels have a row for each
@@ -320,6 +331,22 @@ class Recording:
         packed = getattr(self, name)[rows]
         width = self.info["raster_widths"][name.removeprefix("early_").removeprefix("late_")]
         return np.unpackbits(packed, 1, min(width, units or width), "little").view(np.bool_)
+
+    def to_dataframe(self, slow: bool = False) -> "pd.DataFrame":
+        """The activity at each step; or with `slow`, each slow quantity at each sample."""
+        import pandas as pd
+
+        fast = [name for name in self.channels if name.startswith("activity")]
+        if not slow:
+            steps = pd.RangeIndex(self.start, self.stop, name="step")
+            return pd.DataFrame({name: getattr(self, name) for name in fast}, steps)
+        others = {
+            name: getattr(self, name) for name in self.channels if not name.startswith(_NOT_SAMPLED)
+        }
+        sampled = {
+            name: own for name, own in others.items() if own.shape == self.sample_steps.shape
+        }
+        return pd.DataFrame(sampled, pd.Index(self.sample_steps, name="step"))
 
     def lifetimes(self, matrix: str) -> NDArray[Any]:
         """Of each synapse born in a run with `Record(turnover=True)`, in order of birth.

@@ -1,6 +1,6 @@
 """From a sheet to a folder with its table, its figures and its page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any, Literal
 from poise.core.errors import InputError, unknown_name
 from poise.core.files import StrPath, exclusive
 from poise.core.progress import Progress
+from poise.plots.style import axis_or_new
 from poise.readers.hints import Hints
 from poise.report.page import Report
 from poise.report.recordings import Time
 from poise.studies import findings, options, tabling, writing
 from poise.studies.design import Design
 from poise.studies.differences import Difference, differences_in
+from poise.studies.figures import panels
 from poise.studies.parts import Request
 from poise.studies.rows import OnTheRunner, Plan, Row, failed, measured
 from poise.studies.shared import Shared, choose
@@ -21,6 +23,7 @@ from poise.studies.sheet import Sheet, read_sheet
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,9 +36,23 @@ class Study:
     skipped: int
     """Rows of the sheet that an earlier call had finished."""
     report: Report
+    _panels: Mapping[str, Callable[[Any], object]]
 
     def __repr__(self) -> str:
         return repr(self.report)
+
+    def _repr_html_(self) -> str:
+        return self.report._repr_html_()
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        return self.table.copy()
+
+    def plot(self, measure: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """A measure, by default the leading one, or "regime": by group, or along the axis."""
+        if (name := measure or next(iter(self._panels), "")) not in self._panels:
+            raise unknown_name("measure", name, self._panels)
+        self._panels[name](ax := axis_or_new(ax))
+        return ax
 
 
 def _pages(
@@ -185,5 +202,8 @@ def study(
             writing.Account(rows.name, shared, notes, failures, methods),
             differences_in(design),
         )
-        page = writing.write_results(folder, design, differences, account, figures)
-    return Study(tabling.for_users(table), differences, shared, failures, runner.last.skipped, page)
+        drawn = panels(design, bool(table["bin_width_s"].notna().any()))
+        page = writing.write_results(folder, design, differences, account, drawn, figures)
+    return Study(
+        tabling.for_users(table), differences, shared, failures, runner.last.skipped, page, drawn
+    )

@@ -69,12 +69,16 @@ def _differences_as_csv(differences: Sequence[Difference]) -> bytes:
 
 
 def write_results(
-    folder: Path, design: Design, differences: Sequence[Difference], account: Account, kind: str
+    folder: Path,
+    design: Design,
+    differences: Sequence[Difference],
+    account: Account,
+    panels: dict[str, figures.Draw],
+    kind: str,
 ) -> Report:
     """`kind` is the format of the figures."""
     table = design.table
     in_seconds = bool(table["bin_width_s"].notna().any())
-    panels = figures.panels(design, in_seconds)
     alone = {name: Panels("", [draw], height=3, width=4.2) for name, draw in panels.items()}
     replace_files(folder / _FIGURES, ((f"{n}.{kind}", own.image(kind)) for n, own in alone.items()))
     Outputs(folder, "study").write({_DIFFERENCES: _differences_as_csv(differences)})

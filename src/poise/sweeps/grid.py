@@ -140,7 +140,7 @@ def _sweep(
     Outputs(out, "sweep").check(*REPORT_FILES, TABLE_NAME)
     results = run_jobs(jobs, out, **where)
     report = report_sweep(results.table, axes, results.failures, title, results.folder)
-    return dataclasses.replace(results, report=report)
+    return dataclasses.replace(results, report=report, axes=axes)
 
 
 def sweep(

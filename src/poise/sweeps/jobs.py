@@ -17,13 +17,15 @@ from poise._version import __version__
 from poise.analysis import measures
 from poise.analysis.measures import Measure
 from poise.core.archive import DamagedError, Format
-from poise.core.errors import InputError
+from poise.core.errors import InputError, unknown_name
 from poise.core.files import StrPath, exclusive, unused_path, write_whole
 from poise.core.identity import Fingerprints, NoFingerprintError
 from poise.core.parameters import whole_number
 from poise.core.progress import Progress, following
 from poise.core.sources import package_checksum
+from poise.plots.style import axis_or_new
 from poise.report.page import Report
+from poise.report.sweep import against
 from poise.running import folders
 from poise.running.recording import Recording
 from poise.sweeps import workers as pools
@@ -31,6 +33,7 @@ from poise.sweeps.plans import Plan, StoredRuns, standard_measures
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
 _FILE = Format("job's result", 2, "format_version", "values.json", compressed=True)
 _ONCE = "once-"
@@ -138,6 +141,26 @@ class Results:
     """Jobs that were measured from a stored run."""
     _places: list[tuple[str, int]] = field(repr=False)
     report: Report | None = None
+    axes: Sequence[str] = ()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Results: {len(self.table):,} rows in {self.folder}, {len(self.failures):,} failed>"
+        )
+
+    def _repr_html_(self) -> str:
+        return str(self.table.to_html(max_rows=20, max_cols=12))
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        return self.table.copy()
+
+    def plot(self, column: str = "mean_activity", ax: "Axes | None" = None) -> "Axes":
+        """A column's mean over seeds against the grid's first axis, with a line for the others."""
+        if column not in self.table:
+            raise unknown_name("column", column, map(str, self.table))
+        x, *lines = self.axes or ["seed"]
+        against(self.table, x, column, lines)(ax := axis_or_new(ax))
+        return ax
 
     def array(self, row: Any, name: str) -> NDArray[Any]:
         """An array that was returned with the row of this index."""

@@ -18,6 +18,7 @@ from poise.analysis.steps import USUAL_STEP, in_steps
 from poise.analysis.surrogates import shifted_raster
 from poise.core.arrays import Floats, Integers, Range, number
 from poise.core.errors import InputError
+from poise.core.showing import Plottable, Tabled
 from poise.data import Counts, Data, Raster
 from poise.data.objects import as_data
 
@@ -35,7 +36,7 @@ _SURE_ERRORS = 4.5
 
 
 @dataclass(frozen=True, eq=False)
-class Collective:
+class Collective(Tabled, Plottable):
     """Times are in seconds, or in steps where no unit is known. Intervals are 95%."""
 
     timescale: float | None
@@ -69,6 +70,8 @@ class Collective:
     """The same for units that are shifted against each other."""
     windows: Integers = field(default_factory=lambda: np.zeros(1, np.int64), repr=False)
     """The first bin of each window."""
+
+    _curve = ("lags", "correlation", "summed")
 
 
 def is_significant(curves: Curves, null: Curves | None, size: int, event: float) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 
 from poise.analysis.fitting.law import LIKELIHOOD_DROP, Floats, Law, log_density
 from poise.core.errors import InputError, unknown_name
+from poise.core.showing import Tabled
 
 SIGNIFICANCE = 0.1
 """The p below which the sign of a ratio is trusted, as in Clauset et al."""
@@ -29,7 +30,7 @@ _BLOCK = 1 << 16
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Tabled):
     """A power law against one alternative. A positive ratio favours the power law."""
 
     alternative: str

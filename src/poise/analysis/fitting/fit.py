@@ -13,8 +13,10 @@ from poise.analysis.fitting.sampling import checked_bounds
 from poise.analysis.fitting.search import Found, Request, find
 from poise.analysis.fitting.tally import Tally, tally_counts, tally_sample
 from poise.analysis.lattice import in_multiples, lattice_of
+from poise.core.arrays import Integers
 from poise.core.errors import InputError
 from poise.core.parameters import whole_number
+from poise.core.showing import Plottable, Tabled
 
 MOST_RESAMPLES = 1_000_000
 _LEAST_ON_A_LATTICE = 4
@@ -24,7 +26,7 @@ simulated samples of 200 to 20,000 values, of the factor that brought coverage t
 
 
 @dataclass(frozen=True)
-class PowerLawFit:
+class PowerLawFit(Tabled, Plottable):
     """The law p(x) ∝ x^−exponent on [xmin, xmax] that is likeliest for a sample."""
 
     exponent: float
@@ -109,6 +111,12 @@ class PowerLawFit:
     def cdf(self, x: ArrayLike) -> Floats:
         """The law's P(X ≤ x)."""
         return 1 - self.ccdf((np.floor(self._points(x)) + 1) * self.spacing if self.discrete else x)
+
+    @property
+    def sample(self) -> tuple[Floats, Integers]:
+        """The distinct positive values that it was fitted to, and how often each occurred."""
+        tally = self._source[0]
+        return self.spacing * tally.values, np.diff(tally.below).astype(np.int64)
 
 
 def _in_units(name: str, value: float, spacing: float) -> float:

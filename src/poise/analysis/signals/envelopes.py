@@ -11,6 +11,7 @@ import numpy as np
 from poise.analysis.fluctuations import mean_squares, usual_length
 from poise.core.arrays import Floats, Numbers, Range, bounds
 from poise.core.errors import InputError
+from poise.core.showing import Plottable, Tabled
 from poise.data import Signal, filters
 from poise.data.objects import as_data
 
@@ -29,7 +30,7 @@ _OVERSAMPLING = 2
 
 
 @dataclass(frozen=True, eq=False)
-class EnvelopeFluctuations:
+class EnvelopeFluctuations(Tabled, Plottable):
     """Exponents are 0.5 without memory, and 1 for 1/f. A flat channel has NaN."""
 
     band: Range
@@ -42,6 +43,8 @@ class EnvelopeFluctuations:
     window: Floats = field(repr=False)
     fluctuation: Floats = field(repr=False)
     """[channel, window], over the envelope's mean."""
+
+    _curve = ("channels", "exponents")
 
 
 def _beyond_the_filter(band: Range, rate: float) -> float:
