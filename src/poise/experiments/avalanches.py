@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from poise.analysis import finite_size_scaling
 from poise.analysis.scaling import EXPONENTS
+from poise.core.errors import if_possible
 from poise.core.seedwise import plus_minus
 from poise.experiments import ensemble
 from poise.experiments.ensemble import Pool
@@ -49,7 +51,7 @@ def network(n_exc: int, seed: int, steps: int) -> list[dict[str, Any]]:
 def experiment(study: Study, n_exc: int | None = None) -> Story:
     main = SornParams(n_exc=200 if n_exc is None else n_exc).n_exc
     sizes = [main] if n_exc else study.pick([50, 200], [50, 100, 200, 400], list(RANGES))
-    many, few = study.pick((2, 2), (12, 4), (50, 50))
+    many, few = study.pick((2, 2), (12, 4), (50, 16))
     results = study.sweep(
         network,
         {"n_exc": sizes[::-1]},
@@ -108,7 +110,18 @@ def experiment(study: Study, n_exc: int | None = None) -> Story:
     if len(by_size) > 1:
         taus_at = (f"{each.numbers['size_exponent']:.2f} at {n!s}" for n, each in by_size.items())
         findings.append(f"The size exponent is {', '.join(taus_at)} units.")
-        sections.append(Section("Network sizes", ensemble.compared(by_size, "Units", "N = ")))
+        blocks = ensemble.compared(by_size, "Units", "N = ")
+        sizes_at = {n: each.size for n, each in by_size.items()}
+        if collapse := if_possible(finite_size_scaling, sizes_at):
+            names = ("cutoff_exponent", "size_exponent")
+            numbers["finite_size"] = {name: getattr(collapse, name) for name in names}
+            findings.append(
+                f"The cutoff of the sizes grows as N to the power {collapse.cutoff_exponent:.2f}, "
+                f"and their moments give τ = {collapse.size_exponent:.2f}."
+            )
+            caption = "If one law holds at every size, the curves fall on each other."
+            blocks.append(Panels(caption, [partial(plots.finite_size_collapse, collapse)]))
+        sections.append(Section("Network sizes", blocks))
     conclusion = _conclusion(pool, main)
     return Story(
         "SORN avalanches", findings, sections=sections, numbers=numbers, conclusion=conclusion
