@@ -49,7 +49,7 @@ class TestDataWithUnits:
         ("selection", "message"),
         [
             ({"start": 500}, "run from 100 to 140"),
-            ({"start": 120, "stop": 110}, "Nothing was observed"),
+            ({"start": 120, "stop": 110}, "must come before the stop"),
             ({"units": ["z"]}, "no unit 'z'. The units are: a, b, c"),
             ({"intervals": [(100, 120), (110, 130)]}, "overlap"),
             ({"intervals": [(120, 110)]}, "later stop"),

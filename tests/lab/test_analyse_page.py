@@ -1,4 +1,5 @@
 import json
+import runpy
 
 import numpy as np
 import pandas as pd
@@ -46,6 +47,9 @@ def test_a_question_is_asked_in_place_and_its_answer_stays_with_its_file(page, t
     choose(page, "Unit of the times", "milliseconds")
     page.locator(".questions button").click()
     expect(status).to_contain_text("in 600.0 s")
+    page.get_by_label("Stop in seconds").fill("250")
+    page.locator(".questions button").click()
+    expect(status).to_contain_text("in 250.0 s")
     upload(page, "Upload recordings", spike_file(tmp_path / "b.csv", 200, "time"))
     expect(status).to_contain_text("in 200.0 s")
     expect(page.locator(".questions")).to_be_hidden()
@@ -82,21 +86,25 @@ def test_every_try_gets_a_row_and_a_report_and_no_history(page, tmp_path, monkey
     expect(page.locator(".problem")).to_have_text("Bin width in ms must be 0.01 or more.")
 
 
-def test_a_run_keeps_its_warnings_by_path_and_as_the_labs_own_zip(visit, page, tmp_path):
+def test_a_run_keeps_its_warnings_by_path_and_as_the_labs_own_zip(
+    visit, page, tmp_path, monkeypatch
+):
     status, path = page.get_by_role("status"), page.get_by_label("Path on this computer")
     poise.run(poise.Sorn(50, seed=1), 5000, to=tmp_path / "my run")
-    for typed, said in (
-        ("~runs/x", "no such file"),
-        (f'"{tmp_path}/my run"', "too short to have left"),
-    ):
-        path.fill(typed)
-        click(page, "Open the path")
-        expect(status).to_contain_text(said)
+    path.fill(f'"{tmp_path}/my run"')
+    click(page, "Open the path")
+    expect(status).to_contain_text("too short to have left")
+    path.fill("~runs/x")
+    click(page, "Open the path")
+    expect(page.locator(".problem")).to_contain_text("no such file")
+    expect(status).to_contain_text("too short to have left")
     other = visit("/rewiring")
     until(lambda: step_shown(other) > 5000)
     pause(other)
     upload(page, "Upload recordings", download(other, "Run folder", tmp_path))
     expect(status).to_contain_text("The network has not settled.")
+    monkeypatch.chdir(tmp_path)
+    assert runpy.run_path(download(page, "Python", tmp_path))["found"].warnings
 
 
 def test_a_dropped_sheet_with_its_files_is_a_study(page, tmp_path):
@@ -114,6 +122,10 @@ def test_a_dropped_sheet_with_its_files_is_a_study(page, tmp_path):
     choose(page, "Compare by", "drug")
     click(page, "Analyse")
     assert "by='drug'" in download(page, "Python", tmp_path).read_text()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    upload(page, "Upload recordings", tmp_path / "sheet.csv", tmp_path / "a.csv")
+    expect(page.get_by_role("status")).to_contain_text("came without b.csv")
 
 
 def test_a_signal_is_asked_for_its_rate_and_a_bad_file_is_named(page, tmp_path):

@@ -63,7 +63,7 @@ def test_rewiring_recovers_from_added_links_and_shows_a_flip(visit, tmp_path):
     for _ in range(3):
         click(page, "Add 500 excitatory")
     until(lambda: max(degree()) > 1.9 and degree()[-1] < 1.55)
-    click(page, "Largest that heals")
+    click(page, "The largest avalanche that ends")
     until(lambda: len(view(page, "nodes")["layers"]) == 3 and cells(page, "nodes", 1).sum() > 1)
     outcome = page.locator("[data-view=outcome]")
     page.locator("[data-view=nodes]").click(position={"x": 3, "y": 3})

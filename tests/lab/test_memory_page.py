@@ -30,7 +30,7 @@ def test_memory_learns_a_drawing_and_restores_it(visit, tmp_path):
     click(page, "Compare rules")
     expect(page.locator(".card.rule.bad").first).to_contain_text("Hebb")
     expect(page.get_by_text("Minimum probability flow: memory 3")).to_be_visible()
-    expect(page.locator(".card.rule").first).to_have_text("The cue")
+    expect(page.locator(".card.rule").first).to_have_text("The grid")
     click(page, "Clear")
     expect(page.locator(".card.rule")).to_have_count(0)
     drag(page, centre(page, 3, 0), centre(page, 3, 7))

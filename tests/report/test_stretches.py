@@ -11,17 +11,17 @@ from poise.running.stretches import stretches
 @pytest.mark.parametrize(
     ("phases", "expected"),
     [
-        ([Phase(100), Phase(0, stimuli.Uniform()), Phase(50)], [(0, 150, "no input")]),
-        ([Phase(100), Phase(50, changes={"stdp": True})], [(0, 150, "no input")]),
+        ([Phase(100), Phase(0, stimuli.Uniform()), Phase(50)], [(0, 150, "no stimulus")]),
+        ([Phase(100), Phase(50, changes={"stdp": True})], [(0, 150, "no stimulus")]),
         (
             [Phase(100, changes={"gain": 2}), Phase(50, stimuli.Symbols("AB"), {"gain": 1})],
-            [(0, 100, "no input, gain = 2.0"), (100, 150, "symbols input (sequence = 'AB')")],
+            [(0, 100, "no stimulus, gain = 2.0"), (100, 150, "symbols input (sequence = 'AB')")],
         ),
         (
             [Phase(150, stimuli.Gaussian(onset=20, end=90))],
-            [(0, 20, "no input"), (20, 90, "gaussian input"), (90, 150, "no input")],
+            [(0, 20, "no stimulus"), (20, 90, "gaussian input"), (90, 150, "no stimulus")],
         ),
-        ([Phase(150, stimuli.Gaussian(onset=150))], [(0, 150, "no input")]),
+        ([Phase(150, stimuli.Gaussian(onset=150))], [(0, 150, "no stimulus")]),
     ],
 )
 def test_a_run_is_cut_where_its_conditions_change(phases, expected):

@@ -126,6 +126,8 @@ class Observed(Plottable, ABC):
             return chosen
         for name, limit in {"start": start, "stop": stop}.items():
             finite(name, [0 if limit is None else limit])
+        if start is not None and stop is not None and start >= stop:
+            raise InputError(f"The start, {start:.10g}, must come before the stop, {stop:.10g}.")
         wanted = np.array(
             [[-math.inf if start is None else start, math.inf if stop is None else stop]]
         )

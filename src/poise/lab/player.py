@@ -37,7 +37,8 @@ class LiveWork:
         self.worker.running = True
 
     def pause(self) -> None:
-        self.worker.running, self.worker.hurry_to = False, 0
+        """A fast-forward goes on to its end, which is near."""
+        self.worker.running = False
 
     def close(self) -> None:
         self.worker.stop()

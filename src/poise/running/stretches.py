@@ -28,7 +28,7 @@ class Stretch:
     def conditions(self) -> str:
         """Such as "gaussian input (sd = 0.1), stdp = False"."""
         changes = [f"{name} = {value}" for name, value in self.changes.items()]
-        return ", ".join([self.stimulus.description if self.stimulus else "no input", *changes])
+        return ", ".join([self.stimulus.description if self.stimulus else "no stimulus", *changes])
 
 
 def _pieces(recording: Recording) -> Iterator[Stretch]:

@@ -132,7 +132,7 @@ def _table(
 
 
 def study(
-    sheet: "StrPath | pd.DataFrame",
+    sheet: "StrPath | pd.DataFrame | Sheet",
     *,
     out: StrPath,
     by: str | None = None,

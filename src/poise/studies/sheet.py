@@ -126,13 +126,15 @@ def _rate(cell: str | None) -> float | None:
     return float(found[1]) * (1000 if found[2] else 1) if cell and found else None
 
 
-def read_sheet(given: "StrPath | pd.DataFrame") -> Sheet:
+def read_sheet(given: "StrPath | pd.DataFrame | Sheet") -> Sheet:
     """Files are named from the sheet's folder; those of a DataFrame, from the working one."""
     import pandas as pd
 
     def is_header(row: list[str]) -> bool:
         return any(_key(cell) in _FILE_COLUMNS for cell in row)
 
+    if isinstance(given, Sheet):
+        return given
     if not isinstance(given, pd.DataFrame):
         path = Path(given)
         return Sheet(read_cells(path, is_header, "a column called file"), path.parent, path.name)

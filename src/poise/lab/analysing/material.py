@@ -33,7 +33,14 @@ def typed_path(text: str) -> Path:
     """As a file manager copies it, which may be in quotes."""
     if not (bare := text.strip().strip("\"'").strip()):
         raise InputError("Type the path of a file or a folder first.")
-    return Path(os.path.expanduser(bare)).absolute()  # noqa: PTH111 (Path's raises on ~unknown)
+    path = Path(os.path.expanduser(bare)).absolute()  # noqa: PTH111 (Path's raises on ~unknown)
+    if not path.exists():
+        raise InputError(f"There is no such file or folder: {path}")
+    return path
+
+
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
 
 
 def _unzipped(path: Path, scratch: Path) -> Path:
@@ -88,11 +95,7 @@ class Material:
             name, given = EXAMPLES[self.name]
             self.parts = {"": Counts(getattr(controls, name)(EXAMPLE_STEPS, **given), 0.001)}
             return
-        is_zip = (path.suffix.lower() == ".zip" and path.is_file() for path in self.paths)
-        paths = [
-            _unzipped(path, self.folder) if packed else path
-            for path, packed in zip(self.paths, is_zip, strict=True)
-        ]
+        paths = [_unzipped(path, self.folder) if is_zip(path) else path for path in self.paths]
         if sheet := next(filter(None, map(_as_sheet, paths)), None):
             self.sheet = self._beside_its_files(sheet) if self.is_upload else sheet
             return
@@ -122,14 +125,15 @@ class Material:
 
     def _beside_its_files(self, sheet: Sheet) -> Sheet:
         """Files that were dropped together lie in one folder, whatever the sheet says."""
-        here = {path.name: path for path in self.folder.rglob("*")}
+        here = {path.name: str(path.relative_to(self.folder)) for path in self.folder.rglob("*")}
         named = sheet.cells[sheet.file_column]
-        found = named.map(lambda name: str(here.get(PureWindowsPath(name).name, name)))
-        if (found == named).all():
+        bare = named.map(lambda name: PureWindowsPath(name).name)
+        if missing := sorted(set(bare) - {"", *here}):
             raise InputError(
-                f"{sheet.name} is a study's sheet. Drop it together with its recordings, or open "
-                "it by its path."
+                f"{sheet.name} is a study's sheet, and came without {', '.join(missing[:10])}. "
+                "Drop it together with all its recordings, or open it by its path."
             )
+        found = bare.map(lambda name: here.get(name, ""))
         if found.nunique() < named.nunique():
             raise InputError(f"Some files in {sheet.name} share a name. Open it by its path.")
         return Sheet(sheet.cells.assign(**{sheet.file_column: found}), self.folder, sheet.name)

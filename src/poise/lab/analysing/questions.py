@@ -16,9 +16,10 @@ QUESTIONS = {
     "sheet": "Sheet to read",
     "decimal": "Decimal mark",
     "time_axis": "Time runs through the",
-    "data_bin": "Length of a bin, as in 10ms",
+    "data_bin": "Length of the file's bins in ms",
     "trials": "Trials are the",
 }
+STUDY_COLUMNS = {"by": "Compare by", "along": "Along", "subject": "Column of the subjects"}
 _WORDS = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 _WORDS |= {"min": "minutes", "times": "spike times", "counts": "counts in bins"}
 _WORDS |= {"signal": "a continuous signal", "none": "neither"}
@@ -41,7 +42,8 @@ def in_plain_words(message: str) -> str:
     """Without the sentences that say which flag to give, since the page asks instead."""
 
     def field(flag: re.Match[str]) -> str:
-        return f"“{QUESTIONS.get(flag[1].replace('-', '_'), flag[1].replace('-', ' '))}”"
+        words = flag[1].replace("-", " ").capitalize()
+        return f"“{(QUESTIONS | STUDY_COLUMNS).get(flag[1].replace('-', '_'), words)}”"
 
     sentences = re.split(r"(?<=\.) (?=[A-Z])", message)
     kept = [one for one in sentences if not (asked_by(one) and _INSTRUCTION.search(one))]

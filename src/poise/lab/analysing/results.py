@@ -11,7 +11,7 @@ from typing import Any
 from poise.analysis import Assessment
 from poise.analysis.measures import declared
 from poise.analysis.verdict import MEANINGS as VERDICTS
-from poise.lab.analysing.material import EXAMPLE_STEPS, EXAMPLES, Material
+from poise.lab.analysing.material import EXAMPLE_STEPS, EXAMPLES, Material, is_zip
 from poise.lab.analysing.questions import in_plain_words
 from poise.lab.live.simulation import keywords
 from poise.report import comparison, recordings
@@ -20,7 +20,6 @@ from poise.report.page import cell, render, write_report
 from poise.studies import batch, study
 
 ALL_WELLS = "All wells"
-STUDY_COLUMNS = {"by": "Compare by", "along": "Along", "subject": "Each animal or culture is a"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,29 +116,46 @@ def _of_several(material: Material, settings: dict[str, Any]) -> Result:
     rows = [{"file": _named(material, each.path), **each.hints} for each in requests]
     script = (
         f"import pandas as pd\n\nimport poise\n\nsheet = pd.DataFrame({rows!r})\n"
-        f"print(poise.study(sheet, out='comparison', {keywords(settings)}).table)\n"
+        f"found = poise.study(sheet, out='comparison', afresh=True, {keywords(settings)})\n"
+        "print(found.table[['name', 'regime', 'verdict', 'error']])\n"
     )
     failures = [each.summary["reasons"][0] for each in entries if not each.summary["verdict"]]
-    headline = ", ".join(f"{count} {name}" for name, count in regimes.items())
-    return _written(page, headline, [str(shared)], script, failures)
+    headline = ", ".join(f"{count} of {len(entries)} {name}" for name, count in regimes.items())
+    return _written(page, f"Regimes: {headline}", [str(shared)], script, failures)
 
 
 def _of_study(material: Material, settings: dict[str, Any]) -> Result:
     assert material.sheet is not None
     path = material.sheet.folder / material.sheet.name
-    sheet = material.sheet.cells if material.is_upload else path
-    found = study(sheet, out=material.folder / ".study", reports=False, afresh=True, **settings)
+    out = material.folder / ".study"
+    found = study(material.sheet, out=out, reports=False, afresh=True, **settings)
     script = (
         f"import poise\n\nfound = poise.study({_named(material, path)!r}, out='study', "
-        f"{keywords(settings)})\nprint(found.report)\n"
+        f"afresh=True, {keywords(settings)})\nprint(found.report)\n"
     )
     headline = f"A study of {len(found.table):,} recordings"
-    return _written(found.report.path, headline, found.report.findings[:3], script, found.failures)
+    lines = [in_plain_words(line) for line in found.report.findings[:3]]
+    return _written(found.report.path, headline, lines, script, found.failures)
+
+
+def _preamble(material: Material) -> str:
+    """What a script must say, and unpack, before it can read the files."""
+    lines = []
+    if material.is_upload:
+        lines.append(f"# Run this beside the files {[path.name for path in material.paths]!r}.")
+    for path in filter(is_zip, material.paths):
+        lines += [
+            "import shutil",
+            f"shutil.unpack_archive({_named(material, path)!r}, {path.stem!r}, 'zip')",
+        ]
+    return "".join(f"{line}\n" for line in lines)
 
 
 def result_of(material: Material, part: str, settings: dict[str, Any]) -> Result:
     if material.sheet:
-        return _of_study(material, settings)
-    if part in material.parts:
-        return _of_one(material, part, settings)
-    return _of_several(material, settings)
+        result = _of_study(material, settings)
+    elif part in material.parts:
+        result = _of_one(material, part, settings)
+    else:
+        result = _of_several(material, settings)
+    return replace(result, script=_preamble(material) + result.script)

@@ -34,9 +34,9 @@ class AnalysisWork:
         self.material, self.part = material, ""
         self.fields: dict[str, Any] = {}
         """As they are typed."""
-        self.read()
+        self.read({})
 
-    def read(self) -> None:
+    def read(self, settings: dict[str, Any]) -> None:
         material, self.html = self.material, ""
         self.result: Result | None = None
         self.shown: Try | None = None
@@ -46,7 +46,7 @@ class AnalysisWork:
             material.read()
             if material is self.material:
                 self.part = next(iter(material.parts), "")
-                self._analyse(material, self.part, {})
+                self._analyse(material, self.part, settings)
 
         self._queue("Reading…", first_look)
 

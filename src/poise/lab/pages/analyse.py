@@ -13,8 +13,8 @@ from poise.analysis.measures import declared
 from poise.core.errors import InputError
 from poise.data import Raster, Signal
 from poise.lab.analysing.material import EXAMPLES, Material, typed_path
-from poise.lab.analysing.questions import QUESTIONS, choices_of
-from poise.lab.analysing.results import ALL_WELLS, STUDY_COLUMNS, Result
+from poise.lab.analysing.questions import QUESTIONS, STUDY_COLUMNS, choices_of
+from poise.lab.analysing.results import ALL_WELLS, Result
 from poise.lab.analysing.work import AnalysisWork
 from poise.lab.drawing import Spec, cells, draw, line, plot, shades
 from poise.lab.layout import Page, button, group, menu, panel
@@ -22,7 +22,7 @@ from poise.plots import course, style
 from poise.readers.hints import Hints
 
 _FIELDS = {
-    "start": ("Start in {unit}", "Or drag across the activity"),
+    "start": ("Start in {unit}", ""),
     "stop": ("Stop in {unit}", ""),
     "bin_width": ("Bin width in ms", "The bin in which avalanches are found"),
     "threshold": ("Threshold", "An avalanche lasts while a bin holds more"),
@@ -93,16 +93,17 @@ class _AnalysePage:
         if self.example.value not in (None, self.work.material.name):
             self.work.open(Material(self.example.value))
 
+    def _typed_settings(self) -> dict[str, Any]:
+        settings = {name: value for name, value in self.work.fields.items() if value is not None}
+        for name in settings.keys() & _IN_MS:
+            if settings[name] < _LEAST_MS:
+                raise InputError(f"{_FIELDS[name][0]} must be {_LEAST_MS} or more.")
+            settings[name] = f"{settings[name]:.10g}ms"
+        return settings
+
     def analyse(self) -> None:
         with self.layout.reporting():
-            settings = {
-                name: value for name, value in self.work.fields.items() if value is not None
-            }
-            for name in settings.keys() & _IN_MS:
-                if settings[name] < _LEAST_MS:
-                    raise InputError(f"{_FIELDS[name][0]} must be {_LEAST_MS} or more.")
-                settings[name] = f"{settings[name]:.10g}ms"
-            self.work.analyse(settings)
+            self.work.analyse(self._typed_settings())
 
     def pick_stretch(self, start: float | None, stop: float | None) -> None:
         self.work.fields |= {"start": start, "stop": stop}
@@ -198,17 +199,24 @@ class _AnalysePage:
     def _ask(self, names: list[str]) -> None:
         material = self.work.material
         typed = {name: material.answers.get(name) for name in names}
+        if length := typed.get("data_bin"):
+            typed["data_bin"] = float(length.removesuffix("ms"))
 
         def answered() -> None:
             answers = material.answers | typed
+            if length := typed.get("data_bin"):
+                answers["data_bin"] = f"{length:.10g}ms"
             material.answers = {name: value for name, value in answers.items() if value}
-            self.work.read()
+            with self.layout.reporting():
+                self.work.read(self._typed_settings())
 
         for name in names:
             if choices := choices_of(name):
                 field: Any = menu(choices, QUESTIONS[name], clearable=True)
             else:
-                field = (ui.number if name == "sampling_rate" else ui.input)(QUESTIONS[name])
+                field = (ui.number if name in ("sampling_rate", "data_bin") else ui.input)(
+                    QUESTIONS[name]
+                )
             field.bind_value(typed, name).props("dense").classes("w-full question")
             field.props["title"] = Hints.declarations()[name].description
         button("Read it again", answered, main=True)
@@ -230,11 +238,14 @@ class _AnalysePage:
             given = {"Well": each.part} | {
                 name.title(): each.settings.get(name) for name in ("start", "stop", "step")
             }
+            given[""] = "▸" * (each == self.work.shown)
             rows.append(
                 {name: str(own) for name, own in given.items() if own} | each.row | {"place": place}
             )
         leading = [
-            name for name in ("Well", "Start", "Stop", "Step") if any(name in row for row in rows)
+            name
+            for name in ("", "Well", "Start", "Stop", "Step")
+            if any(name in row for row in rows)
         ]
         names = list(dict.fromkeys([*leading, *(name for each in tries for name in each.row)]))
         columns = [{"name": name, "label": name, "field": name, "align": "left"} for name in names]

@@ -20,7 +20,7 @@ from poise.plots import style
 
 # Quick to adapt, and at a spike a second if a step lasts 4 ms.
 _NETWORK = {"n": 4000, "target_rate": 0.004, "learning_rate": 1e-5, "start_branching": 0.99}
-_ELECTRODES = 60
+_ELECTRODES, _BURSTS_BELOW = 60, 0.001
 _STEPS_TO_CONCLUDE = 750_000 + OBSERVED_STEPS
 _SHOWN_STEPS, _STEPS_IN_A_COLUMN = 15_000, 20
 _WINDOW = f"{OBSERVED_STEPS * USUAL_STEP / 60:g} minutes"
@@ -37,14 +37,14 @@ def _ready_at(simulation: Simulation) -> int:
 
 
 def _truth(simulation: Simulation) -> str:
-    params = simulation.model.params
+    params: HomeostaticParams = simulation.model.params
     steps = theory.timescale(params)
     slow = f", and a timescale of {lasting(steps * USUAL_STEP, True, 2)}" if steps else ""
+    limit = " Under input this weak, homeostasis itself makes bursts, and that theory fails."
     return (
         f"A spike now causes {simulation.trail.latest['branching']:.3f} others. Theory has "
-        f"1 − {params.input_share:g} = {theory.branching(params):g}{slow}. Under the weakest "
-        "input, homeostasis itself makes the bursts, and that theory fails."
-    )
+        f"1 − {params.input_share:g} = {theory.branching(params):g}{slow}."
+    ) + limit * (params.input_share < _BURSTS_BELOW)
 
 
 def _frame(player: Player, simulation: Simulation, slow: bool) -> Spec:
@@ -82,7 +82,7 @@ def _concluded(spikes: Spikes) -> Spec:
         return {"conclusion": text, "correlation": "Too few spikes."}
     shown = collective.lags <= 4 * (collective.timescale or 0.05)
     curve = line(1000 * collective.lags[shown], collective.correlation[shown], style.BLUE)
-    return {"conclusion": text, "correlation": plot([curve], "Lag in ms")}
+    return {"conclusion": text, "correlation": plot([curve], "Lag in ms", top=0.002)}
 
 
 async def page() -> None:
@@ -104,6 +104,8 @@ async def page() -> None:
     async def conclude() -> None:
         """Once the spikes are there, and again whenever a tenth of them are new."""
         nonlocal analysed_at
+        if work.worker.running:  # also after a pause that cut the adaptation short
+            await player.ask(hurry)
         own, now, ready = await player.ask(lambda own: (own, own.model.step, _ready_at(own)))
         is_current = work.settings["concluded"][0] == (own, ready)
         if now >= ready and not (is_current and now - analysed_at < OBSERVED_STEPS / 10):

@@ -199,9 +199,9 @@ class _MemoryPage:
         if not self.work.compared:
             return
         (cue, memory, recalls), origin = self.work.compared, self.board.origin
-        title, cards = "What each rule made of the cue", [("The cue", cue, "")]
+        title, cards = "What each rule makes of the grid", [("The grid", cue, "")]
         if origin is not None:
-            title += f". Green is {memory.names[origin]}, which the cue was made from"
+            title += f". Green is {memory.names[origin]}, which the grid was made from"
         for rule, played in recalls.items():
             found = played.outcome.memory
             is_wrong = found is None or origin not in (None, found)

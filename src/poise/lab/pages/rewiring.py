@@ -54,10 +54,10 @@ class _RewiringPage:
                 button(
                     "A random one", lambda: self.show_flip(int(random.integers(np.prod(_SHAPE))))
                 )
-                button("Largest that heals", lambda: self.show_flip(None))
+                button("The largest avalanche that ends", lambda: self.show_flip(None))
             with group("Parameters"):
                 player.parameter("beta", "Inverse temperature β")
-                player.parameter("window", "Window")
+                player.parameter("window", "Steps that a node watches")
                 player.parameter("rewiring", "Rewiring")
             player.exports("rewiring")
         with layout.views:

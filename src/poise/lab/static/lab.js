@@ -54,14 +54,18 @@ window.poise = (() => {
     if (spec.rule != null && y(spec.rule) >= top - 1 && y(spec.rule) <= floor) {
       for (let at = left; at < right; at += 8) pen.fillRect(at, Math.round(y(spec.rule)), 4, 1);
     }
-    let free = right; // the latest marks get their labels first
+    const taken = [[], [], [], []]; // rows of labels; the latest marks get theirs first
     pen.textAlign = "left";
     pen.fillStyle = "#8a5a9e";
     for (const [place, label] of (spec.marks ?? []).toReversed()) {
       if (!(x(place) >= left && x(place) <= right + 5)) continue;
       for (let at = top; at < floor; at += 7) pen.fillRect(Math.round(x(place)), at, 1, 2);
-      const wide = pen.measureText(label).width, at = Math.max(left, Math.min(x(place) + 3, right - wide));
-      if (at + wide <= free) pen.fillText(label, (free = at), floor - 4);
+      const wide = pen.measureText(`◂ ${label}`).width, fits = x(place) + wide <= right;
+      const at = fits ? x(place) + 1 : x(place) - wide - 1;
+      const row = taken.findIndex((own) => own.every(([from, to]) => at > to || at + wide < from));
+      if (row < 0 || at < left) continue;
+      taken[row].push([at - 3, at + wide + 3]);
+      pen.fillText(fits ? `◂ ${label}` : `${label} ▸`, at, floor - 4 - 12 * row);
     }
     pen.textAlign = spec.log ? "left" : "right";
     spec.lines.forEach((line, index) => {
