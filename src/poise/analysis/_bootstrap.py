@@ -21,6 +21,13 @@ def block_of(count: int) -> Integers:
     return np.arange(count) * min(BLOCKS, count) // count
 
 
+def stretches(count: int) -> list[slice]:
+    """The items of each block, as `block_of` assigns them."""
+    blocks = min(BLOCKS, count)
+    edges = [-(-block * count // blocks) for block in range(blocks + 1)]
+    return list(map(slice, edges[:-1], edges[1:]))
+
+
 @functools.cache
 def _times_drawn(blocks: int) -> Floats:
     draws = np.random.default_rng(0).multinomial(blocks, np.full(blocks, 1 / blocks), RESAMPLES)

@@ -24,7 +24,7 @@ from poise.analysis.sensitivity import SweepPoint, sweep_avalanches
 from poise.analysis.signals import SignalState, judging
 from poise.analysis.state import State
 from poise.analysis.steps import nearest_bin
-from poise.analysis.surrogates import shifted_raster
+from poise.analysis.surrogates import shifted_counts
 from poise.analysis.wording import digits_for, lasting
 from poise.core.arrays import Floats, Numbers
 from poise.core.errors import if_possible
@@ -181,10 +181,9 @@ class Assessment(Tabled, Plottable):
         if self.signal and self.activity.size > 1:
             twin = self.signal.events.surrogate.counts(self.counts.spacing)
             return avalanches(twin, self.avalanches.threshold)
-        if self.data.unit_names.size < 2 or self.activity.size < 2:
+        if isinstance(self.data, Counts) or min(self.data.unit_names.size, self.activity.size) < 2:
             return None
-        raster = shifted_raster(self.data.raster(self.counts.spacing))
-        return avalanches(raster.counts(), self.avalanches.threshold)
+        return avalanches(shifted_counts(self.data, self.counts.spacing), self.avalanches.threshold)
 
     def _values(self) -> dict[str, Any]:
         return {"regime": self.regime, "verdict": self.verdict, **self.measures}

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from poise.core._jit import jit
 from poise.core.arrays import Integers, Numbers, number
 from poise.core.errors import unknown_name
 from poise.core.showing import Plottable, Tabled
@@ -47,6 +48,19 @@ class Avalanches(Tabled, Plottable):
         return {"count": len(self), "threshold": self.threshold, **largest}
 
 
+@jit
+def _list_runs(
+    counts: Numbers, level: Any, size: Numbers, duration: Integers, start: Integers
+) -> None:
+    """Where a run ends is unpredictable, so each step writes an entry, which only an end keeps."""
+    place, length, total = np.uint64(0), 0, level - level
+    for step, count in enumerate(counts):
+        size[place], duration[place], start[place] = total, length, step - length
+        is_above = count > level
+        place += np.uint64((length > 0) & (not is_above))
+        total, length = (total + (count - level)) * is_above, (length + 1) * is_above
+
+
 def avalanches(activity: Counts | ArrayLike, threshold: float | str | None = None) -> Avalanches:
     """Find the avalanches in counts per step. Those cut off by the end of a segment are left out.
 
@@ -60,12 +74,12 @@ def avalanches(activity: Counts | ArrayLike, threshold: float | str | None = Non
     series = as_counts(activity)
     counts, level = series.activity, chosen_threshold(series, threshold)
     above = counts > level
-    edges = (np.flatnonzero(above[1:] != above[:-1]) + 1)[int(above[0]) :]
-    edges = edges[: edges.size // 2 * 2]
-    start, duration = edges[::2], edges[1::2] - edges[::2]
-    size = np.add.reduceat(counts, edges)[::2] - level * duration
-    if size.dtype.kind == "f":  # summed afresh, as the difference above can round to nothing
-        size = np.add.reduceat(counts - level, edges)[::2]
+    room = np.count_nonzero(above[:-1] > above[1:]) + 1
+    size = np.empty(room, np.result_type(counts, level))
+    duration, start = np.empty((2, room), np.int64)
+    _list_runs(np.ascontiguousarray(counts), size.dtype.type(level), size, duration, start)
+    ended = slice(int(above[0]), -1)
+    size, duration, start = size[ended], duration[ended], start[ended]
     if (cuts := series.offsets[1:]).size:
         whole = cuts.searchsorted(start) == cuts.searchsorted(start + duration, "right")
         size, duration, start = size[whole], duration[whole], start[whole]

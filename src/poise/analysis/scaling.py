@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
 from poise.analysis.fitting import PowerLawFit, fit_power_law
-from poise.core.arrays import Floats, Integers, Numbers, Range, bounds, positive
+from poise.core.arrays import Floats, Integers, Numbers, Range, bounds, positive, tallied
 from poise.core.errors import InputError, if_possible
 from poise.core.showing import Plottable, Tabled
 
@@ -114,7 +114,7 @@ def size_against_duration(
     Each duration counts equally, except that one with under ten avalanches counts in proportion.
     """
     sizes, durations = _paired(size, duration)
-    distinct, which, count = np.unique(durations, return_inverse=True, return_counts=True)
+    distinct, which, count = tallied(durations)
     low, high = (0, np.inf) if duration_range is None else bounds("duration_range", duration_range)
     inside = (distinct >= low) & (distinct <= high)
     if np.count_nonzero(inside) < 2:
@@ -123,12 +123,14 @@ def size_against_duration(
             f"between {low:g} and {high:g}."
         )
     first, width = int(inside.argmax()), int(np.count_nonzero(inside))
-    block, fitted = _bootstrap.block_of(sizes.size), inside[which]
-    blocks = int(block[-1]) + 1
-    cell = (block * width + which - first)[fitted]
+    stretches = _bootstrap.stretches(sizes.size)
+    blocks = len(stretches)
+    members_by_block = np.array([np.bincount(which[own], None, count.size) for own in stretches])
+    totals_by_block = np.array(
+        [np.bincount(which[own], sizes[own], count.size) for own in stretches]
+    )
     members, totals = (
-        _bootstrap.resampled(np.bincount(cell, weight, blocks * width).reshape(blocks, width))
-        for weight in (np.ones(cell.size), sizes[fitted])
+        _bootstrap.resampled(each[:, inside]) for each in (members_by_block, totals_by_block)
     )
     log_duration, weights = np.log(distinct[inside]), np.minimum(members, _FULL_WEIGHT)
     log_size = np.log(np.divide(totals, members, out=np.ones_like(totals), where=members > 0))
@@ -140,7 +142,7 @@ def size_against_duration(
         prefactor=float(np.exp(intercept)),
         duration_range=(distinct[first].item(), distinct[first + width - 1].item()),
         duration=distinct,
-        mean_size=np.bincount(which, sizes) / count,
+        mean_size=totals_by_block.sum(axis=0) / count,
         count=count,
         resamples=exponents,
     )
@@ -269,7 +271,7 @@ def _resampled_exponent(fit: PowerLawFit, values: Numbers) -> Floats:
 
 
 def _successive_correlation(sizes: Numbers) -> float | None:
-    _, which, count = np.unique(sizes, return_inverse=True, return_counts=True)
+    _, which, count = tallied(sizes)
     if count.size < 2:
         return None
     ranks = (count.cumsum() - (count + sizes.size) / 2)[which]

@@ -58,4 +58,5 @@ class State:
         """Each unit keeps its rate and its bursts, and all coordination is lost."""
         if self.surrogate or not isinstance(self.binned, Raster):
             return self.surrogate
-        return State(shifted_raster(self.binned), self.collective and self.collective.shifted)
+        counts = shifted_raster(self.binned).counts()
+        return State(counts, self.collective and self.collective.shifted)

@@ -6,10 +6,10 @@ Each returns a new time for every spike, in the order given, so unit labels stil
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.core.arrays import Floats, finite, number
+from poise.core.arrays import Floats, Integers, finite, number
 from poise.core.errors import InputError
 from poise.core.parameters import whole_number
-from poise.data import Raster
+from poise.data import Counts, Raster, Spikes
 from poise.data.spikes import numbered
 
 
@@ -42,14 +42,31 @@ def _spanned(times: ArrayLike) -> tuple[Floats, float, float]:
     return spikes, float(spikes.min()), float(np.ptp(spikes))
 
 
+def _shifts(units: int, bins: int, seed: int) -> Integers:
+    return np.random.default_rng(whole_number("seed", seed)).integers(bins, size=units)
+
+
 def shifted_raster(raster: Raster, *, seed: int = 0) -> Raster:
     """`shift_units` for a raster: each unit's row is rotated through the observed bins."""
-    from scipy.sparse import csr_array
-
     rows = raster.sparse
-    units, bins = rows.shape
-    shifts = np.random.default_rng(whole_number("seed", seed)).integers(bins, size=units)
-    places = (rows.indices + np.repeat(shifts, np.diff(rows.indptr))) % bins
-    rotated = csr_array((rows.data.copy(), places, rows.indptr), rows.shape)
-    rotated.sort_indices()
+    rotated, bins = rows.copy(), rows.shape[1]
+    for unit, shift in enumerate(_shifts(rows.shape[0], bins, seed).tolist()):
+        own = slice(rows.indptr[unit], rows.indptr[unit + 1])
+        places, values = rows.indices[own], rows.data[own]
+        cut = places.searchsorted(bins - shift)
+        np.concatenate(
+            [places[cut:] - (bins - shift), places[:cut] + shift], out=rotated.indices[own]
+        )
+        np.concatenate([values[cut:], values[:cut]], out=rotated.data[own])
     return raster.rearranged(rotated)
+
+
+def shifted_counts(data: Spikes | Raster, bin_width: float, *, seed: int = 0) -> Counts:
+    """The counts of `shifted_raster`, which for spikes need no raster."""
+    if isinstance(data, Raster):
+        return shifted_raster(data.raster(bin_width), seed=seed).counts()
+    counts, places = data.bins(bin_width)
+    bins = counts.activity.size
+    places += _shifts(data.unit_names.size, bins, seed).take(data.unit_index)
+    np.subtract(places, bins, out=places, where=places >= bins)
+    return Counts.on_clock_of(counts, np.bincount(places, minlength=bins))

@@ -1,6 +1,7 @@
 """Activity in equal bins: of a whole population, or of each unit."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -91,7 +92,9 @@ class Binned(Observed):
         begin, end = self.offsets[places] + first, self.offsets[places] + last
         bins = slice(begin[0], end[0]) if len(places) == 1 else spans(begin, end)
         edges = self.intervals[places, :1] + np.column_stack([first, last]) * self.spacing
-        values = self.values[bins] if self.values.ndim == 1 else self.values[:, bins]
+        values = self.values
+        if (end - begin).sum() < values.shape[-1]:
+            values = values[bins] if values.ndim == 1 else values[:, bins]
         return self._with(values=values, intervals=edges)
 
     def _during(self, pieces: Floats, places: Integers) -> Self:
@@ -151,10 +154,10 @@ def _summed(values: Any, factor: int) -> Any:
         return np.einsum("...j->...", grouped, dtype=_sum_type(values))
     from scipy.sparse import csr_array
 
-    entries = values.tocoo()
-    places = (entries.row, entries.col // factor)
-    shape = (values.shape[0], values.shape[1] // factor)
-    return csr_array((entries.data.astype(_sum_type(values)), places), shape)
+    entries = values.data.astype(_sum_type(values)), values.indices // factor, values.indptr.copy()
+    merged = csr_array(entries, (values.shape[0], values.shape[1] // factor))
+    merged.sum_duplicates()
+    return merged
 
 
 class Counts(Binned):
@@ -245,7 +248,7 @@ class Raster(Binned):
         self.unit_names, self.notes = checked_names(units, self.values.shape), tuple(notes)
         self._set_clock(bin_width, start, intervals)
 
-    @property
+    @cached_property
     def activity(self) -> Numbers:
         """Summed over the units."""
         return summed_over_units(self.values)

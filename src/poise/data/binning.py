@@ -15,6 +15,7 @@ _FOURTH_DIGIT = 6e-4
 _LEAST_GAPS, _GAPS_SAMPLED = 10, 200_000
 _TICK_TOLERANCE, _MOST_OFF_CLOCK = 0.1, 0.005
 _MOST_TICKS_BY_A_ROUGH_ONE, _FIRST_GAPS, _LEAST_ON_A_ROUGH_CLOCK = 100, 10_000, 0.3
+_AT_ONCE = 2**15
 _PHASES, _NEARLY_EMPTY = 16, 0.1
 _LEAST_TO_SHOW_PHASE, _SPIKES_SAMPLED = 500, 20_000
 
@@ -84,7 +85,10 @@ def places_in_bins(
         )
     anchor = float(ordered[0] if ordered.size else intervals[0, 0])
     offset = _first_place(ordered, tick, anchor, width)
-    places = ((ordered - anchor) / width + offset).astype(np.int64)
+    places = np.empty(ordered.size, np.int64)
+    for start in range(0, ordered.size, _AT_ONCE):  # which stay in the cache
+        part = slice(start, start + _AT_ONCE)
+        places[part] = (ordered[part] - anchor) / width + offset
     first, last = (
         np.floor((intervals - anchor) / width + offset + 0.5 - _EDGE_SLACK).astype(np.int64).T
     )

@@ -154,8 +154,13 @@ class Observed(Plottable, ABC):
             raise InputError("units is empty. Give: at least one.")
         return np.unique([place_of[str(label)] for label in labels])
 
+    _derived = ("values", "activity")
+    """An attribute, and one that is cached from it."""
+
     def _with(self, **attributes: Any) -> Self:
         twin = copy.copy(self)
+        if self._derived[0] in attributes:
+            vars(twin).pop(self._derived[1], None)
         vars(twin).update(attributes)
         return twin
 

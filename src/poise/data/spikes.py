@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.core.arrays import Floats, Integers, Numbers, finite
+from poise.core.arrays import Floats, Integers, Numbers, finite, tallied
 from poise.core.errors import InputError
 from poise.core.files import StrPath
 from poise.core.guards import unmasked
@@ -26,7 +26,8 @@ def numbered(units: ArrayLike, spikes: int) -> tuple[Numbers, Integers]:
     labels = np.asarray(unmasked("units", units))
     if labels.shape != (spikes,):
         raise InputError(f"units has shape {labels.shape}. Give one for each of {spikes:,} spikes.")
-    return np.unique(labels.astype(str) if labels.dtype == object else labels, return_inverse=True)
+    names, places, _ = tallied(labels.astype(str) if labels.dtype == object else labels)
+    return names, places.copy() if places is labels else places
 
 
 class Spikes(Observed):
@@ -83,10 +84,12 @@ class Spikes(Observed):
         if not (times[1:] >= times[:-1]).all():
             order = np.argsort(times)
             times, index = times[order], index[order]
-        tied = times[1:] == times[:-1]
-        if tied.any():  # simultaneous spikes go in order of unit
-            moment = np.append(0, np.cumsum(~tied)) * names.size
-            index = np.sort(moment + index) - moment
+        follows = np.append(False, times[1:] == times[:-1])
+        if follows.any():  # simultaneous spikes go in order of unit
+            tied = np.flatnonzero(follows | np.roll(follows, -1))
+            moment = np.cumsum(~follows[tied]) * names.size
+            index = index.astype(np.int64)
+            index[tied] = np.sort(moment + index[tied]) - moment
         self.times, self.unit_names, self.unit_index = times, names, index
         first, last = times[[0, -1]] if times.size else (0.0, 0.0)
         self.intervals = np.array([[first, np.nextafter(last, np.inf)]])
@@ -107,11 +110,7 @@ class Spikes(Observed):
         """The spacing of the grid that the times lie on, or 0 if they lie on none."""
         return binning.clock_tick(self.times)
 
-    def _with(self, **attributes: Any) -> Self:
-        twin = super()._with(**attributes)
-        if "times" in attributes:
-            vars(twin).pop("tick", None)
-        return twin
+    _derived = ("times", "tick")
 
     def _of_units(self, places: Integers) -> Self:
         new_place = np.full(self.unit_names.size, -1)
@@ -163,7 +162,7 @@ class Spikes(Observed):
             wells[well] = own._with(unit_wells=None)
         return wells
 
-    def _bins(self, bin_width: float | None) -> tuple[Counts, Integers]:
+    def bins(self, bin_width: float | None) -> tuple[Counts, Integers]:
         """Counts, and the place of each spike's bin among them."""
         width = binning.chosen_width(self.times, self.tick, bin_width, self.duration)
         places, edges = binning.places_in_bins(self.times, self.tick, self.intervals, width)
@@ -172,14 +171,16 @@ class Spikes(Observed):
 
     def counts(self, bin_width: float | None = None) -> Counts:
         """The spikes of all units in each bin. By default it is their mean interval."""
-        return self._bins(bin_width)[0]
+        return self.bins(bin_width)[0]
 
     def raster(self, bin_width: float | None = None) -> Raster:
         """The spikes of each unit in each bin, as a sparse array."""
         from scipy.sparse import csr_array
 
-        counts, places = self._bins(bin_width)
+        counts, places = self.bins(bin_width)
         shape = (self.unit_names.size, counts.activity.size)
-        values = csr_array((np.ones(places.size, np.int32), (self.unit_index, places)), shape)
+        cells = self.unit_index.astype(np.int32), places.astype(np.int32)
+        del places
+        values = csr_array((np.ones(self.times.size, np.int32), cells), shape)
         raster = Raster(values, counts.bin_width, self.notes, units=self.unit_names)
-        return raster._with(intervals=counts.intervals)
+        return raster._with(intervals=counts.intervals, activity=counts.activity)

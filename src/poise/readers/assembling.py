@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from poise.core.arrays import Integers, Numbers
+from poise.core.arrays import Integers, Numbers, tallied
 from poise.core.errors import InputError
 from poise.data import Spikes
 from poise.data.joining import in_segments
@@ -26,8 +26,10 @@ def one_of(names: Sequence[str], hints: Hints) -> str:
 
 def distinct(labels: Numbers) -> tuple[Numbers, Integers]:
     """The sorted distinct labels, and the place of each label among them."""
+    if labels.dtype.kind in "iu" and labels.max(initial=0) < 2**63:
+        return tallied(labels.astype(np.int64, copy=False))[:2]
     index, names = np.arange(labels.size), labels
-    if labels.size > (_FEW_NUMBERS if labels.dtype.kind in "iuf" else _FEW_LABELS):
+    if labels.size > (_FEW_NUMBERS if labels.dtype.kind in "uf" else _FEW_LABELS):
         import pandas as pd
 
         index, names = pd.factorize(labels if labels.dtype.kind == "O" else _native(labels))
@@ -61,9 +63,8 @@ def make_spikes(
         raise InputError(
             f"{np.count_nonzero(~np.isfinite(times)):,} spike times are NaN or infinite."
         )
-    fired = np.bincount(index, minlength=names.size) > 0
-    wells = None if wells is None else wells[fired]
-    names, index = names[fired], (np.cumsum(fired) - 1)[index]
+    fired, index, _ = tallied(index)
+    names, wells = names[fired], None if wells is None else wells[fired]
     if segment is None:
         return Spikes.indexed(times, names, index, notes, wells)
     spikes = in_segments(times, names, index, segment, wells=wells)

@@ -4,7 +4,7 @@ No pair crosses the edge of a segment or of a window, and counts are taken less 
 A unit's part comes from its pairs of nearby spikes, so there is no dense raster.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from poise.analysis.collective.windows import local_means
 from poise.core._jit import jit
 from poise.core.arrays import Floats, Integers
 from poise.data import Counts, Raster
+
+u8 = np.uint64
 
 
 class Products(NamedTuple):
@@ -56,29 +58,35 @@ def _add_summed(centred: Floats, runs: _Runs, products: Floats, pairs: Floats) -
 
 @jit
 def _add_own(
-    first: Integers, places: Integers, values: Floats, runs: _Runs, lengths: Integers, out: Floats
+    first: Integers, places: Any, values: Floats, runs: _Runs, starts: Integers, out: Floats
 ) -> None:
-    """Σ_i Σ_t (x_i(t) − μ_i)(x_i(t + k) − μ_i), from the nonzero entries of unit after unit."""
-    run_of = np.repeat(np.arange(runs.start.size), runs.stop - runs.start)
+    """Σ_i Σ_t (x_i(t) − μ_i)(x_i(t + k) − μ_i), from the nonzero entries of the units' rows.
+
+    Window follows window, so that what is looked up by the bin stays in the cache.
+    """
+    run_of = np.repeat(np.arange(runs.start.size, dtype=np.int32), runs.stop - runs.start)
     weighted = np.zeros(run_of.size + 1)  # Σ_i μ_i x_i(t), and then its running sum
-    squares = np.zeros(lengths.size)  # Σ_i μ_i² in each window
-    for unit in range(first.size - 1):
-        end, opened, total = first[unit + 1], first[unit], 0.0
-        for entry in range(first[unit], end):
-            place, run = places[entry], run_of[places[entry]]
-            row, reach = out[runs.block[run]], min(runs.limit[run], place + out.shape[1])
-            other = entry
-            while other < end and places[other] < reach:
-                row[places[other] - place] += values[entry] * values[other]
-                other += 1
-            total += values[entry]
-            window = runs.window[run]
-            if entry + 1 == end or runs.window[run_of[places[entry + 1]]] != window:
-                mean = total / lengths[window]
-                squares[window] += mean**2
-                for each in range(opened, entry + 1):
-                    weighted[1 + places[each]] += mean * values[each]
-                opened, total = entry + 1, 0.0
+    squares = np.zeros(starts.size - 1)  # Σ_i μ_i² in each window
+    reached = first[:-1].copy()
+    for window in range(squares.size):
+        for unit in range(reached.size):
+            begin = end = reached[unit]
+            total = 0.0
+            while end < first[unit + 1] and places[u8(end)] < starts[window + 1]:
+                total += values[u8(end)]
+                end += 1
+            mean, reached[unit] = total / (starts[window + 1] - starts[window]), end
+            squares[window] += mean**2
+            within = begin
+            for entry in range(begin, end):
+                place, value = np.int64(places[u8(entry)]), values[u8(entry)]
+                run = run_of[u8(place)]
+                row, reach = out[runs.block[run]], min(runs.limit[run], place + out.shape[1])
+                weighted[u8(1 + place)] += mean * value
+                while within < end and places[u8(within)] < reach:
+                    within += 1
+                for other in range(entry, within):
+                    row[u8(np.int64(places[u8(other)]) - place)] += value * values[u8(other)]
     weighted = np.cumsum(weighted)
     for run in range(runs.start.size):
         start = runs.start[run]
@@ -109,12 +117,10 @@ def lagged_products(data: Counts | Raster, windows: Floats, blocks: Floats, last
     found = Products(np.zeros(shape), np.zeros(shape), np.zeros(shape))
     centred = counts.activity - local_means(counts.activity, window_starts)
     _add_summed(centred, runs, found.summed, found.pairs)
+    del centred
     if isinstance(data, Raster):
         rows = data.sparse
-        entries = (
-            rows.indptr.astype(np.int64),
-            rows.indices.astype(np.int64),
-            rows.data.astype(float),
-        )
-        _add_own(*entries, runs, np.diff(window_starts, append=size), found.own)
+        first, places = rows.indptr.astype(np.int64), rows.indices.astype(np.uint32)
+        entries = first, places, rows.data.astype(float)
+        _add_own(*entries, runs, np.append(window_starts, size), found.own)
     return found

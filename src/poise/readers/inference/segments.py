@@ -50,10 +50,14 @@ def _restarting_with(columns: Sequence[Column], times: Numbers, trains: Numbers)
 
 def _by_restarts(times: Numbers, units: Numbers) -> Integers | None:
     """Rows in order of time, but for a few falls after which the same units fire again."""
-    falls = np.diff(times, prepend=-np.inf) < 0
-    if not units.any() or not 0 < falls.sum() < times.size / _LEAST_ROWS_BETWEEN_RESTARTS:
+    falls = np.append(False, times[1:] < times[:-1])
+    if (
+        not units.any()
+        or not 0 < np.count_nonzero(falls) < times.size / _LEAST_ROWS_BETWEEN_RESTARTS
+    ):
         return None  # without labels, a restart is the next unit's train
-    if not _overlap(parts := falls.cumsum(), times, units):
+    is_by_unit = (units[1:] >= units[:-1]).all() and (units[1:] > units[:-1])[falls[1:]].all()
+    if is_by_unit or not _overlap(parts := falls.cumsum(), times, units):
         return None
     if np.mean(np.diff(units) != 0) < _LEAST_MIXED:
         raise InputError(

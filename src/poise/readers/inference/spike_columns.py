@@ -49,8 +49,11 @@ def _labels(columns: Sequence[Column], size: int) -> tuple[Numbers, Numbers]:
     for place, column in enumerate(columns):
         column.refuse(column.empty, "each spike needs its unit (is the file cut short?)")
         own_names, own_index = distinct(column.cells)
+        if place == 0:
+            names, index = own_names, own_index
+            continue
         pairs, pair_index = distinct(index * own_names.size + own_index)
-        if place == 0 or pairs.size == own_names.size > names.size:
+        if pairs.size == own_names.size > names.size:
             names, index = own_names, own_index
         elif pairs.size > names.size:
             parts = zip(
