@@ -27,9 +27,16 @@ def grown(net, steps):
 def against_yardstick():
     sorn, rewiring = yardstick.sorn_steps_per_second, yardstick.rewiring_steps_per_second
     cases = [
-        ("SORN, 200 units, from the start", poise.Sorn(seed=11), 0, 300_000, sorn, (200, 3000)),
         ("SORN, 200 units, from step 2M", poise.Sorn(seed=11), 2e6, 300_000, sorn, (200, 3000)),
-        ("SORN, 800 units, from the start", poise.Sorn(800, seed=11), 0, 100_000, sorn, (800, 300)),
+        (
+            "SORN, 400 units, from step 2M",
+            poise.Sorn(400, seed=11),
+            2e6,
+            100_000,
+            sorn,
+            (400, 1000),
+        ),
+        ("SORN, 800 units, from step 1M", poise.Sorn(800, seed=11), 1e6, 30_000, sorn, (800, 300)),
         (
             "Rewiring, 1,000 nodes, settled",
             poise.Rewiring(seed=11),
@@ -56,9 +63,15 @@ def against_yardstick():
         ),
     ]
     for name, net, before, steps, baseline, arguments in cases:
-        ours = 1e6 / microseconds(grown(net, before), steps)
+        speeds = {name: 1e6 / microseconds(grown(net, before), steps)}
+        if arguments == (1000,):
+            symbols = stimuli.Symbols("ABCDEFGH")
+            speeds["The same, with `Symbols`"] = 1e6 / microseconds(
+                net, steps // 8, stimulus=symbols
+            )
         theirs = max(baseline(*arguments) for _ in range(3))
-        yield name, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.0f}×"
+        for label, ours in speeds.items():
+            yield label, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.0f}×"
 
 
 def gaussian_draws():
@@ -94,6 +107,7 @@ def run_options(net, folder):
         "Saved to a folder": {"to": folder, "overwrite": True},
         "Saved, with all spikes": {"to": folder, "overwrite": True, "record": {"spikes": True}},
         "An electrode of 60 units": {"record": {"observe": 60}},
+        "Births and deaths of synapses": {"record": {"turnover": True}},
         "Weights every 10,000 steps": {"record": {"weights_every": 10_000}},
         "Samples every 100 steps": {"record": {"every": 100}},
         "Uniform input": {"stimulus": stimuli.Uniform(high=0.1)},

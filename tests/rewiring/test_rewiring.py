@@ -64,6 +64,26 @@ def test_firing_frequencies_are_the_sigmoid_of_the_field(beta, threshold):
         assert stats.binomtest(int(fired.sum()), fired.size, chance).pvalue > 1e-4
 
 
+def test_input_to_a_few_nodes_moves_their_sigmoid_and_no_other():
+    net = poise.Rewiring(100, seed=1, beta=4.5, rewiring=False, start_exc=1, start_inh=0.7)
+    drive = np.zeros((40_000, 100))
+    drive[:, [3, 64, 99]], drive[:, [10, 70]] = 0.4, -0.6
+    shown = stimuli.Array(drive)
+    raster = poise.run(net, len(drive), stimulus=shown, record={"spikes": True}).raster()
+    fields = raster[:-1] @ net.weights.T
+    for field, own in ((0, 0), (0, 0.4), (0, -0.6), (1, 0)):
+        fired = raster[1:][(fields == field) & (drive[1:] == own)]
+        chance = expit(9 * (field + own - 0.5))
+        assert fired.size > 10_000
+        assert stats.binomtest(int(fired.sum()), fired.size, chance).pvalue > 1e-4
+
+
+def test_input_to_a_few_nodes_follows_the_reference_without_noise():
+    net = poise.Rewiring(70, seed=2, beta=1e6, start_exc=3, start_inh=1, **QUICK)
+    rng = np.random.default_rng(0)
+    assert_follows(net, 800, rng.normal(0, 1, (800, 70)) * (rng.random((800, 70)) < 0.05))
+
+
 def test_rare_flips_fall_on_all_nodes_alike():
     net = poise.Rewiring(30, seed=1, beta=5, rewiring=False)
     counts = poise.run(net, 300_000, record={"spikes": True}).raster().sum(axis=0)

@@ -66,7 +66,9 @@ class Panels:
             TightLayoutEngine(pad=0.6, h_pad=1.2, w_pad=1.4, rect=None).execute(figure)  # type: ignore[arg-type]
             image = io.BytesIO()
             figure.savefig(image, format=kind, metadata=_NO_STAMP[kind])
-        figure.clear()  # frees its data now, not at some later garbage collection
+        for ax in figure.axes:  # frees the data now, and is far quicker than `figure.clear`
+            for drawn in (*ax.lines, *ax.images, *ax.collections, *ax.patches):
+                drawn.remove()
         return image.getvalue()
 
 

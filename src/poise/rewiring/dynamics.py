@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from poise.core._jit import inline, kernel
+from poise.core.bitsets import lowest_bit, without_lowest
 from poise.draws import bits, fill_logistic, uniform
 from poise.rewiring.links import BLOCK, ONE, Links, copy_block
 from poise.rewiring.rule import rewire, update_average
@@ -18,6 +19,10 @@ from poise.rewiring.state import LESIONED, Constants, History, Nodes, Scratch
 u8 = np.uint64
 RARE = 0.02
 """Below this chance of a flip, skipping from one to the next beats a draw for every node."""
+FEW = 0.125
+"""Up to this share of the nodes, only those with input get a draw of their own."""
+_DRIVEN_DRAWS = 2**40
+"""A counter that `rare_flips` never reaches."""
 
 
 @inline
@@ -41,6 +46,50 @@ def rare_flips(
         draw += 2
 
 
+@inline
+def _is_overruled(field: int, stimulus: float, noise: float, constants: Constants) -> bool:
+    """on = [2β(f + u − θ) + logistic noise > 0]"""
+    drive = (field - constants.threshold) / ONE + stimulus
+    fires = 2 * constants.beta * drive + noise > 0
+    return (fires != (field > constants.off_up_to)) & (field != LESIONED)
+
+
+@inline
+def _list_driven(stimulus: NDArray[np.float64], out: NDArray[np.uint32]) -> int:
+    count = 0
+    for first in range(0, stimulus.size, 64):
+        part, word = stimulus[first : first + 64], u8(0)
+        for bit in range(part.size):
+            word |= u8(part[bit] != 0) << u8(bit)
+        while word:
+            out[u8(count)], word = first + lowest_bit(word), without_lowest(word)
+            count += 1
+        if count > FEW * stimulus.size:
+            break
+    return count
+
+
+@kernel
+def driven_flips(
+    field: NDArray[np.int64],
+    stimulus: NDArray[np.float64],
+    n_driven: int,
+    constants: Constants,
+    key: np.uint64,
+    scratch: Scratch,
+) -> int:
+    """List the overruled nodes: a draw for each of the few with input, and rare flips elsewhere."""
+    out, count = scratch.target, 0
+    for index in range(rare_flips(field, constants, key, out)):
+        out[count] = out[index]
+        count += stimulus[out[index]] == 0
+    fill_logistic(bits(key, _DRIVEN_DRAWS), 0, scratch.noise[:n_driven])
+    for index in range(n_driven):
+        out[u8(count)] = node = scratch.driven[index]
+        count += _is_overruled(field[node], stimulus[node], scratch.noise[index], constants)
+    return count
+
+
 @kernel
 def frequent_flips(
     field: NDArray[np.int64],
@@ -49,15 +98,11 @@ def frequent_flips(
     key: np.uint64,
     scratch: Scratch,
 ) -> int:
-    """List the overruled nodes from a draw for each: on = [2β(f + u − θ) + logistic noise > 0]."""
+    """List the overruled nodes from a draw for each."""
     fill_logistic(key, 0, scratch.noise)
     for node in range(field.size):
-        drive = (field[node] - constants.threshold) / ONE
-        if stimulus.size:
-            drive += stimulus[node]
-        fires = 2 * constants.beta * drive + scratch.noise[node] > 0
-        overruled = fires != (field[node] > constants.off_up_to)
-        scratch.counts[node] = overruled & (field[node] != LESIONED)
+        own = stimulus[node] if stimulus.size else 0.0
+        scratch.counts[node] = _is_overruled(field[node], own, scratch.noise[node], constants)
     count = 0
     for node in range(field.size):
         scratch.target[u8(count)] = node
@@ -135,17 +180,17 @@ def simulate(
     """
     batch, noted = nodes.on.shape[0], 0
     for index in range(stimulus.shape[0]):
-        step, driven = start + index, False
-        for node in range(stimulus.shape[1]):
-            driven |= stimulus[index, node] != 0
+        step, inputs = start + index, stimulus[index]
+        n_driven = _list_driven(inputs, scratch.driven)
+        is_frequent = links.fractional[0] or constants.likeliest_flip > RARE
         for row in range(batch):
-            key = bits(constants.noise_key, step * batch + row)
-            if driven or links.fractional[0] or constants.likeliest_flip > RARE:
-                overruled = frequent_flips(
-                    nodes.field[row], stimulus[index], constants, key, scratch
-                )
+            key, field = bits(constants.noise_key, step * batch + row), nodes.field[row]
+            if is_frequent or n_driven > FEW * field.size:
+                overruled = frequent_flips(field, inputs, constants, key, scratch)
+            elif n_driven:
+                overruled = driven_flips(field, inputs, n_driven, constants, key, scratch)
             else:
-                overruled = rare_flips(nodes.field[row], constants, key, scratch.target)
+                overruled = rare_flips(field, constants, key, scratch.target)
             settle(links, nodes, history, scratch, row, step, overruled, constants.off_up_to)
             activity[index, row] = nodes.n_on[row]
         if raster.size:

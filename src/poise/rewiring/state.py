@@ -68,6 +68,7 @@ class Scratch(NamedTuple):
     """With `target`: the changes to fields that one step causes."""
     noise: NDArray[np.float32]
     counts: NDArray[np.int32]
+    driven: NDArray[np.uint32]
 
 
 def constants(params: RewiringParams, seed: int) -> Constants:
@@ -108,6 +109,7 @@ def scratch_for(links: Links) -> Scratch:
         np.empty(events, "i4"),
         np.empty(n, "f4"),
         np.empty(n, "i4"),
+        np.empty(n, "u4"),
     )
     return Scratch(*arrays)
 
