@@ -165,6 +165,12 @@ def test_a_network_becomes_a_driven_layer_of_any_width(tmp_path):
     np.testing.assert_equal(*(ops.convert_to_numpy(each(STATES)) for each in (model, loaded)))
 
 
+def test_a_stored_driven_layer_keeps_its_behaviour():
+    stored = Path(__file__).parent / "stored" / "format2"
+    model, then = keras.saving.load_model(stored / "layer.keras"), np.load(stored / "layer.npz")
+    np.testing.assert_allclose(ops.convert_to_numpy(model(then["inputs"])), then["predicted"])
+
+
 def test_a_layer_of_format_1_keeps_its_behaviour():
     stored = Path(__file__).parent / "stored" / "format1"
     model, then = keras.saving.load_model(stored / "layer.keras"), np.load(stored / "layer.npz")

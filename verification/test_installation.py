@@ -58,3 +58,29 @@ def test_it_runs_from_a_read_only_place_without_a_home(sources, tmp_path):
     finally:
         call("umount", venv)
     assert summary["finished"] and not list(venv.rglob("*.nbi"))
+
+
+SPIKES = "import numpy as np, poise; t = np.arange(3000) / 10; s = poise.Spikes(t, t % 1 > 0.5); "
+JOBS = {
+    "nwb": SPIKES + "assert poise.readers.read_recording(s.save('a.nwb')).times.size == 3000",
+    "neo": SPIKES + "import neo; assert poise.as_data([neo.SpikeTrain(t, 300, 'ms')]).stop < 0.31",
+    "signals": (
+        "import mne, numpy as np, poise; x = np.random.default_rng(0).normal(size=(2, 9000)); "
+        "mne.io.RawArray(x, mne.create_info(2, 100, 'eeg')).save('a_raw.fif'); "
+        "assert poise.readers.read_recording('a_raw.fif').rate == 100"
+    ),
+    "graphs": "import networkx, poise; poise.Sorn(9, allowed_ee=networkx.path_graph(9))",
+    "keras": "import numpy as np; from poise.keras_layer import CriticalLayer as L; L()(np.eye(4))",
+    "sklearn": "from poise.reservoir import SornReservoir as R; R().fit_transform([[0, 1]] * 9)",
+    "cluster": (
+        "import distributed, poise; cluster = distributed.LocalCluster(1, dashboard_address=None); "
+        "poise.sweep('sorn', steps=999, scheduler=cluster.scheduler_address, out='a')"
+    ),
+    "lab": "import poise.lab.server",
+}
+
+
+@pytest.mark.parametrize("extra", JOBS)
+def test_each_extra_alone_does_its_main_job(extra, sources, tmp_path):
+    poise = install("3.11", f"{sources['wheel']}[{extra}]", tmp_path / "venv")
+    call(poise.with_name("python"), "-c", JOBS[extra], cwd=tmp_path)

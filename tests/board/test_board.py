@@ -24,7 +24,7 @@ def test_a_drag_paints_a_whole_line_stops_at_the_edge_and_is_one_undo():
     board.drag(0, 0)
     assert board.cells[3].all() and board.cells.sum() == 8
     board.undo()
-    assert not board.cells.any() and not board.can_undo
+    assert not board.cells.any()
 
 
 def test_recall_plays_from_the_cue_to_the_memory_with_falling_energy(board):

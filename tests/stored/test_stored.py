@@ -1,4 +1,4 @@
-"""What version 0.1.0 wrote must open, whole, in every later version. Never rewrite these files."""
+"""What a release wrote must open, whole, in every later one. Never rewrite these files."""
 
 import runpy
 import shutil
@@ -14,12 +14,16 @@ HERE = Path(__file__).parent
 OWN = runpy.run_path(HERE / "own_code.py")
 
 
-@pytest.mark.parametrize("kind", ["sorn", "rewiring", "hopfield"])
-class TestRunFormat1:
+RUNS = [f"format1/{kind}" for kind in ("sorn", "rewiring", "hopfield")]
+RUNS += [f"format2/{kind}" for kind in ("sorn", "rewiring", "homeostatic")]
+
+
+@pytest.mark.parametrize("kind", RUNS)
+class TestStoredRun:
     def test_every_channel_and_the_state_are_read(self, kind):
         recording, expected = (
-            poise.load(HERE / "format1" / kind),
-            np.load(HERE / "format1" / f"{kind}.npz"),
+            poise.load(HERE / kind),
+            np.load(HERE / f"{kind}.npz"),
         )
         assert set(recording.channels) == set(expected) - {"next_activity"}
         for name in recording.channels:
@@ -27,9 +31,9 @@ class TestRunFormat1:
         assert recording.model().step == recording.stop == 600
 
     def test_it_resumes_with_its_stimulus_and_gets_a_report(self, kind, tmp_path):
-        folder = shutil.copytree(HERE / "format1" / kind, tmp_path / kind)
+        folder = shutil.copytree(HERE / kind, tmp_path / kind)
         recording = poise.resume(folder, 700)
-        expected = np.load(HERE / "format1" / f"{kind}.npz")["next_activity"]
+        expected = np.load(HERE / f"{kind}.npz")["next_activity"]
         np.testing.assert_array_equal(recording.activity[600:], expected)
         assert poise.report_run(recording).summary["stop"] == 700
 

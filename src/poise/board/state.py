@@ -112,10 +112,6 @@ class Board:
         return float(self.memory.energy(self.cells)) if len(self.memory) else 0.0
 
     @property
-    def can_undo(self) -> bool:
-        return bool(self._history)
-
-    @property
     def unsaved(self) -> list[str]:
         """The names of the memories that are neither in a file nor built in."""
         safe = self._on_disk | self._built_in
