@@ -77,6 +77,19 @@ def add_parameters(app, what, name, own, options, lines):
         lines += ["", f":param {each.name}: {each.description}{default}"]
 
 
+def add_papers(app, what, name, own, options, lines):
+    """Those whose row in the table of papers names it."""
+    for row in (ROOT / "docs" / "papers.md").read_text(encoding="utf-8").splitlines():
+        if row.startswith("|") and f"`{name.rpartition('.')[2]}`" in row:
+            paper, (doi, address) = (
+                row.split("|")[2].strip(),
+                re.findall(r"\[(.*)]\((.*)\)", row)[0],
+            )
+            lines += ["", f":Paper: {paper}, `{doi} <{address}>`__"] * (
+                what in ("function", "class")
+            )
+
+
 def skip_plumbing(app, what, name, own, skip, options):
     return skip or name.startswith("model_") or name.endswith("_request")
 
@@ -102,4 +115,5 @@ def setup(app):
     write_reference()
     app.connect("source-read", add_contents)
     app.connect("autodoc-process-docstring", add_parameters)
+    app.connect("autodoc-process-docstring", add_papers)
     app.connect("autodoc-skip-member", skip_plumbing)

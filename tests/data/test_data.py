@@ -98,3 +98,11 @@ def test_each_excursion_of_a_signal_is_one_event_at_its_extreme():
     assert signal.counts().activity.size == 1000
     assert signal.select(intervals=[(24, 25.01), (25.01, 26)]).events().times.size == 2
     assert assess(signal).verdict == "insufficient-data"
+
+
+def test_labels_that_would_be_rounded_into_one_are_refused(tmp_path):
+    with pytest.raises(ValueError, match="too long to be told apart"):
+        poise.Spikes([0.1, 0.2, 0.3], [2**63 + 1, 2**63 + 2, 1])
+    exact = poise.Spikes([0.1, 0.2, 0.3], np.array([2**64 - 1, 2**64 - 2, 1], np.uint64))
+    with pytest.raises(ValueError, match="too long to be told apart"):
+        poise.read_spikes(exact.save(tmp_path / "a.csv"))

@@ -61,10 +61,12 @@ def assess(
     step: the time that spikes take to cause spikes; by default 4 ms, or one bin without a unit.
     drift: slower changes are removed from the correlations; by default a minute.
     max_lag: the longest lag of the multistep regression; by default three timescales.
-    size_range, duration_range: in place of the searched fit ranges; durations are in bins.
+    threshold: an avalanche lasts while a bin holds more; a number, "half-mean" or "median".
+    size_range: in place of the searched fit range of the sizes.
+    duration_range: the same for the durations, in bins.
     find_gaps: take a silence far beyond all others as time that was not observed.
-    event_threshold, band: a signal's events lie beyond so many SD, by default 3, in this band in
-        Hz. By default that is 1 to 40 if the rate is 100 or more; "none" gives no filter.
+    event_threshold: a signal's events lie beyond so many SD; by default 3.
+    band: their band in Hz; by default 1 to 40 if the rate is 100 or more. "none" gives no filter.
     imposed: the threshold and the ranges serve many recordings, so the verdict finds its own.
     perturbation: a simulated network's flips, which then decide the verdict. `flip_ranges` may
         hold a "size_range" and a "duration_range" for their avalanches.

@@ -194,5 +194,7 @@ class Assessment(Tabled, Plottable):
         for each in declared():
             if each.brief and values[each.name] is not None:
                 low, high = (values.get(f"{each.name}_{end}") for end in ("low", "high"))
-                rows[each.name] = estimate(values[each.name], (low, high))
+                unit = each.unit_on(self.data.in_seconds)
+                label = f"{each.name} ({unit})" if unit else each.name
+                rows[label] = estimate(values[each.name], (low, high))
         return rows

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
-from poise.analysis.steps import nearest_bin
+from poise.analysis.steps import USUAL_STEP, nearest_bin
 from poise.core.arrays import Floats, Range
 from poise.core.errors import InputError
 from poise.core.parameters import whole_number
 from poise.core.showing import Tabled
 from poise.data import Counts, Data, Signal
+from poise.data.binned import Binned
 from poise.data.objects import converted
 
 USUAL_BIN = 0.04
@@ -57,15 +58,26 @@ def _mean_products(series: Counts | Signal, order: int) -> Floats:
     return np.asarray(r)
 
 
-def d2(activity: Data | ArrayLike, bin_width: float = USUAL_BIN, order: int = 5) -> Distance:
-    """log2(1 + (1 − Σφ)² / (v · 1ᵀR⁻¹1)) / (2 · bin_width)
+def usual_bin(data: Data) -> float:
+    if isinstance(data, Binned) and not data.in_seconds:
+        return USUAL_BIN / USUAL_STEP * data.spacing
+    return USUAL_BIN
+
+
+def d2(activity: Data | ArrayLike, bin_width: float | None = None, order: int = 5) -> Distance:
+    """How far the activity's autoregressive fit lies from a critical one; smaller is closer.
+
+    d2 = log2(1 + (1 − Σφ)² / (v · 1ᵀR⁻¹1)) / (2 · bin_width)
 
     R is the Toeplitz matrix of r_0 … r_(p−1), φ = R⁻¹(r_1 … r_p), and v = 1 − φ·(r_1 … r_p). For a
     data object `bin_width` is the bin of the analysis; for an array it states the array's bin. A
     signal is averaged in the nearest whole number of samples, and r is the mean over its channels.
+    By default the bin is 40 ms, or ten steps for a data object without a unit of time.
     """
     order = whole_number("order", order, 1, 1000)
     data = converted(activity)
+    if bin_width is None:
+        bin_width = usual_bin(data) if data else USUAL_BIN
     if isinstance(data, Signal):
         counts: Counts | Signal = data.averaged(nearest_bin(data, bin_width))
     else:

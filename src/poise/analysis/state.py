@@ -6,9 +6,9 @@ from functools import cached_property
 from poise.analysis.bimodality import Bimodality, bimodality
 from poise.analysis.bursts import Bursts, network_bursts
 from poise.analysis.collective import Collective
-from poise.analysis.distance import USUAL_BIN, Distance, d2
+from poise.analysis.distance import Distance, d2, usual_bin
 from poise.analysis.smoothing import smoothing_of
-from poise.analysis.steps import USUAL_STEP, nearest_bin
+from poise.analysis.steps import nearest_bin
 from poise.analysis.surrogates import shifted_raster
 from poise.core.errors import if_possible
 from poise.data import Counts, Raster
@@ -48,10 +48,7 @@ class State:
         smoothing = smoothing_of(self.counts.activity)
         if smoothing and smoothing.dominates:  # which would pass for closeness to criticality
             return None
-        wanted = (
-            USUAL_BIN if self.counts.in_seconds else USUAL_BIN / USUAL_STEP * self.counts.spacing
-        )
-        return if_possible(d2, self.counts, nearest_bin(self.counts, wanted))
+        return if_possible(d2, self.counts, nearest_bin(self.counts, usual_bin(self.counts)))
 
     @cached_property
     def shifted(self) -> "State | None":

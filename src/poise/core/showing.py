@@ -77,7 +77,7 @@ class Tabled:
         return f"<table><caption>{type(self).__name__}</caption>{''.join(rows)}</table>"
 
     def to_dataframe(self) -> "pd.DataFrame":
-        """Its curve, if it has one; or else its numbers, in one row."""
+        """A row for each of its points or avalanches, if it has any; or else its numbers in one."""
         import pandas as pd
 
         if self._curve:

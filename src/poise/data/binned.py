@@ -277,6 +277,8 @@ class Raster(Binned):
 
 def as_counts(activity: Counts | ArrayLike) -> Counts:
     """An array is one segment, on a clock of steps. It must not be empty."""
+    if isinstance(activity, Observed) and not isinstance(activity, Counts):
+        raise InputError(f"This takes counts, not a {type(activity).__name__}. Give its .counts().")
     counts = activity if isinstance(activity, Counts) else Counts(activity)
     if not counts.activity.size:
         raise InputError("activity is empty.")

@@ -21,12 +21,21 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+def refuse_rounded(names: Numbers) -> None:
+    if names.dtype.kind == "f" and (np.abs(names) > 2**53).any():
+        raise InputError(
+            "Some units' labels are numbers too long to be told apart. Give them as text, "
+            "such as with a letter in front."
+        )
+
+
 def numbered(units: ArrayLike, spikes: int) -> tuple[Numbers, Integers]:
     """The sorted distinct labels, and for each spike the place of its label among them."""
     labels = np.asarray(unmasked("units", units))
     if labels.shape != (spikes,):
         raise InputError(f"units has shape {labels.shape}. Give one for each of {spikes:,} spikes.")
     names, places, _ = tallied(labels.astype(str) if labels.dtype == object else labels)
+    refuse_rounded(names)
     return names, places.copy() if places is labels else places
 
 

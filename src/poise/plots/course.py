@@ -41,13 +41,14 @@ def counts(
 ) -> Axes:
     """Activity against time. A long series is drawn as its range and mean in short stretches."""
     ax, (time, low, high, mean) = style.axis_or_new(ax), in_stretches(data)
-    ax.fill_between(time, low, high, color=color, alpha=0.25, linewidth=0)
+    ax.fill_between(time, low, high, color=color, alpha=0.35, linewidth=0)
     ax.plot(time, mean, color=color, linewidth=0.7)
     if threshold:
         ax.axhline(threshold, color=style.RED, linewidth=1, label="threshold")
         ax.legend(loc="upper right")
     per = f" in {1000 * data.spacing:.4g} ms" if data.in_seconds else ""
-    ax.set(ylabel=f"Activity{per}", ylim=(0, None))
+    merged = "\n(mean and range)" * (data.activity.size > _MOST_POINTS)
+    ax.set(ylabel=f"Activity{per}{merged}", ylim=(0, None))
     return _clock(data, ax)
 
 

@@ -27,7 +27,9 @@ def _sizes(found: analysis.Avalanches, ax: Axes | None, fit: Any = None) -> Axes
 
 def _fit(fit: analysis.PowerLawFit, ax: Axes | None) -> Axes:
     values, counts = fit.sample
-    return distribution(values, fit, weights=counts, ax=ax)
+    ax = distribution(values, fit, weights=counts, ax=ax)
+    ax.set_xlabel("Value")
+    return ax
 
 
 def _scaling(scaling: analysis.Scaling, ax: Axes | None) -> Axes:

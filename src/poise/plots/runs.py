@@ -73,7 +73,7 @@ def activity(
     if counts.size:
         course.counts(Counts(counts, start=first), ax, color=colour)
     _step_axis(ax, first, recording.stop)
-    ax.set(ylabel=f"Active {name}", ylim=(0, None))
+    ax.set(ylabel=ax.get_ylabel().replace("Activity", f"Active {name}"), ylim=(0, None))
     return ax
 
 

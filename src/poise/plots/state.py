@@ -29,7 +29,7 @@ def correlation(found: Collective, ax: Axes | None = None, *, in_seconds: bool =
     if found.timescale:
         at = (found.lags[0] + found.timescale) * scale
         label = f"timescale, {lasting(found.timescale, in_seconds)}"
-        ax.axvline(at, color=style.RED, linewidth=1, label=label)
+        ax.axvspan(lags[0], at, color=style.RED, alpha=0.15, linewidth=0, label=label)
     ax.axhline(0, color=style.INK, linewidth=0.5)
     ax.set(xlabel=f"Lag ({'ms' if in_seconds else 'steps'})", ylabel="Correlation", xlim=(0, None))
     ax.legend(loc="upper right", frameon=True, edgecolor="none")

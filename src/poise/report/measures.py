@@ -13,17 +13,11 @@ from poise.plots import style
 from poise.report.page import Table, cell
 
 Values = Mapping[str, float | None]
-_BY_CLOCK = {
-    "s or steps": ("s", "steps"),
-    "bits a second, or a step": ("bits a second", "bits a step"),
-}
 _OF_REGIME = ("timescale", "m_4ms", "collective_share", "bimodality", "burst_share", "d2")
 
 
 def heading(measure: Measure, in_seconds: bool | None = None) -> str:
-    unit = measure.unit
-    if in_seconds is not None and unit in _BY_CLOCK:
-        unit = _BY_CLOCK[unit][not in_seconds]
+    unit = measure.unit if in_seconds is None else measure.unit_on(in_seconds)
     return f"{measure.label} ({unit})" if unit else measure.label
 
 

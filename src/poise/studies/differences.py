@@ -10,6 +10,7 @@ import numpy as np
 
 from poise.core.arrays import Floats
 from poise.core.errors import InputError, unknown_name
+from poise.core.showing import Tabled
 from poise.studies import resampling
 from poise.studies.design import COVARIATES, Design, as_label, likely_subject
 from poise.studies.resampling import Outcome
@@ -25,7 +26,7 @@ _LEAST_CORRELATION, _LEAST_COVARIATE_RATIO = 0.5, 1.2
 
 
 @dataclass(frozen=True)
-class Difference:
+class Difference(Tabled):
     """From `first` to `second`: two groups, or the ends of the axis. What cannot be had is NaN."""
 
     kind: Literal["groups", "trend"]

@@ -157,6 +157,13 @@ def study(
     `match_units` and `match_length`, each a number or "least"; the settings of `assess`; and the
     hints of `read_recording`. A second call keeps the folder's bin and ranges unless `afresh`,
     and analyses only what is new or changed.
+
+    subject: the column of what counts as one sample, such as an animal or a culture.
+    epochs: a table of named stretches of time, each of which gets a row.
+    window: cut each recording into stretches of this length, each of which gets a row.
+    every: the time from one window's start to the next.
+    reports: write a page for each recording too.
+    figures: the format of the figures that are saved beside the report.
     """
     hints = {name: settings.pop(name) for name in Hints.declarations() if name in settings}
     Hints(**hints)

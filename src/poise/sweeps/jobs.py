@@ -154,8 +154,15 @@ class Results:
     def to_dataframe(self) -> "pd.DataFrame":
         return self.table.copy()
 
-    def plot(self, column: str = "mean_activity", ax: "Axes | None" = None) -> "Axes":
-        """A column's mean over seeds against the grid's first axis, with a line for the others."""
+    def plot(self, column: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """A column's mean over seeds against the grid's first axis, with a line for the others.
+
+        By default that is the mean activity, or else the first of the user's own measures.
+        """
+        own = [
+            name for name in self.table.select_dtypes("number") if name not in (*self.axes, "seed")
+        ]
+        column = column or ("mean_activity" if "mean_activity" in own or not own else str(own[0]))
         if column not in self.table:
             raise unknown_name("column", column, map(str, self.table))
         x, *lines = self.axes or ["seed"]

@@ -35,6 +35,10 @@ _OTHER_COLUMNS = {
     "report",
 }
 _declared: dict[str, "Measure"] = {}
+_BY_CLOCK = {
+    "s or steps": ("s", "steps"),
+    "bits a second, or a step": ("bits a second", "bits a step"),
+}
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,10 @@ class Measure:
     def columns(self) -> tuple[str, ...]:
         ends = (f"{self.name}_low", f"{self.name}_high")
         return (self.name, *ends) if self.interval else (self.name,)
+
+    def unit_on(self, in_seconds: bool) -> str:
+        """Its unit for data on a clock of seconds, or else of steps."""
+        return _BY_CLOCK[self.unit][not in_seconds] if self.unit in _BY_CLOCK else self.unit
 
     def of(self, found: "Assessment") -> dict[str, float | None]:
         """Its columns. They are None where the data do not allow it."""

@@ -12,6 +12,7 @@ from poise.data import Spikes
 from poise.data.clocks import PER_SECOND
 from poise.data.joining import even_step
 from poise.data.names import is_noise, qualifies_units, role, time_unit, words
+from poise.data.spikes import refuse_rounded
 from poise.readers.assembling import distinct, make_spikes, trains_to_spikes
 from poise.readers.containers.table import Column, Table, is_row_number, listed
 from poise.readers.hints import Hints
@@ -49,6 +50,7 @@ def _labels(columns: Sequence[Column], size: int) -> tuple[Numbers, Numbers]:
     for place, column in enumerate(columns):
         column.refuse(column.empty, "each spike needs its unit (is the file cut short?)")
         own_names, own_index = distinct(column.cells)
+        refuse_rounded(own_names)
         if place == 0:
             names, index = own_names, own_index
             continue
