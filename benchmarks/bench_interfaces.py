@@ -24,6 +24,7 @@ def commands(folder):
         "`poise report` on that run": ("report", folder / "run"),
         "`poise analyze` on that run": ("analyze", folder / "run", "--out", folder / "analysis"),
         "SORN, 2,000 units, 20,000 steps": run("sorn", "--n-exc", 2000, "--steps", 20_000),
+        "Homeostatic, defaults": run("homeostatic"),
         "Rewiring, defaults (4M steps)": run("rewiring"),
         "Rewiring, 100,000 nodes, 200,000 steps": run(
             "rewiring", "--n", 100_000, "--start-exc", 1.45, "--start-inh", 0.5, "--steps", 200_000
@@ -31,7 +32,7 @@ def commands(folder):
     }
     took, peak = harness.process("-m", "poise", *short, NUMBA_CACHE_DIR=str(folder / "cold"))
     yield "First run ever, with compiling", f"{took:.1f}", f"{peak:.0f}"
-    for kind in ("sorn", "rewiring"):
+    for kind in ("sorn", "rewiring", "homeostatic"):
         harness.process("-m", "poise", *run(kind, "--steps", 100_000))
     for name, arguments in cases.items():
         took, peak = harness.process("-m", "poise", *arguments)
