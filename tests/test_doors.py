@@ -13,7 +13,7 @@ from recordings import assert_same_run
 from scipy import sparse
 
 import poise
-from poise.lab.pages.analyse import table_row
+from poise.lab.analysing.results import table_row
 from poise.report.recordings import analyse
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "own_model.py"
@@ -190,7 +190,7 @@ class TestAMeasure:
             (str(peak), ""),
         ]
         assert list(measures) == [name for name in rows[0] if name in measures]
-        assert table_row(analyse("", poise.Raster(raster)))["Peak"] == str(peak)
+        assert table_row(analyse("", poise.Raster(raster)).assessment)["Peak"] == str(peak)
 
     def test_it_is_in_the_tables_of_sweeps_and_runs(self, tmp_path):
         settings = {"n_exc": 30, "steps": 1000, "out": tmp_path, "workers": 1}

@@ -34,7 +34,7 @@ class Result:
     assessment: Assessment | None = None
 
 
-def _row(found: Assessment) -> dict[str, str]:
+def table_row(found: Assessment) -> dict[str, str]:
     values: dict[str, Any] = {
         "Bin (ms)": found.bin_width and 1000 * found.bin_width,
         "Threshold": found.avalanches.threshold,
@@ -92,7 +92,7 @@ def _of_one(material: Material, part: str, settings: dict[str, Any]) -> Result:
         lambda folder: write_report(folder, name, found.sections(), found.summary()),
         script,
         found.summary()["warnings"] if found.warnings else (),
-        _row(state),
+        table_row(state),
         state,
     )
 
