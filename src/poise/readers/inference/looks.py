@@ -19,6 +19,7 @@ _LEAST_STEPS_TO_SHOW_A_GAP = 21
 _EVEN_SHARE_DESPITE_GAPS = 0.9
 _LEAST_RASTER_UNITS = 4
 _LEAST_TO_SHOW_A_BELL, _MOST_SPREAD_OF_A_BELL = 50, 0.3
+_LEVELS, _LEAST_SMOOTHNESS = (20, 100_000), 0.9
 
 
 def ascends(values: Numbers) -> bool:
@@ -78,3 +79,15 @@ def is_raster(columns: Sequence[Column]) -> bool:
     return len(columns) >= _LEAST_RASTER_UNITS and all(
         c.whole and c.present.min(initial=1) == 0 for c in columns
     )
+
+
+def is_measured(whole: Numbers) -> bool:
+    """Neighbouring values of a measurement are about as frequent, and neighbouring units are not.
+
+    Units that are numbered by their rate would look the same, but they count from 0 or 1.
+    """
+    if not whole.size or whole.min() <= 1 or not _LEVELS[0] <= np.ptp(whole) <= _LEVELS[1]:
+        return False
+    counts = np.bincount((whole - whole.min()).astype(np.int64))
+    excess = counts - counts.mean()
+    return bool(excess[1:] @ excess[:-1] > _LEAST_SMOOTHNESS * (excess @ excess))

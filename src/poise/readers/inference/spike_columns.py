@@ -17,7 +17,7 @@ from poise.readers.assembling import distinct, make_spikes, trains_to_spikes
 from poise.readers.containers.table import Column, Table, is_row_number, listed
 from poise.readers.hints import Hints
 from poise.readers.inference.clock import to_seconds
-from poise.readers.inference.looks import ascends
+from poise.readers.inference.looks import ascends, is_measured
 from poise.readers.inference.segments import segment_of_each
 
 _AXION_ELECTRODE = re.compile(r"([A-H]\d{1,2})_\d\d", re.IGNORECASE)
@@ -41,7 +41,14 @@ def _unit_columns(table: Table, time: Column, hints: Hints) -> list[Column]:
         return named
     if len(labels) > 1 and not time.name:
         raise InputError(f"Columns {listed(labels)} could each name the unit. Give --unit-column.")
-    return labels if len(others) == 1 and not re.search("(?i)amp|volt", labels[0].name) else []
+    if len(others) > 1 or re.search("(?i)amp|volt", labels[0].name):
+        return []
+    if not labels[0].name and is_measured(labels[0].present):
+        raise InputError(
+            f"The values of {labels[0]} are spread as amplitudes are. If they name the units, give "
+            f"--unit-column {labels[0].place}. If not, add a header, such as time and amplitude."
+        )
+    return labels
 
 
 def _labels(columns: Sequence[Column], size: int) -> tuple[Numbers, Numbers]:
