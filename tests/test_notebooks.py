@@ -37,18 +37,7 @@ RESULTS = {
     "envelopes": lambda: analysis.envelope_dfa(SIGNAL, band=(8, 13)),
     "collective": lambda: analysis.collective_correlation(poise.Counts(ACTIVITY)),
     "sizes": lambda: analysis.finite_size_scaling({9: np.arange(1, 99), 90: np.arange(1, 999)}),
-    **{
-        name: lambda name=name: getattr(analysis, name)(ACTIVITY)
-        for name in [
-            "avalanches",
-            "bimodality",
-            "branching_ratio",
-            "dfa",
-            "power_spectrum",
-            "propagation",
-            "shape_collapse",
-        ]
-    },
+    **{name: lambda name=name: getattr(analysis, name)(ACTIVITY) for name in OF_ACTIVITY},
 }
 
 

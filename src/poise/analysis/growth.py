@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from poise.core.arrays import Floats, Integers
+from poise.core.arrays import Floats, Integers, Numbers
 from poise.core.seedwise import margin
 
 _USUAL_STEPS = 9
@@ -35,6 +35,11 @@ def late(distance: Floats) -> float:
     return float(distance[-max(1, int(_LATE_SHARE * distance.size)) :].mean())
 
 
+def durations(distances: Numbers) -> Integers:
+    """For each row, the steps until it is 0 for good."""
+    return np.asarray(distances.shape[1] - np.argmax(distances[:, ::-1] > 0, axis=1))
+
+
 def ends_abruptly(distances: Floats, differing: Integers) -> bool:
     """Whether all flips healed sooner than chance allows, as they do where there is no loop.
 
@@ -44,7 +49,7 @@ def ends_abruptly(distances: Floats, differing: Integers) -> bool:
     """
     if differing[-1] or not differing[1]:
         return False
-    ends = distances.shape[1] - np.argmax(distances[:, ::-1] > 0, axis=1)
+    ends = durations(distances)
     if np.quantile(ends, 0.25) < _ALIKE_ENDS * ends.max():
         return False
     halfway = (int(np.flatnonzero(differing)[-1]) + 2) // 2

@@ -9,7 +9,7 @@ from poise.analysis.collective import Collective
 from poise.analysis.distance import Distance, d2, usual_bin
 from poise.analysis.smoothing import smoothing_of
 from poise.analysis.steps import nearest_bin
-from poise.analysis.surrogates import shifted_raster
+from poise.analysis.surrogates import shifted_counts
 from poise.core.errors import if_possible
 from poise.data import Counts, Raster
 
@@ -55,5 +55,5 @@ class State:
         """Each unit keeps its rate and its bursts, and all coordination is lost."""
         if self.surrogate or not isinstance(self.binned, Raster):
             return self.surrogate
-        counts = shifted_raster(self.binned).counts()
+        counts = shifted_counts(self.binned, self.binned.spacing)
         return State(counts, self.collective and self.collective.shifted)

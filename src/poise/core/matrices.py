@@ -62,3 +62,11 @@ def as_dense(name: str, matrix: Matrix, shape: tuple[int, int]) -> NDArray[np.fl
     ):
         return matrix  # as it is, since it may be large
     return np.asarray(as_sparse(name, matrix, shape).toarray())
+
+
+def cut_off(matrix: Any, units: NDArray[np.int64]) -> Any:
+    """A square sparse matrix as a CSC array, without the links from and to some units."""
+    intact = np.isin(np.arange(matrix.shape[0]), units, invert=True)
+    kept = sparse.csc_array(matrix * intact * intact[:, None])
+    kept.eliminate_zeros()
+    return kept

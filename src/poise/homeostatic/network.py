@@ -11,7 +11,7 @@ from scipy import sparse
 
 from poise.core.errors import InputError
 from poise.core.guards import read_only, read_only_sparse, unmasked
-from poise.core.matrices import Matrix, as_sparse
+from poise.core.matrices import Matrix, as_sparse, cut_off
 from poise.core.model import Arrays, FlipPlan, Model, Synapse, binary_state
 from poise.core.stepping import Drive
 from poise.homeostatic import dynamics, theory
@@ -85,15 +85,13 @@ class Homeostatic(Model[HomeostaticParams]):
         self._renew(alpha)
 
     def _cut(self) -> None:
-        intact = np.isin(np.arange(self.params.n), self.lesioned, invert=True)
-        links = sparse.csc_array(self.graph * intact * intact[:, None])
-        links.eliminate_zeros()
+        links = cut_off(self.graph, self.lesioned)
         if links.nnz < self._graph.target.size:
             alpha, active = self.alpha, self._active
             self._connect(from_sparse(links))
             self._set_active(active)
             self._renew(alpha)
-        self._set_active(self._active[intact[self._active]])
+        self._set_active(self._active[np.isin(self._active, self.lesioned, invert=True)])
         self._scratch.fires[self.lesioned] = 1  # as if they had fired already, so they never do
 
     def _set_active(self, units: NDArray[Any]) -> None:

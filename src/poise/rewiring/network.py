@@ -13,7 +13,7 @@ from poise.core import turnover
 from poise.core.errors import InputError, require_memory
 from poise.core.files import StrPath, write_whole
 from poise.core.guards import read_only, read_only_sparse
-from poise.core.matrices import Matrix, as_sparse
+from poise.core.matrices import Matrix, as_sparse, cut_off
 from poise.core.model import Arrays, FlipPlan, Model, Ranges, binary_state
 from poise.core.parameters import whole_number
 from poise.core.stepping import Drive
@@ -105,9 +105,8 @@ class Rewiring(Model[RewiringParams]):
         """Derive all that the kernels need from the weights and the states."""
         own, cut = self.params, self.lesioned
         if cut.size:
-            intact = np.isin(np.arange(own.n), cut, invert=True)
-            fixed, on = sparse.csc_array(fixed * intact * intact[:, None]), on * intact
-            fixed.eliminate_zeros()
+            fixed, on = cut_off(fixed, cut), on.copy()
+            on[..., cut] = 0
         self._constants = constants = state.constants(own, self.seed)
         self._links = links.from_sparse(fixed, fixed.nnz + 2 * self._most_rewirings)
         self._nodes = state.nodes_for(on, self._links, own.separate_rows, constants.off_up_to, cut)

@@ -31,7 +31,8 @@ def _flips(model: Model[Any], plan: FlipPlan, stimulus: Stimulus | None) -> Pert
         settings["flips"] = int(np.clip(affordable, 2, plan.flips))
     # Waiting for a slow network to drift could take far longer than its run did.
     drift = model.drift_steps()
-    drift *= plan.snapshots * plan.spacing >= DRIFTS_SPANNED * drift
+    if plan.snapshots * plan.spacing < DRIFTS_SPANNED * drift:
+        drift = 0
     return perturb(model, **settings, stimulus=stimulus, drift=drift)
 
 

@@ -88,7 +88,7 @@ class _Tally:
         self.differing += np.count_nonzero(distances, axis=0)
         healed = distances[distances[:, -1] == 0]
         self.sizes.append(healed.sum(axis=1, dtype=np.int64))
-        self.durations.append(healed.shape[1] - np.argmax(healed[:, ::-1] > 0, axis=1))
+        self.durations.append(growth.durations(healed))
 
     @property
     def by_batch(self) -> Floats:
