@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Set
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 Arrays = dict[str, NDArray[Any]]
 Drive = NDArray[np.float64]
 _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
+
+
+class Pulses(NamedTuple):
+    """A drive that is `gain` for a few units at each step, and 0 for all others."""
+
+    units: NDArray[np.int64]
+    """[step, place]: in rising order, and then −1."""
+    gain: float
 
 
 def generators(seed: int, first_step: int, steps: int) -> Iterator[np.random.Generator]:

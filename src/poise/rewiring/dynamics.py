@@ -169,11 +169,15 @@ def simulate(
     constants: Constants,
     start: int,
     stimulus: NDArray[np.float64],
+    pulsed: NDArray[np.int64],
+    gain: float,
     activity: NDArray[np.int32],
     raster: NDArray[np.uint8],
     journal: NDArray[np.int64],
 ) -> int:
-    """One step for each row of `stimulus`, which has no columns when there is no input.
+    """One step for each row of `stimulus`, and of `pulsed`, the units of `Pulses`.
+
+    One of the two, or both, has no columns.
 
     `journal` gets the step, node, source, and former and new weight of each rewiring that changed
     a link. Returns their number.
@@ -182,6 +186,10 @@ def simulate(
     for index in range(stimulus.shape[0]):
         step, inputs = start + index, stimulus[index]
         n_driven = _list_driven(inputs, scratch.driven)
+        for node in pulsed[index]:
+            if node >= 0:
+                scratch.driven[n_driven], scratch.pulses[node] = node, gain
+                n_driven, inputs = n_driven + 1, scratch.pulses
         is_frequent = links.fractional[0] or constants.likeliest_flip > RARE
         for row in range(batch):
             key, field = bits(constants.noise_key, step * batch + row), nodes.field[row]
@@ -193,6 +201,8 @@ def simulate(
                 overruled = rare_flips(field, constants, key, scratch.target)
             settle(links, nodes, history, scratch, row, step, overruled, constants.off_up_to)
             activity[index, row] = nodes.n_on[row]
+        for node in pulsed[index]:
+            scratch.pulses[node] = 0.0
         if raster.size:
             for node in range(raster.shape[1]):
                 raster[index, node] = nodes.on[0, node]

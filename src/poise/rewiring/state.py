@@ -69,6 +69,8 @@ class Scratch(NamedTuple):
     noise: NDArray[np.float32]
     counts: NDArray[np.int32]
     driven: NDArray[np.uint32]
+    pulses: NDArray[np.float64]
+    """Zeros, but within a step that has pulses."""
 
 
 def constants(params: RewiringParams, seed: int) -> Constants:
@@ -110,9 +112,10 @@ def scratch_for(links: Links) -> Scratch:
         np.empty(n, "f4"),
         np.empty(n, "i4"),
         np.empty(n, "u4"),
+        np.zeros(n),
     )
     return Scratch(*arrays)
 
 
 def bytes_needed(n: int, batch: int, n_links: float) -> float:
-    return n * (30 * batch + 40) + 80 * n_links
+    return n * (30 * batch + 48) + 80 * n_links

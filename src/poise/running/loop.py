@@ -26,7 +26,6 @@ from poise.stimuli import Stimulus
 CHUNK_SECONDS = 0.1
 COMMIT_SECONDS = 3.0
 _HELD_BYTES = 16_000_000
-_DRIVE_BYTES = 2_000_000
 _MOST_STEPS = 100_000
 
 
@@ -106,11 +105,10 @@ class _Run:
 
     def _advance(self, stimulus: Stimulus | None, stop: int) -> None:
         """One call of the kernel, sized by the last one to take about CHUNK_SECONDS at most."""
-        model, began = self.model, time.perf_counter()
-        steps = min(stop, self.recorder.next_stop(), model.step + self._pace) - model.step
-        if stimulus is not None:
-            steps = min(steps, 1 + _DRIVE_BYTES // (8 * model.n_inputs))
-        self.recorder.advance(steps, stimulus)
+        first, began = self.model.step, time.perf_counter()
+        last = min(stop, self.recorder.next_stop(), first + self._pace)
+        self.recorder.advance(last - first, stimulus)
+        steps = self.model.step - first
         affordable = int(steps * CHUNK_SECONDS / (time.perf_counter() - began)) + 1
         self._pace = min(affordable, 4 * self._pace, _MOST_STEPS)
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 GLIMPSE = 400
 """Steps of raster that every recording keeps from the start and from the end of its run."""
 
+_DRIVE_BYTES = 2_000_000
 _SHORT_RUNS = {500: 1, 5000: 10, 10_000: 50}
 """Each interval divides the next, so a run that is made longer has every sample that it needs."""
 _NOT_SAMPLED = (
@@ -129,12 +130,19 @@ class Recorder:
         stops += [step + self._electrode.most_steps] if self._electrode else []
         return min((stop for stop in stops if stop > step), default=self.until)
 
+    def _drive(self, steps: int, stimulus: Stimulus) -> tuple[int, Any]:
+        """As many of the steps as a small input covers, and that input."""
+        model = self.model
+        if model.takes_pulses and (none := stimulus.pulses(model.step, 0, model.seed)):
+            steps = min(steps, 1 + _DRIVE_BYTES // (8 + 8 * none.units.shape[1]))
+            return steps, stimulus.pulses(model.step, steps, model.seed)
+        steps = min(steps, 1 + _DRIVE_BYTES // (8 * model.n_inputs))
+        return steps, stimulus.drive(model.step, steps, model.n_inputs, model.seed)
+
     def advance(self, steps: int, stimulus: Stimulus | None) -> None:
-        """Go no further than `next_stop`. Zero steps record the state as it is."""
+        """Take these steps at most, up to `next_stop`. Zero steps record the state as it is."""
         step = self.model.step
-        drive = (
-            stimulus.drive(step, steps, self.model.n_inputs, self.model.seed) if stimulus else None
-        )
+        steps, drive = self._drive(steps, stimulus) if stimulus else (steps, None)
         wanted = {
             "": self.record.spikes,
             "early_": step < self.start + GLIMPSE,

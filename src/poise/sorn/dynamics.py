@@ -11,10 +11,7 @@ from poise.sorn import rules
 from poise.sorn.journal import Journal, note
 from poise.sorn.spikes import Firing, index_spikes
 from poise.sorn.state import Net, Population
-from poise.sorn.weights import sum_inputs, sum_sparse_inputs
-
-_SPARSE = 0.03
-"""Below this connection fraction, going by synapses beats adding whole rows."""
+from poise.sorn.weights import sum_inputs
 
 
 class Log(NamedTuple):
@@ -31,10 +28,7 @@ class Log(NamedTuple):
 def excitatory_drive(net: Net, gain: float) -> None:
     """g W_EE x − W_EI y − T_E"""
     ee, ei, exc = net.ee, net.ei, net.exc
-    if ee.n_synapses[0] < _SPARSE * exc.drive.size**2:
-        sum_sparse_inputs(ee, exc.before, net.found)
-    else:
-        sum_inputs(ee, exc.before)
+    sum_inputs(ee, exc.before)
     sum_inputs(ei, net.inh.before)
     for unit in range(exc.drive.size):
         excitation = gain * ee.summed[unit] / ee.scale[unit]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from poise.core._jit import inline
 from poise.core.bitsets import lowest_bit, without_lowest
 from poise.core.turnover import events
-from poise.sorn.weights import Weights
+from poise.sorn.weights import Weights, is_linked
 
 _SPARE_ROWS = 65_536
 
@@ -49,7 +49,7 @@ def note(journal: Journal, weights: Weights, row: int) -> bool:
         while changed:
             pre, index = divmod(place, weights.links.shape[1])
             post, event = 64 * index + lowest_bit(changed), journal.rows[journal.length[0]]
-            event[0], event[1], event[2], event[3] = row, post, pre, weights.raw[pre, post] > 0
+            event[0], event[1], event[2], event[3] = row, post, pre, is_linked(weights, post, pre)
             journal.length[0] += 1
             changed = without_lowest(changed)
     return bool(journal.length[0] <= _SPARE_ROWS)

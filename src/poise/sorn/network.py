@@ -14,7 +14,7 @@ from poise.core.guards import read_only, unmasked
 from poise.core.matrices import Matrix, as_dense, as_sparse
 from poise.core.model import Arrays, FlipPlan, Model, Ranges, Synapse, binary_state
 from poise.core.stepping import Drive
-from poise.sorn import journal, protocol, state, weights
+from poise.sorn import journal, protocol, state, wiring
 from poise.sorn.custom import Rule, simulator, user_function
 from poise.sorn.dynamics import Log
 from poise.sorn.params import RULES, SornParams
@@ -37,7 +37,7 @@ class _Matrix:
     def __get__(self, net: "Sorn", owner: type | None = None) -> NDArray[np.float64]:
         if net is None:  # looked up on the class, as help() does
             return self
-        return read_only(weights.to_dense(getattr(net._net, self.name[2:])))
+        return read_only(wiring.to_dense(getattr(net._net, self.name[2:])))
 
     def __set__(self, net: "Sorn", matrix: Matrix) -> None:
         held = getattr(net._net, self.name[2:])
@@ -46,13 +46,12 @@ class _Matrix:
             raise InputError(f"{self.name} has a negative weight. Give: weights ≥ 0.")
         if held.recurrent and given.diagonal().any():
             raise InputError("w_ee has a self-connection. Give: a zero diagonal.")
-        if (outside := np.argwhere((given > 0) & ~weights.allowed_pairs(held).T)).size:
+        if (outside := np.argwhere((given > 0) & ~wiring.allowed_pairs(held))).size:
             raise InputError(
                 f"{self.name} has {len(outside):,} synapses outside allowed_ee or of lesioned "
                 f"units, such as [post, pre] = {outside[0].tolist()}. Give: zeros there."
             )
-        weights.unpadded(held)[:] = given.T
-        weights.adopt_raw(held)
+        wiring.assign(held, given)
 
 
 class Sorn(Model[SornParams]):
@@ -104,7 +103,7 @@ class Sorn(Model[SornParams]):
         self._allocate(self.parameter_class(**params), seed, rules, activation)
         if "allowed_ee" in own:
             allowed = as_dense("allowed_ee", own.pop("allowed_ee"), self.matrix_shapes["ee"])
-            weights.confine(self._net.ee, pack(allowed.T != 0))
+            wiring.confine(self._net.ee, pack(allowed.T != 0))
         state.initialise(self._net, self.params, self.seed)
         for name, matrix in own.items():
             setattr(self, name, matrix)
@@ -156,12 +155,12 @@ class Sorn(Model[SornParams]):
     @property
     def connection_fraction(self) -> float:
         """The share of the possible EE synapses that exist."""
-        return weights.count_synapses(self._net.ee) / (self.n_exc * (self.n_exc - 1))
+        return int(self._net.ee.n_synapses[0]) / (self.n_exc * (self.n_exc - 1))
 
     @property
     def allowed_ee(self) -> NDArray[np.bool_]:
         """[post, pre]: where an EE synapse may be."""
-        return read_only(weights.allowed_pairs(self._net.ee).T)
+        return read_only(wiring.allowed_pairs(self._net.ee))
 
     @property
     def signed_weights(self) -> NDArray[np.float64]:
@@ -248,7 +247,7 @@ class Sorn(Model[SornParams]):
         values = {"connection_fraction": self.connection_fraction}
         for name in _MATRICES:
             matrix = getattr(self._net, name)
-            count = weights.count_synapses(matrix)
+            count = int(matrix.n_synapses[0])
             values[f"mean_weight_{name}"] = float((matrix.total / matrix.scale).sum()) / max(
                 count, 1
             )
@@ -267,7 +266,7 @@ class Sorn(Model[SornParams]):
 
     def synapse_weights(self, synapses: Sequence[Synapse]) -> NDArray[np.float64]:
         held = [(getattr(self._net, name), post, pre) for name, post, pre in synapses]
-        return np.array([matrix.raw[pre, post] / matrix.scale[post] for matrix, post, pre in held])
+        return np.array([wiring.weight_at(*synapse) for synapse in held])
 
     def typical_synapses(self) -> list[Synapse]:
         """Five existing synapses of each matrix, evenly spread over its list of them."""
@@ -322,7 +321,7 @@ class Sorn(Model[SornParams]):
         arrays: Arrays = {"spikes": self.spikes, "thresholds": self.thresholds}
         arrays["target_rates"] = self.target_rates
         for name in _MATRICES:
-            for part, array in weights.stored(getattr(self._net, name)).items():
+            for part, array in wiring.stored(getattr(self._net, name)).items():
                 arrays[f"{name}_{part}"] = array
         return arrays
 
@@ -343,5 +342,5 @@ class Sorn(Model[SornParams]):
         net.exc.target[:], net.inh.target[:] = np.split(state["target_rates"], [self.n_exc])
         for name in _MATRICES:
             parts = {key[3:]: array for key, array in state.items() if key.startswith(f"{name}_")}
-            weights.restore(getattr(net, name), parts)
+            wiring.restore(getattr(net, name), parts)
         return self

@@ -12,8 +12,8 @@ from poise.sorn.weights import (
     connect_at_random,
     find_synapses,
     prune_inputs,
-    put_raw,
     refresh,
+    replace_raw,
 )
 
 REFRESH_EVERY = 64
@@ -34,12 +34,13 @@ def stdp(net: Net, params: Any) -> None:
     """w_ij += η (x′_i x_j − x_i x′_j) on existing EE synapses; cap, and delete the weak."""
     ee, before, now = net.ee, net.exc.before, net.exc.now
     for first, then, change in ((before, now, params.stdp_rate), (now, before, -params.stdp_rate)):
-        for at in range(find_synapses(ee, first, then.words, net.found)):
-            post, pre = net.found.post[at], net.found.pre[at]
+        for at in range(find_synapses(ee, first, then, net.found)):
+            pre, slot = divmod(net.found[at], np.uint64(1 << 32))
+            post = ee.targets[pre, slot]
             if not (first.on[post] & then.on[pre]):  # else the two terms cancel
                 scale = ee.scale[post]
-                raw = min(ee.raw[pre, post] + change * scale, params.max_weight * scale)
-                put_raw(ee, post, pre, raw if raw >= params.prune_below * scale else 0.0)
+                raw = min(ee.raw[pre, slot] + change * scale, params.max_weight * scale)
+                replace_raw(ee, post, pre, slot, raw if raw >= params.prune_below * scale else 0.0)
     # Normalisation alone can wear a synapse down, too.
     worn = False
     for post in range(ee.scale.size):
@@ -66,16 +67,19 @@ def istdp(net: Net, params: Any) -> None:
     rise, fall = params.istdp_rate / params.istdp_target, -params.istdp_rate
     change = ei.summed
     for post in range(change.size):
-        change[post] = (rise if fired[post] else fall) * ei.scale[post]
+        # A product, since a choice between the two would not vectorise.
+        change[post] = (fired[post] * rise + (1.0 - fired[post]) * fall) * ei.scale[post]
     for at in range(inhibitors.length[0]):
-        row = ei.raw[inhibitors.units[at]]
-        for post in range(change.size):
-            old, scale = row[post], ei.scale[post]
-            new = old + change[post]
+        pre = inhibitors.units[at]
+        row, targets = ei.raw[pre], ei.targets[pre]
+        for slot in range(ei.degree[pre] if ei.packed else change.size):
+            unit = np.uint64(targets[slot] if ei.packed else slot)
+            old, scale = row[slot], ei.scale[unit]
+            new = old + change[unit]
             new = min(new if new > 0 else params.istdp_reset * scale, params.max_weight * scale)
             new = new if old > 0 else 0.0
-            row[post] = new
-            ei.total[post] += new - old
+            row[slot] = new
+            ei.total[unit] += new - old
 
 
 @inline

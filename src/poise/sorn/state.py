@@ -11,18 +11,11 @@ from poise.core.bitsets import pack, words_for
 from poise.draws import stream_key
 from poise.sorn.params import SornParams
 from poise.sorn.spikes import Firing, index_spikes, silence
-from poise.sorn.weights import (
-    Found,
-    Weights,
-    adopt_raw,
-    aligned_zeros,
-    allowed_pairs,
-    confine,
-    room_to_find,
-    unconnected,
-    unpadded,
-)
+from poise.sorn.weights import Weights, aligned_zeros, lazy_zeros, unconnected
+from poise.sorn.wiring import confine, wire
 
+_FITS_CACHE = 500_000
+"""Up to so many pairs, EI is faster as whole rows of vectors, though four in five are absent."""
 _LIVE = [name for name, declared in SornParams.declarations().items() if not declared.fixed]
 Constants: Any = collections.namedtuple("Constants", _LIVE)  # type: ignore[misc]
 
@@ -51,7 +44,8 @@ class Net(NamedTuple):
     noise: NDArray[np.float32]
     logistic: NDArray[np.float32]
     """The memory of both populations' draws, each made in one pass."""
-    found: Found
+    found: NDArray[np.uint64]
+    """Working space for `find_synapses`."""
     firing_key: np.uint64
     noise_key: np.uint64
     growth_key: np.uint64
@@ -81,12 +75,12 @@ def blank(n_exc: int, n_inh: int, seed: int) -> Net:
     return Net(
         population(n_exc, 0),
         population(n_inh, n_exc),
-        unconnected(n_exc, n_exc, recurrent=True),
-        unconnected(n_exc, n_inh),
-        unconnected(n_inh, n_exc),
+        unconnected(n_exc, n_exc, packed=True, recurrent=True),
+        unconnected(n_exc, n_inh, packed=n_exc * n_inh > _FITS_CACHE),
+        unconnected(n_inh, n_exc, packed=False),
         draws[0],
         draws[1],
-        room_to_find(n_exc),
+        lazy_zeros(n_exc * n_exc, dtype=np.uint64),
         *(stream_key(seed, purpose) for purpose in ("firing", "noise", "growth", "growth_ei")),
     )
 
@@ -111,29 +105,11 @@ def lesion(net: Net, units: NDArray[np.int64]) -> None:
         confine(weights, pack(post) * pre[:, None])
 
 
-def _wire(weights: Weights, density: float, rng: np.random.Generator) -> None:
-    """Uniform weights at random allowed places, at least one for each unit, normalised."""
-    raw, allowed = unpadded(weights), allowed_pairs(weights)
-    n_pre, n_post = raw.shape
-    density *= n_post * (n_pre - weights.recurrent) / max(1, weights.n_allowed[0])
-    for row in raw:
-        row[:] = (1 - rng.random(n_post)) * (rng.random(n_post) < density)
-    raw *= allowed
-    lonely = np.flatnonzero(~raw.any(axis=0) & allowed.any(axis=0))
-    first = int(weights.recurrent)
-    ranks = rng.integers(first, first + allowed[:, lonely].sum(axis=0))
-    for post, rank in zip(lonely, ranks - first, strict=True):
-        raw[(post + np.flatnonzero(np.roll(allowed[:, post], -post))[rank]) % n_pre, post] = 1
-    total = raw.sum(axis=0)
-    raw /= np.where(total > 0, total, 1)
-    adopt_raw(weights)
-
-
 def initialise(net: Net, params: SornParams, seed: int) -> None:
     rng = np.random.default_rng(stream_key(seed, "start"))
-    _wire(net.ee, params.density_ee, rng)
-    _wire(net.ei, params.density_ei, rng)
-    _wire(net.ie, params.density_ie, rng)
+    wire(net.ee, params.density_ee, rng)
+    wire(net.ei, params.density_ei, rng)
+    wire(net.ie, params.density_ie, rng)
     net.exc.threshold[:] = rng.uniform(*params.threshold_range(""), net.exc.threshold.size)
     net.inh.threshold[:] = rng.uniform(*params.threshold_range("_inh"), net.inh.threshold.size)
     set_spikes(net.exc.now, (rng.random(params.n_exc) < params.start_activity).view(np.uint8))

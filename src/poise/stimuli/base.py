@@ -7,14 +7,14 @@ from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pydantic
-from numpy.typing import NDArray
 
 from poise.core.errors import InputError
 from poise.core.model import Arrays, Model, Pools
 from poise.core.parameters import Parameters, parameter
+from poise.core.stepping import Drive as Drive
+from poise.core.stepping import Pulses
 from poise.draws import stream_key
 
-Drive = NDArray[np.float64]
 LARGE = 1_000_000
 
 
@@ -144,6 +144,10 @@ class Stimulus(Parameters):
         if len(rows) == steps:
             return rows
         return np.pad(rows, ((first - start, start + steps - last), (0, 0)))
+
+    def pulses(self, start: int, steps: int, seed: int) -> Pulses | None:
+        """The same as `drive` without its zeros, if it has that form. Needs `shown_to` first."""
+        return None
 
     def _on_within(self, start: int, steps: int) -> tuple[int, int]:
         return max(start, self.onset), min(start + steps, self.end or start + steps)
