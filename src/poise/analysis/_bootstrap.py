@@ -18,13 +18,14 @@ RESAMPLES = 200
 
 def block_of(count: int) -> Integers:
     """The block that each of `count` items, in order of time, falls in."""
-    return np.arange(count) * min(BLOCKS, count) // count
+    lengths = [own.stop - own.start for own in stretches(count)]
+    return np.repeat(np.arange(len(lengths)), lengths)
 
 
 def stretches(count: int) -> list[slice]:
-    """The items of each block, as `block_of` assigns them."""
+    """Of `count` items in order of time, those of each block."""
     blocks = min(BLOCKS, count)
-    edges = [-(-block * count // blocks) for block in range(blocks + 1)]
+    edges = [-(-block * count // max(blocks, 1)) for block in range(blocks + 1)]
     return list(map(slice, edges[:-1], edges[1:]))
 
 

@@ -19,7 +19,7 @@ def allowance(data: Data) -> str | None:
     """In words, for the spikes of two or more units."""
     if not data.in_seconds or data.unit_names.size < 2 or not data.duration:
         return None
-    spikes = data.times.size if hasattr(data, "times") else data.counts().activity.sum()
+    spikes = data.times.size if hasattr(data, "times") else data.counts().values.sum()
     own = {"spikes_a_second": spikes / data.duration, "minutes": data.duration / 60}
     tried = json.loads(Path(__file__).with_suffix(".json").read_text())
     size = "{spikes_a_second:,.0f} spikes a second for {minutes:,.3g} minutes"

@@ -21,7 +21,7 @@ from poise.analysis.signals import SignalState, judging
 from poise.analysis.signals.state import Band
 from poise.analysis.smoothing import smoothing_of
 from poise.analysis.state import State
-from poise.analysis.steps import USUAL_STEP, chosen_step, in_steps, nearest_bin
+from poise.analysis.steps import USUAL_STEP, chosen_step, has_units, nearest_bin
 from poise.core.arrays import Floats, Range, number
 from poise.core.errors import InputError, if_possible, require_memory
 from poise.data import Activity, Counts, Signal, Spikes
@@ -113,9 +113,7 @@ def assess(
     clock = None if step or signal else _coarse_clock(data)
 
     def known_scaling(series: Counts) -> tuple[Avalanches, Scaling] | None:
-        is_same = series.spacing == counts.spacing and np.array_equal(
-            series.activity, counts.activity
-        )
+        is_same = series.spacing == counts.spacing and np.array_equal(series.values, counts.values)
         return (found, scaling) if is_same and not imposed else None
 
     def evidence_from(series: Counts) -> Evidence:
@@ -138,7 +136,7 @@ def assess(
     )
     checks = scaling_checks(evidence.scaling)
     checks = propagation_checks(evidence.propagation) + checks if evidence.propagation else checks
-    usable = evidence.counts.activity if counts.activity.size else counts.activity
+    usable = evidence.counts.values if counts.values.size else counts.values
     verdict, reasons = (
         judging.verdict_of(signal)
         if signal
@@ -203,22 +201,21 @@ def _counted(data: Activity, bin_width: float | None) -> Counts:
 
 def _or_silence(counts: Counts) -> Counts:
     """An empty series has what a silent one has."""
-    return counts if counts.activity.size else Counts([0], counts.bin_width)
+    return counts if counts.values.size else Counts([0], counts.bin_width)
 
 
 def _state(data: Activity, counts: Counts, step: float, drift: float | None) -> State:
-    bins = max(counts.activity.size, data.duration / nearest_bin(data, step))
+    bins = max(counts.values.size, data.duration / nearest_bin(data, step))
     require_memory(
         _BYTES_PER_STEP * bins,
         f"Assessing {bins:,.0f} steps",
         "Give a part of the recording, and check for a stray timestamp.",
     )
-    binned = if_possible(in_steps, data, step) if counts.activity.size > 1 else None
-    if binned is None:
+    in_steps = if_possible(data.counts, nearest_bin(data, step)) if counts.values.size > 1 else None
+    if in_steps is None:
         return State(counts, None)
-    return State(
-        binned, if_possible(partial(collective_correlation, binned, step=step, drift=drift))
-    )
+    collective = if_possible(partial(collective_correlation, data, step=step, drift=drift))
+    return State(in_steps, collective, data if has_units(data) else None)
 
 
 def _coarse_clock(data: Activity) -> float | None:
@@ -245,7 +242,7 @@ def _regime(state: State, step: float) -> regime.Finding:
         return refusal
     if not (state.collective and state.bimodality):
         return "undetermined", ["The activity does not vary, or its segments are too short."]
-    smoothing = smoothing_of(state.counts.activity)
+    smoothing = smoothing_of(state.counts.values)
     if smoothing and smoothing.dominates and not state.collective.period:
         return "undetermined", [
             "The correlation is that of a smoothing filter, which hides the activity's own. Give "
@@ -278,7 +275,7 @@ def _as_counts(activity: ArrayLike, bin_width: float | None) -> Counts:
         is_signal = "≥ 0" in str(error) or "shape" in str(error)
         hint = " Give a continuous signal as poise.Signal(samples, rate)." if is_signal else ""
         raise InputError(f"{error}{hint}") from None
-    values = counts.activity
+    values = counts.values
     if values.dtype.kind == "f" and values.size > _FEWEST_TIMES:
         steps = np.diff(values)
         if steps.min() >= 0 and 2 * np.count_nonzero(steps) > steps.size:

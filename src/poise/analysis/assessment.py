@@ -9,7 +9,7 @@ from poise.analysis import verdict as rules
 from poise.analysis.allowance import allowance
 from poise.analysis.avalanche import Avalanches, avalanches
 from poise.analysis.checks import Check
-from poise.analysis.collapse import ShapeCollapse, shape_collapse
+from poise.analysis.collapse import ShapeCollapse, collapse_of
 from poise.analysis.direct import Perturbation
 from poise.analysis.evidence import Evidence
 from poise.analysis.fitting import PowerLawFit
@@ -143,7 +143,7 @@ class Assessment(Tabled, Plottable):
     @cached_property
     def sweep(self) -> list[SweepPoint]:
         """The scaling at other bin widths and thresholds; for spikes, at a finer width too."""
-        if self.activity.size < rules.LEAST_STEPS:
+        if self.counts.values.size < rules.LEAST_STEPS:
             return []
         points = if_possible(sweep_avalanches, self.counts) or []
         finer = nearest_bin(self.data, self.counts.spacing / 2)
@@ -154,7 +154,7 @@ class Assessment(Tabled, Plottable):
     @cached_property
     def collapse(self) -> ShapeCollapse | None:
         fitted = self.scaling.growth and self.scaling.growth.duration_range
-        return if_possible(shape_collapse, self.counts, self.avalanches.threshold, fitted)
+        return if_possible(collapse_of, self.counts, self.avalanches, fitted)
 
     @cached_property
     def kappa(self) -> float | None:
@@ -178,10 +178,13 @@ class Assessment(Tabled, Plottable):
 
         For a signal, those of its surrogate.
         """
-        if self.signal and self.activity.size > 1:
+        if self.signal and self.counts.values.size > 1:
             twin = self.signal.events.surrogate.counts(self.counts.spacing)
             return avalanches(twin, self.avalanches.threshold)
-        if isinstance(self.data, Counts) or min(self.data.unit_names.size, self.activity.size) < 2:
+        if (
+            isinstance(self.data, Counts)
+            or min(self.data.unit_names.size, self.counts.values.size) < 2
+        ):
             return None
         return avalanches(shifted_counts(self.data, self.counts.spacing), self.avalanches.threshold)
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from poise.core._jit import jit
 from poise.core.arrays import Integers, Numbers, number
 from poise.core.errors import unknown_name
+from poise.core.passes import Frequencies, parts
 from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
 from poise.data.binned import as_counts
@@ -72,13 +73,13 @@ def avalanches(activity: Counts | ArrayLike, threshold: float | str | None = Non
     ([5, 1], [2, 1])
     """
     series = as_counts(activity)
-    counts, level = series.activity, chosen_threshold(series, threshold)
-    above = counts > level
-    room = np.count_nonzero(above[:-1] > above[1:]) + 1
-    size = np.empty(room, np.result_type(counts, level))
+    counts, level = series.values, chosen_threshold(series, threshold)
+    overlapping = (counts[part.start : part.stop + 1] > level for part in parts(counts.size))
+    room = 1 + sum(np.count_nonzero(above[:-1] > above[1:]) for above in overlapping)
+    size = np.empty(room, np.result_type(counts, level, np.int64))
     duration, start = np.empty((2, room), np.int64)
-    _list_runs(np.ascontiguousarray(counts), size.dtype.type(level), size, duration, start)
-    ended = slice(int(above[0]), -1)
+    _list_runs(counts, size.dtype.type(level), size, duration, start)
+    ended = slice(int(counts[0] > level), -1)
     size, duration, start = size[ended], duration[ended], start[ended]
     if (cuts := series.offsets[1:]).size:
         whole = cuts.searchsorted(start) == cuts.searchsorted(start + duration, "right")
@@ -91,7 +92,9 @@ def _level(counts: Numbers, rule: str) -> float:
     rounded = round if counts.dtype.kind == "i" else float
     if rule == "zero":
         return 0
-    return rounded(float(counts.mean() / 2 if rule == "half-mean" else np.median(counts)))
+    return rounded(
+        float(counts.mean() / 2 if rule == "half-mean" else Frequencies(counts).median())
+    )
 
 
 def _suits(counts: Numbers, rule: str) -> bool:
@@ -103,7 +106,7 @@ def _suits(counts: Numbers, rule: str) -> bool:
 
 
 def suitable_rules(counts: Counts) -> list[str]:
-    return [rule for rule in THRESHOLD_RULES if _suits(counts.activity, rule)]
+    return [rule for rule in THRESHOLD_RULES if _suits(counts.values, rule)]
 
 
 def default_threshold(activity: Counts | ArrayLike) -> float:
@@ -112,7 +115,7 @@ def default_threshold(activity: Counts | ArrayLike) -> float:
     Half the mean is the choice of Del Papa, Priesemann and Triesch (2017) for networks that
     never fall silent. For counts, thresholds are rounded.
     """
-    counts = as_counts(activity).activity
+    counts = as_counts(activity).values
     return _level(counts, next(rule for rule in THRESHOLD_RULES if _suits(counts, rule)))
 
 
@@ -133,4 +136,4 @@ def chosen_threshold(counts: Counts, threshold: float | str | None) -> float:
     if threshold is None:
         return default_threshold(counts)
     level = checked_threshold(threshold)
-    return _level(counts.activity, level) if isinstance(level, str) else level
+    return _level(counts.values, level) if isinstance(level, str) else level

@@ -59,7 +59,7 @@ def _at_one_width(counts: Counts, event: float) -> Bimodality:
     greatest, trough = ratios.max(axis=1), 1 + int(ratios[0].argmax())
     low, high = np.quantile(greatest, [0.025, 0.975])
     interval = float(min(low, greatest[0])), float(max(high, greatest[0]))
-    share = float(size[octave > trough].sum() * event / counts.activity.sum())
+    share = float(size[octave > trough].sum() * event / counts.values.sum())
     return Bimodality(float(greatest[0]), interval, counts.spacing, 2**trough, share, by_octave)
 
 

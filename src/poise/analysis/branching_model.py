@@ -14,6 +14,7 @@ from poise.analysis.checks import (
 from poise.analysis.evidence import Evidence
 from poise.analysis.offspring import Propagation
 from poise.core.arrays import Range
+from poise.core.passes import Centred
 
 MOST_GENERATIONS = 1.3
 """Steps in a bin. A clock's ticks may not divide the step."""
@@ -110,13 +111,13 @@ def could_be_subsampled(evidence: Evidence) -> bool:
 
     For Poisson offspring, Fano factor · (1 − r_1 m) = 1 whatever share of the units is seen.
     """
-    propagation, ratio, counts = evidence.propagation, evidence.multistep, evidence.counts.activity
+    propagation, ratio, counts = evidence.propagation, evidence.multistep, evidence.counts.values
     if not (propagation and ratio.m and ratio.amplitude) or counts.dtype.kind != "i":
         return False
     # Unseen units lower the one-step estimate, so it is a lower bound.
     if propagation.m > 1 - _BLEMISH_TOLERANCE:
         return False
-    innovation = counts.var() / counts.mean() * (1 - ratio.amplitude * ratio.m**2)
+    innovation = Centred(counts).variance() / counts.mean() * (1 - ratio.amplitude * ratio.m**2)
     if propagation.lowest > _NEAR_SILENCE:
         return within(innovation, _ROUGHLY_POISSON)
     return within(innovation, _COUNTED) and (

@@ -38,15 +38,15 @@ class Bursts:
 def _candidates(counts: Counts, event: float, level: float) -> list[Bursts]:
     """One for each least size that leaves most of the variance in bursts that stand apart."""
     # A silent bin around each segment keeps the episodes that its edges cut.
-    padded = np.insert(counts.activity, [*counts.offsets, counts.activity.size], 0)
+    padded = np.insert(counts.values, [*counts.offsets, counts.values.size], 0)
     episodes, found = avalanches(padded, level), []
     size, least = episodes.size / event, max(_LEAST_SIZE, _TROUGH * level / event)
-    squares = np.append(0, np.cumsum((padded - counts.activity.mean()) ** 2))
+    squares = np.append(0, np.cumsum((padded - counts.values.mean()) ** 2))
     variance = (squares[episodes.start + episodes.duration] - squares[episodes.start]) / squares[-1]
     activity = (episodes.size + level * episodes.duration) / padded.sum()
     while variance[is_burst := size >= least].sum() >= _LEAST_SHARE_OF_VARIANCE:
         share, durations = float(activity[is_burst].sum()), episodes.duration[is_burst]
-        time = durations.sum() / counts.activity.size
+        time = durations.sum() / counts.values.size
         if time < _MOST_TIME and share * (1 - time) >= _LEAST_CONTRAST * (1 - share) * time:
             rivals = np.count_nonzero(~is_burst & (size >= least / _TROUGH))
             usual = float(np.median(durations)) * counts.spacing
@@ -71,6 +71,6 @@ def network_bursts(counts: Counts) -> Bursts | None:
     event, merged, found = counts.least_event, counts, []
     for factor in (each for each in _MERGED_BINS if each <= counts.lengths.max()):
         merged = merged.counts(factor * counts.spacing)
-        for level in {0, _above_background(merged.activity / event)}:
-            found += _candidates(merged, event, level * event) if merged.activity.any() else []
+        for level in {0, _above_background(merged.values / event)}:
+            found += _candidates(merged, event, level * event) if merged.values.any() else []
     return max(found, key=lambda each: each.apartness, default=None)

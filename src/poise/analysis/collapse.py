@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
-from poise.analysis.avalanche import avalanches
-from poise.core.arrays import Floats, Integers, Range, bounds, positive
+from poise.analysis.avalanche import Avalanches, avalanches
+from poise.core._jit import kernel
+from poise.core.arrays import Floats, Integers, Numbers, Range, bounds, positive
 from poise.core.errors import InputError
 from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
@@ -58,9 +59,25 @@ def shape_collapse(
     duration_range: Range | None = None,
 ) -> ShapeCollapse:
     """Collapse the mean shapes of all durations from 4 steps that occur 20 times or more."""
-    counts, found = as_counts(activity).activity, avalanches(activity, threshold)
+    counts = as_counts(activity)
+    return collapse_of(counts, avalanches(counts, threshold), duration_range)
+
+
+@kernel
+def _add_shapes(
+    counts: Numbers, start: Integers, duration: Integers, first: Integers, sums: Floats
+) -> None:
+    """The sums for a duration begin at its `first`, which is −1 for one that is not wanted."""
+    for index in range(start.size):
+        place = first[duration[index]]
+        for step in range(duration[index] * (place >= 0)):
+            sums[place + step] += counts[start[index] + step]
+
+
+def collapse_of(counts: Counts, found: Avalanches, duration_range: Range | None) -> ShapeCollapse:
     low, high = (0, np.inf) if duration_range is None else bounds("duration_range", duration_range)
-    common = np.flatnonzero(np.bincount(found.duration) >= _LEAST_PER_SHAPE)
+    members = np.bincount(found.duration)
+    common = np.flatnonzero(members >= _LEAST_PER_SHAPE)
     durations = common[(common >= max(low, _SHORTEST_SHAPE)) & (common <= high)]
     if durations.size < 3:
         raise InputError(
@@ -70,9 +87,12 @@ def shape_collapse(
     edge = 0.5 / durations[0]  # no shape is extrapolated
     time = np.linspace(edge, 1 - edge, 50)
     shapes = np.empty((durations.size, time.size))
+    first, sums = np.full(members.size, -1), np.zeros(durations.sum())
+    first[durations] = durations.cumsum() - durations
+    _add_shapes(counts.values, found.start, found.duration, first, sums)
     for shape, duration in zip(shapes, durations, strict=True):
         steps = np.arange(duration)
-        mean = counts[found.start[found.duration == duration, None] + steps].mean(0)
+        mean = sums[first[duration] + steps] / members[duration]
         shape[:] = np.interp(time, (steps + 0.5) / duration, mean - found.threshold)
     # On a log scale the spread is least at the mean slope of height against duration.
     log_duration = np.log(durations)

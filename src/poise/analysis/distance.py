@@ -11,6 +11,7 @@ from poise.analysis.steps import USUAL_STEP, nearest_bin
 from poise.core.arrays import Floats, Range
 from poise.core.errors import InputError
 from poise.core.parameters import whole_number
+from poise.core.passes import repeated
 from poise.core.showing import Tabled
 from poise.data import Counts, Data, Signal
 from poise.data.binned import Binned
@@ -38,21 +39,19 @@ def _mean_products(series: Counts | Signal, order: int) -> Floats:
         raise InputError("The activity never changes, so it has no d2.")
     centred -= centred.mean(axis=1, keepdims=True)
     centred /= centred.std(axis=1, keepdims=True)
-    size, means = centred.shape[1], []
-    block = _bootstrap.block_of(size)
-    ahead = np.repeat(series.offsets + series.lengths, series.lengths) - np.arange(size)
-    for lag in range(order + 1):
-        inside = ahead > lag
-        products = np.einsum("ct,ct->t", centred, np.roll(centred, -lag, axis=1)) * inside
-        sums, pairs = (
-            _bootstrap.resampled(np.bincount(block, each, _bootstrap.BLOCKS))
-            for each in (products, inside)
-        )
-        if pairs[0] < _LEAST_BINS_PER_LAG * order:
-            raise InputError(
-                f"d2 of order {order} takes {_LEAST_BINS_PER_LAG * order} bins or more."
-            )
-        means.append(sums / pairs)
+    size, edges = centred.shape[1], np.append(series.offsets, centred.shape[1])
+    by_block = np.zeros((_bootstrap.BLOCKS, 2, order + 1))
+    for block, own in zip(by_block, _bootstrap.stretches(size), strict=False):
+        ahead = repeated(edges[1:], edges, own) - np.arange(own.start, own.stop)
+        for lag in range(order + 1):
+            later = centred[:, own.start + lag : own.stop + lag]
+            inside = ahead[: later.shape[1]] > lag
+            products = np.einsum("ct,ct->t", centred[:, own][:, : inside.size], later)
+            block[:, lag] = products @ inside, np.count_nonzero(inside)
+    sums, pairs = _bootstrap.resampled(by_block).transpose(1, 2, 0)
+    if pairs[-1, 0] < _LEAST_BINS_PER_LAG * order:
+        raise InputError(f"d2 of order {order} takes {_LEAST_BINS_PER_LAG * order} bins or more.")
+    means = sums / pairs
     r = np.transpose(means / means[0]) * (1 - 1 / size)  # by the sample's own SD
     r[:, 0] = 1
     return np.asarray(r)

@@ -8,12 +8,12 @@ import numpy as np
 from poise.analysis.avalanche import Avalanches, avalanches
 from poise.analysis.collective import Collective
 from poise.analysis.collective.correlation import SLOW
-from poise.analysis.collective.windows import local_means
 from poise.analysis.lattice import lattice_of
 from poise.analysis.multistep import BranchingRatio, branching_ratio
 from poise.analysis.offspring import Propagation, propagation
 from poise.analysis.scaling import Scaling, avalanche_scaling
 from poise.core.errors import if_possible
+from poise.core.passes import Frequencies, parts
 from poise.data import Counts
 
 _ARTEFACT_DEVIATIONS, _LEAST_ARTEFACT = 6, 4
@@ -39,19 +39,20 @@ class Evidence:
 
 def in_events(counts: Counts) -> Counts:
     """The same object, unless the counts are multiples of another number than 1."""
-    values = counts.activity
+    values = counts.values
     if not values.any() or (values.dtype.kind == "i" and counts.least_event == 1):
         return counts
-    spacing = lattice_of(np.unique(values[values > 0]))
+    spacing = lattice_of(np.trim_zeros(Frequencies(values).values))
     return counts if spacing in (None, 1) else Counts.on_clock_of(counts, np.rint(values / spacing))
 
 
 def _without_artefacts(counts: Counts) -> tuple[Counts, int]:
-    values = counts.activity
+    values = counts.values
     if values.dtype.kind != "i" or values.size < 3:
         return counts, 0
-    suspects = 1 + np.flatnonzero(
-        values[1:-1] - values[2:] > _ARTEFACT_DEVIATIONS + _LEAST_ARTEFACT
+    now, following, least = values[1:-1], values[2:], _ARTEFACT_DEVIATIONS + _LEAST_ARTEFACT
+    suspects = 1 + np.concatenate(
+        [at.start + np.flatnonzero(now[at] - following[at] > least) for at in parts(now.size)]
     )
     around = np.maximum(values[suspects - 1], values[suspects + 1])
     limit = around + _ARTEFACT_DEVIATIONS * np.sqrt(around + 1) + _LEAST_ARTEFACT
@@ -91,12 +92,12 @@ def gather(
     else:
         found = avalanches(series)
         scaling = avalanche_scaling(found.size, found.duration)
-    level = None
+    windows = None
     if collective and collective.drifts and collective.bin_width == series.spacing:
-        level = local_means(series.activity, collective.windows)
+        windows = collective.windows
     multistep = BranchingRatio(reason="a signal's events are not the offspring of each other")
     if countable:
-        multistep = branching_ratio(series, max_lag=max_lag, level=level)
+        multistep = branching_ratio(series, max_lag=max_lag, windows=windows)
     if collective and (collective.may_be_drift or collective.drifts):
         multistep = _unless_drift(multistep, collective)
     return Evidence(

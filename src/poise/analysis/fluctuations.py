@@ -1,23 +1,29 @@
 """Long-range correlation in time: detrended fluctuation analysis and the power spectrum."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from poise.analysis.pieces import usual_length
 from poise.analysis.smoothing import smoothing_of
-from poise.core.arrays import Floats, Integers, Range, bounds, finite, number
+from poise.core._jit import jit
+from poise.core.arrays import Floats, Integers, Numbers, Range, bounds, finite, number
 from poise.core.errors import InputError
 from poise.core.showing import Plottable, Tabled
 from poise.data import Counts, Signal
+from poise.data.observed import spans
 
 _LEAST_STEPS = 512
 _SHORTEST_WINDOW = 16
 _POINTS_PER_DECADE = 6
 _SMOOTHINGS_IN_A_WINDOW = 40
 """In shorter windows, smoothed white noise has a slope above 0.55."""
-_CACHED_STEPS = 1 << 16
-_WIDEST_NARROW_SPAN = 1 << 14
+_SUMMED_AT_ONCE = 128
+"""Running sums start afresh after so many steps, before their differences lose digits."""
+_TRANSFORMED_AT_ONCE = 1 << 17
+_NARROW_BELOW = 1 << 14
 """Below it, float32 rounds a thousand times less than whole numbers do."""
 
 
@@ -58,22 +64,22 @@ def dfa(signal: Counts | ArrayLike, window_range: Range | None = None) -> Fluctu
     steps. Unless a range is given, windows run to a tenth of the signal, from 16 steps or from
     beyond the reach of any smoothing.
     """
-    profiles = [np.cumsum(segment, out=segment) for segment in _centred(signal)]
-    sizes = [profile.size for profile in profiles]
+    segments, mean = _segments(signal)
+    sizes = np.array([segment.size for segment in segments])
     if window_range is None:
-        window_range = _usual_windows(signal, min(sum(sizes) // 10, usual_length(sizes)))
+        window_range = _usual_windows(signal, min(sizes.sum() // 10, usual_length(sizes)))
     low, high = bounds("window_range", window_range)
     if low < 4 or high > max(sizes) or high < low + 1:
         raise InputError(f"window_range must span whole steps from 4 to at most {max(sizes):,}.")
     points = 2 + int(_POINTS_PER_DECADE * np.log10(high / low))
     windows = np.unique(np.rint(np.geomspace(low, high, points)).astype(np.int64))
-    fluctuation = np.array([mean_squares(profiles, n, n).mean() ** 0.5 for n in windows])
+    fluctuation = residuals(segments, mean, windows)[1] ** 0.5
     return Fluctuations(*_straight_line(windows, fluctuation), windows, fluctuation)
 
 
 def _usual_windows(signal: Counts | ArrayLike, longest: int) -> Range:
     smoothing = smoothing_of(
-        signal.activity if isinstance(signal, Counts) else finite("signal", signal)
+        signal.values if isinstance(signal, Counts) else finite("signal", signal)
     )
     shortest = _SMOOTHINGS_IN_A_WINDOW * smoothing.width if smoothing else _SHORTEST_WINDOW
     if longest < (2 if smoothing else 1) * shortest + 1:
@@ -83,43 +89,87 @@ def _usual_windows(signal: Counts | ArrayLike, longest: int) -> Range:
     return shortest, longest
 
 
-def mean_squares(profiles: list[Floats], window: int, stride: int) -> Floats:
-    """About a straight line, in each window of some summed signals."""
-    time = np.arange(window) - (window - 1) / 2
-    line = np.array([np.full(window, window**-0.5), time / np.linalg.norm(time)])
-    residuals, rows = [], max(_CACHED_STEPS // window, 1)
-    for profile in (each for each in profiles if each.size >= window):
-        pieces = np.lib.stride_tricks.sliding_window_view(profile, window)[::stride]
-        for first in range(0, len(pieces), rows):
-            # Starting each piece at 0 keeps the subtraction from losing digits.
-            part = pieces[first : first + rows] - pieces[first : first + rows, :1]
-            along = part @ line.T
-            residuals.append(np.vecdot(part, part) - np.vecdot(along, along))
-    return np.asarray(np.maximum(np.concatenate(residuals), 0) / window)
+@jit
+def _add_residuals(
+    values: Numbers, mean: float, window: Integers, begin: Integers, period: Integers, sums: Floats
+) -> None:
+    """For each train of windows: how many fit, and their summed RMS and mean squares.
+
+    With y the summed signal from a window's start, and t the time from its middle, the squares
+    about a line are Σy² − (Σy)² / n − (Σty)² / Σt². One pass serves the windows of all lengths.
+    """
+    of_y, of_ty, of_yy = np.zeros((3, _SUMMED_AT_ONCE + 1))
+    moments, levels = np.zeros((window.size, 3)), np.zeros(window.size)
+    for start in range(0, values.size, _SUMMED_AT_ONCE):
+        stop, y = min(start + _SUMMED_AT_ONCE, values.size), 0.0
+        sum_y = sum_ty = sum_yy = 0.0
+        for t, value in enumerate(values[start:stop]):
+            y += value - mean
+            sum_y, sum_ty, sum_yy = sum_y + y, sum_ty + t * y, sum_yy + y * y
+            of_y[t + 1], of_ty[t + 1], of_yy[t + 1] = sum_y, sum_ty, sum_yy
+        for train in range(window.size):
+            n, level, (ys, tys, yys) = window[train], levels[train], moments[train]
+            while begin[train] < stop:
+                first, last = max(begin[train] - start, 0), min(begin[train] + n, stop) - start
+                if begin[train] >= start:
+                    ys, tys, yys, level = 0.0, 0.0, 0.0, of_y[first] - of_y[first + 1]
+                own, lifted = of_y[last] - of_y[first], (last - first) * level
+                shift = start - begin[train] - (n - 1) / 2
+                ys += own + lifted
+                tys += of_ty[last] - of_ty[first] + shift * own
+                tys += lifted * ((first + last - 1) / 2 + shift)
+                yys += of_yy[last] - of_yy[first] + level * (2 * own + lifted)
+                if begin[train] + n > stop:
+                    break
+                square = max(yys - ys**2 / n - 12 * tys**2 / (n * (n**2.0 - 1)), 0) / n
+                sums[train, 0] += 1
+                sums[train, 1] += np.sqrt(square)
+                sums[train, 2] += square
+                begin[train] += period[train]
+            moments[train, 0], moments[train, 1], moments[train, 2] = ys, tys, yys
+            levels[train] = level + y
 
 
-def usual_length(sizes: list[int]) -> int:
-    """Half of the steps lie in segments of this length or more."""
-    ordered = np.sort(sizes)
-    return int(ordered[np.searchsorted(ordered.cumsum(), ordered.sum() / 2)])
+def residuals(
+    segments: list[Numbers], mean: float, windows: Integers, *, overlap: bool = False
+) -> tuple[Floats, Floats]:
+    """The mean RMS and the mean square of the summed signal about a line, by window length.
+
+    With `overlap`, a window begins every half window.
+    """
+    stride = windows // 2 if overlap else windows
+    trains = -(-windows // stride)
+    owner = np.repeat(np.arange(windows.size), trains)
+    begin = spans(0 * trains, trains) * stride[owner]
+    sums = np.zeros((owner.size, 3))
+    for segment in segments:
+        _add_residuals(segment, mean, windows[owner], begin.copy(), (trains * stride)[owner], sums)
+    count, roots, squares = np.add.reduceat(sums, trains.cumsum() - trains).T
+    return roots / count, squares / count
 
 
-def _density(segments: list[Floats], width: float) -> tuple[Floats, Floats]:
-    from scipy.signal import spectrogram
+def _density(
+    segments: list[Numbers], width: float, mean: float, dtype: Any
+) -> tuple[Floats, Floats]:
+    """As `scipy.signal.welch` gives it, without holding every periodogram at once."""
+    from scipy import fft
 
-    sizes = [segment.size for segment in segments]
-    length = 1 << (max(min(sum(sizes) // 8, usual_length(sizes)), 1).bit_length() - 1)
+    sizes = np.array([segment.size for segment in segments])
+    length = 1 << (max(min(int(sizes.sum()) // 8, usual_length(sizes)), 1).bit_length() - 1)
     if length < _SHORTEST_WINDOW:
         raise InputError(f"The segments are too short: it takes {_SHORTEST_WINDOW} steps.")
-    usable = [segment for segment in segments if segment.size >= length]
-    # The mean of these periodograms is what `scipy.signal.welch` gives, in half of its time.
-    powers = [
-        spectrogram(segment, 1 / width, "hann", length, length // 2, detrend=False)[2].mean(axis=1)
-        for segment in usable
-    ]
+    hann, power = np.hanning(length + 1)[:-1].astype(dtype), np.zeros(length // 2 + 1)
+    rows = max(_TRANSFORMED_AT_ONCE // length, 1)
+    for segment in (each for each in segments if each.size >= length):
+        pieces = np.lib.stride_tricks.sliding_window_view(segment, length)[:: length // 2]
+        for first in range(0, len(pieces), rows):
+            spectra = fft.rfft(
+                (pieces[first : first + rows] - mean).astype(dtype, copy=False) * hann
+            )
+            power += (spectra.real**2 + spectra.imag**2).sum(axis=0) * (segment.size / len(pieces))
+    power *= 2 * width / (3 / 8 * length * sizes[sizes >= length].sum())  # ⟨hann²⟩ = 3/8
     # Each piece's mean leaks into the first frequency, and the last has no mirror image.
-    density = np.average(powers, axis=0, weights=[segment.size for segment in usable])[2:-1]
-    return np.fft.rfftfreq(length, width)[2:-1].astype(np.float64), density
+    return np.fft.rfftfreq(length, width)[2:-1].astype(np.float64), power[2:-1]
 
 
 def _mean_density(signal: Signal) -> tuple[Floats, Floats]:
@@ -127,7 +177,8 @@ def _mean_density(signal: Signal) -> tuple[Floats, Floats]:
 
     def of(channel: Signal) -> tuple[Floats, Floats]:
         scale = channel.values.std() or 1
-        return _density([each[0] / scale for each in channel.segments], signal.spacing)
+        segments = [each[0] / scale for each in channel.segments]
+        return _density(segments, signal.spacing, 0.0, segments[0].dtype)
 
     found = signal.each_channel(of)
     frequency, first = next(found)
@@ -149,7 +200,11 @@ def power_spectrum(
         width, (frequency, density) = signal.spacing, _mean_density(signal)
     else:
         width = number("bin_width", bin_width)
-        frequency, density = _density(_centred(signal, narrow=True), width)
+        segments, mean = _segments(signal)
+        is_narrow = segments[0].dtype.kind == "i" and all(
+            max(each.max() - mean, mean - each.min()) < _NARROW_BELOW for each in segments
+        )
+        frequency, density = _density(segments, width, mean, "f4" if is_narrow else "f8")
     band = (4 * _POINTS_PER_DECADE * np.log10(frequency / frequency[0])).astype(np.intp)
     firsts = np.unique(band.searchsorted(np.arange(band[-1] + 1)))
     members = np.diff(firsts, append=band.size)
@@ -161,17 +216,15 @@ def power_spectrum(
     return Spectrum(-slope, prefactor, misfit, (low, high), frequency, density)
 
 
-def _centred(signal: Counts | ArrayLike, *, narrow: bool = False) -> list[Floats]:
-    """Each segment, less the mean of all. With `narrow`, small whole numbers become float32."""
-    values = signal.activity if isinstance(signal, Counts) else finite("signal", signal)
+def _segments(signal: Counts | ArrayLike) -> tuple[list[Numbers], float]:
+    """And the mean of all."""
+    values = signal.values if isinstance(signal, Counts) else finite("signal", signal)
     if values.size < _LEAST_STEPS:
         raise InputError(f"The signal has {values.size} steps; it takes {_LEAST_STEPS}.")
-    if not (span := values.max() - values.min()):
+    if values.max() == values.min():
         raise InputError(f"The signal is {values[0]:g} throughout, so it has no fluctuations.")
-    centred = values - values.mean()
-    if narrow and values.dtype.kind == "i" and span < _WIDEST_NARROW_SPAN:
-        centred = centred.astype(np.float32)
-    return np.split(centred, signal.offsets[1:] if isinstance(signal, Counts) else [])
+    cuts = signal.offsets[1:] if isinstance(signal, Counts) else np.empty(0, int)
+    return np.split(np.ascontiguousarray(values), cuts), float(values.mean())
 
 
 def _straight_line(x: Floats | Integers, y: Floats) -> tuple[float, float, float]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from poise.analysis.steps import USUAL_STEP
 from poise.core.arrays import Floats, Integers
+from poise.core.passes import parts
 from poise.data import Activity, Spikes
 from poise.data.observed import outside
 
@@ -45,8 +46,11 @@ def _are_trials(kept: Floats, events: Floats, gaps: Floats, second: float) -> bo
 
 def _may_be_silent_for(data: Activity, length: float) -> bool:
     if isinstance(data, Spikes):
-        return bool(np.diff(data.times, prepend=data.start, append=data.stop).max() >= length)
-    half, active = max(int(length / data.spacing / 2), 1), data.activity != 0
+        times = data.times
+        waits = (np.diff(times[part.start : part.stop + 1]) for part in parts(times.size))
+        at_ends = max(times[0] - data.start, data.stop - times[-1]) if times.size else math.inf
+        return bool(at_ends >= length or any((each >= length).any() for each in waits))
+    half, active = max(int(length / data.spacing / 2), 1), data.counts().values != 0
     return not active[: active.size // half * half].reshape(-1, half).any(axis=1).all()
 
 
@@ -54,7 +58,7 @@ def _events(data: Activity) -> tuple[Floats, float]:
     """The times of activity, and how long each lasts."""
     if isinstance(data, Spikes):
         return data.times, 1e-9
-    return data.time_of(np.flatnonzero(data.activity)), data.spacing
+    return data.time_of(np.flatnonzero(data.counts().values)), data.spacing
 
 
 def _last_gaps(

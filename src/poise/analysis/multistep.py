@@ -16,6 +16,7 @@ from poise.analysis.pieces import SHORTEST_PIECE, Pieces
 from poise.analysis.smoothing import smoothing_of
 from poise.core.arrays import Floats, Integers, Range, non_negative, number
 from poise.core.parameters import whole_number
+from poise.core.passes import Centred
 from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
 
@@ -60,16 +61,16 @@ def branching_ratio(
     *,
     bin_width: float | None = None,
     max_lag: int | None = None,
-    level: Floats | None = None,
+    windows: Integers | None = None,
 ) -> BranchingRatio:
     """Estimate m from `Counts`, from one long series, or from trials of equal length, one a row.
 
     Segments and trials share one mean: a mean for each would absorb the slow fluctuations and lower
-    m. `level` is a drifting mean to take off in its place. Lags run to `max_lag`, by default three
-    timescales. `bin_width` gives the timescale of an array its unit.
+    m. Against drift, `windows` lists the steps, from 0, at which a new mean begins. Lags run to
+    `max_lag`, by default three timescales. `bin_width` gives the timescale of an array its unit.
     """
     if isinstance(activity, Counts):
-        values, lengths, width = activity.activity, activity.lengths, activity.spacing
+        values, lengths, width = activity.values, activity.lengths, activity.spacing
     else:
         trials = np.atleast_2d(non_negative("activity", activity, dimensions=2))
         values, lengths, width = trials.ravel(), np.full(len(trials), trials.shape[1]), 1.0
@@ -84,7 +85,8 @@ def branching_ratio(
         return replace(
             blank, correlated=True, reason="the correlation is that of a smoothing filter"
         )
-    centred = values - (values.mean() if level is None else level)
+    centred = Centred(values, [0] if windows is None else windows)
+    variance = centred.variance()
     if max_lag is not None:
         longest = Pieces(centred, lengths, _FEWEST_BLOCKS).usual_length - 2
         max_lag = whole_number("max_lag", max_lag, 3, max(longest, 3))
@@ -92,7 +94,8 @@ def branching_ratio(
         pieces = Pieces(centred, lengths, wanted)
         length = pieces.usual_length
         products = pieces.lagged_products(min(max(length // 2, max_lag or 0), length - 2))
-        correlations = products * len(products) / pieces.pairs(products.shape[1]) / pieces.variance
+        weights = len(products) / pieces.pairs(products.shape[1]) / variance
+        correlations = np.multiply(products, weights, out=products, casting="same_kind")
         timescale, correlated = _best_timescale(correlations, pieces.size)
         independent = not pieces.were_cut or length >= _TIMESCALES_PER_BLOCK * timescale
         if independent and length >= (max_lag or 0) + 2:
@@ -105,7 +108,8 @@ def branching_ratio(
     last = min(last, products.shape[1])
     # Where the decay is slow, neighbouring lags are pooled: nothing is lost, and the fit is quick.
     pooled = 2 * int(min(timescale, last) / 200) + 1
-    slopes = pieces.regression_slopes(products[:, : last // pooled * pooled], pooled)
+    fitted = slice(last // pooled * pooled)
+    slopes = pieces.regression_slopes(correlations[:, fitted] / weights[fitted], pooled)
     lags = np.arange(slopes.shape[1]) * pooled + pooled // 2 + 1
     found = replace(blank, lags=lags, slopes=slopes[0])
     if period:
@@ -155,7 +159,10 @@ def _best_timescale(correlations: Floats, steps: int) -> tuple[float, bool]:
     matches = []
     for timescale in timescales:
         shape = np.exp(-np.arange(min(math.ceil(6 * timescale), last)) / timescale)
-        matches.append(correlations[:, : shape.size] @ shape / np.linalg.norm(shape))
+        matches.append(
+            correlations[:, : shape.size]
+            @ (shape / np.linalg.norm(shape)).astype(correlations.dtype)
+        )
     match = np.mean(matches, axis=1)
     scatter = np.std(matches, axis=1, ddof=1) / math.sqrt(len(correlations))
     # One huge avalanche can dominate the scatter, so agreement in sign counts as well.

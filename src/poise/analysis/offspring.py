@@ -5,17 +5,18 @@ present count a > 0, the next count has a mean of h + m a − c a² (input, offs
 has a variance in proportion to that mean, and does not depend on earlier counts.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from poise.analysis import _bootstrap
-from poise.analysis.fitting.tally import runs
 from poise.core._jit import jit
 from poise.core.arrays import Floats, Integers, Numbers, Range
 from poise.core.errors import InputError
+from poise.core.passes import Frequencies, parts
 from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
 from poise.data.binned import as_counts
@@ -72,10 +73,10 @@ class Propagation(Tabled, Plottable):
 class _Regressed(NamedTuple):
     """The steps to regress on."""
 
-    steps: Integers
-    counts: Floats
+    is_chosen: NDArray[np.bool_]
+    counts: Numbers
     """Their distinct counts, in order, each `seen` so often."""
-    seen: Floats
+    seen: Integers
     lowest: float
     """The lowest count outside any transient."""
     low: float
@@ -103,7 +104,7 @@ def propagation(activity: Counts | ArrayLike) -> Propagation:
     tenth where counts range widely, since saturation there is no longer a small correction.
     """
     series = as_counts(activity)
-    counts, regressed = series.activity, _regressed_steps(series)
+    counts, regressed = series.values, _regressed_steps(series)
     event = 1 if counts.dtype.kind == "i" else counts[counts > 0].min()
     sums = _gather(counts, regressed, event)
     m, drive = _offspring_and_drive(sums)
@@ -158,11 +159,11 @@ def _dispersion(members: Floats, mean: Floats, variance: Floats) -> float:
 
 def _drive_in_silence(series: Counts, event: float) -> float | None:
     """E[next | a = 0]"""
-    silent = series.activity == 0
+    silent = series.values == 0
     silent[series.offsets - 1] = False  # each segment's last step
     if (count := np.count_nonzero(silent)) < _LEAST_STEPS:
         return None
-    return float(np.einsum("i,i", series.activity[1:], silent[:-1]) / (count * event))
+    return float(np.einsum("i,i", series.values[1:], silent[:-1], dtype=float) / (count * event))
 
 
 @jit
@@ -204,8 +205,20 @@ def _add_products(
             by_class[label, place] += term
 
 
+def _in_blocks(is_chosen: NDArray[np.bool_]) -> Iterator[Integers]:
+    """The chosen steps, in blocks of equal size; one block at a time, to save memory."""
+    size, longer = divmod(np.count_nonzero(is_chosen), _bootstrap.BLOCKS)
+    pieces = (part.start + np.flatnonzero(is_chosen[part]) for part in parts(is_chosen.size))
+    held = [np.empty(0, np.int64)]
+    for block in range(_bootstrap.BLOCKS):
+        while sum(map(len, held)) < (wanted := size + (block < longer)):
+            held.append(next(pieces))
+        steps, *held = np.split(np.concatenate(held), [wanted])
+        yield steps
+
+
 def _gather(counts: Numbers, regressed: _Regressed, event: float) -> _Sums:
-    steps, present, seen, lowest, low = regressed
+    is_chosen, present, seen, lowest, low = regressed
     centre = np.average(present, weights=seen)
     spread = np.sqrt(np.average((present - centre) ** 2, weights=seen))
     if present.size == 1:
@@ -213,7 +226,7 @@ def _gather(counts: Numbers, regressed: _Regressed, event: float) -> _Sums:
     edges = np.geomspace(max(lowest, low / 2), present.max(), _CLASSES)
     moments = np.zeros((_bootstrap.BLOCKS, _TERMS, _TERMS))
     by_class = np.zeros((_CLASSES + 1, 6))
-    for block, own in zip(np.array_split(steps, _bootstrap.BLOCKS), moments, strict=True):
+    for block, own in zip(_in_blocks(is_chosen), moments, strict=True):
         first = block[0] - _PAST_WINDOWS[-1]
         part = counts[first : block[-1] + 2].astype(np.float64)
         _add_products(part, block - first, centre, spread, low, edges, own, by_class)
@@ -232,20 +245,19 @@ def _coefficients(moments: Floats, terms: list[int]) -> Floats:
 
 
 def _regressed_steps(series: Counts) -> _Regressed:
-    counts = series.activity
+    counts = series.values
     active = counts > 0
     for first in series.offsets:  # each step needs its past and its next in the same segment
         active[first : first + _PAST_WINDOWS[-1]] = active[first - 1] = False
     if (count := np.count_nonzero(active)) < _LEAST_STEPS:
         raise InputError(f"{count} steps are active; it takes {_LEAST_STEPS}.")
-    ordered = counts[active]
-    ordered.sort()  # in place: a long recording leaves little room for copies
+    seen = Frequencies(counts, active)
     shares = _TRANSIENT_SHARE, _LOW_SHARE, 1 - _BUSY_SHARE
-    lowest, low, high = (ordered[int(share * (count - 1))] for share in shares)
+    lowest, low, high = (seen.ranked(int(share * (count - 1))) for share in shares)
     most = max(high, _NARROW_RANGE * low)
-    present, seen = runs(ordered[: ordered.searchsorted(most, "right")])
-    steps = np.flatnonzero(active & (counts <= most))
-    return _Regressed(steps, present, seen, float(lowest), float(low))
+    active &= counts <= most
+    kept = seen.values <= most
+    return _Regressed(active, seen.values[kept], seen.counts[kept], float(lowest), float(low))
 
 
 def _classes(gathered: _Sums, slope: float) -> tuple[Floats, Floats, Floats, Floats]:

@@ -6,14 +6,23 @@ import numpy as np
 
 from poise.analysis import _bootstrap
 from poise.core.arrays import Floats, Integers
+from poise.core.passes import Centred
 
 SHORTEST_PIECE = 8
+_SINGLE_PRECISION_FROM = 2**22
+"""From so many steps on it is worth its rounding, which is a thousandth of their sampling error."""
+
+
+def usual_length(lengths: Integers) -> int:
+    """Half of the steps lie in stretches of this length or more."""
+    ordered = np.sort(lengths)
+    return int(ordered[np.searchsorted(ordered.cumsum(), ordered.sum() / 2)])
 
 
 class Pieces:
     """Each segment is cut into equal pieces, so that there are `wanted` in all, or more."""
 
-    def __init__(self, centred: Floats, segments: Integers, wanted: int) -> None:
+    def __init__(self, centred: Centred, segments: Integers, wanted: int) -> None:
         cuts = np.minimum(-(-segments * wanted // segments.sum()), segments // SHORTEST_PIECE)
         self._values, self.were_cut = centred, bool(cuts.max() > 1)
         self._lengths = np.repeat(segments // np.maximum(cuts, 1), cuts)
@@ -27,24 +36,19 @@ class Pieces:
 
     @property
     def usual_length(self) -> int:
-        """Half of the steps lie in pieces of this length or more."""
-        ordered = np.sort(self._lengths)
-        return int(ordered[np.searchsorted(ordered.cumsum(), self.size / 2)])
+        return usual_length(self._lengths)
 
     def _alike(self) -> Iterator[tuple[int, Floats]]:
         """A block's number, and those of its pieces that have one length, as rows."""
         for block in range(self._blocks):
             starts, lengths = (each[self._block == block] for each in (self._starts, self._lengths))
+            values = self._values[starts[0] : starts[-1] + lengths[-1]]
             if starts.size == 1:  # usual, and it takes no copy
-                yield block, self._values[None, starts[0] : starts[0] + lengths[0]]
+                yield block, values[None]
                 continue
             for length in np.unique(lengths):
-                windows = np.lib.stride_tricks.sliding_window_view(self._values, length)
-                yield block, windows[starts[lengths == length]]
-
-    @property
-    def variance(self) -> float:
-        return float(np.vdot(self._values, self._values) / self._values.size)
+                windows = np.lib.stride_tricks.sliding_window_view(values, length)
+                yield block, windows[starts[lengths == length] - starts[0]]
 
     def pairs(self, last: int) -> Integers:
         """The number of pairs at each lag from 1 to `last`."""
@@ -58,11 +62,13 @@ class Pieces:
         """Σ_t x(t) x(t + k) for k = 1 … last, in each block. One at a time, to save memory."""
         from scipy import fft
 
-        products = np.zeros((self._blocks, last))
+        products = np.zeros(
+            (self._blocks, last), "f4" if self.size >= _SINGLE_PRECISION_FROM else "f8"
+        )
         for block, rows in self._alike():
             reach = min(last, rows.shape[1] - 1)
             padded = fft.next_fast_len(rows.shape[1] + reach, real=True)
-            spectrum = fft.rfft(rows, padded)
+            spectrum = fft.rfft(rows.astype(products.dtype, copy=False), padded)
             power = (spectrum.real**2 + spectrum.imag**2).sum(axis=0)
             products[block, :reach] += fft.irfft(power, padded)[1 : reach + 1]
         return products

@@ -47,7 +47,7 @@ Finding = tuple[Regime, list[str]]
 
 def too_few(counts: Counts) -> Finding | None:
     length = f" of {lasting(counts.spacing, True)}" if counts.in_seconds else ""
-    lack = shortfall(counts.activity, _LEAST_BINS, _LEAST_ACTIVE_BINS, "A regime", length)
+    lack = shortfall(counts.values, _LEAST_BINS, _LEAST_ACTIVE_BINS, "A regime", length)
     return ("undetermined", [lack]) if lack else None
 
 

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
 from poise.analysis.fitting import PowerLawFit, fit_power_law
-from poise.core.arrays import Floats, Integers, Numbers, Range, bounds, positive, tallied
+from poise.core.arrays import Floats, Integers, Numbers, Range, bounds, positive
 from poise.core.errors import InputError, if_possible
+from poise.core.passes import Frequencies, parts
 from poise.core.showing import Plottable, Tabled
 
 EXPONENTS = ("size_exponent", "duration_exponent", "size_against_duration")
@@ -114,7 +115,8 @@ def size_against_duration(
     Each duration counts equally, except that one with under ten avalanches counts in proportion.
     """
     sizes, durations = _paired(size, duration)
-    distinct, which, count = tallied(durations)
+    seen = Frequencies(durations)
+    distinct, count = seen.values, seen.counts
     low, high = (0, np.inf) if duration_range is None else bounds("duration_range", duration_range)
     inside = (distinct >= low) & (distinct <= high)
     if np.count_nonzero(inside) < 2:
@@ -125,10 +127,11 @@ def size_against_duration(
     first, width = int(inside.argmax()), int(np.count_nonzero(inside))
     stretches = _bootstrap.stretches(sizes.size)
     blocks = len(stretches)
-    members_by_block = np.array([np.bincount(which[own], None, count.size) for own in stretches])
-    totals_by_block = np.array(
-        [np.bincount(which[own], sizes[own], count.size) for own in stretches]
-    )
+    members_by_block, totals_by_block = np.empty((2, blocks, count.size))
+    for block, own in enumerate(stretches):
+        which = seen.places(durations[own])
+        members_by_block[block] = np.bincount(which, None, count.size)
+        totals_by_block[block] = np.bincount(which, sizes[own], count.size)
     members, totals = (
         _bootstrap.resampled(each[:, inside]) for each in (members_by_block, totals_by_block)
     )
@@ -207,12 +210,15 @@ def kappa(size: ArrayLike, exponent: float = 1.5) -> float:
 
     It is below 1 where large avalanches are too few, and above 1 where they are too many.
     """
-    sizes = np.sort(positive("size", size))
-    if sizes[0] == sizes[-1] or not exponent > 1:
+    seen = Frequencies(positive("size", size))
+    sizes, below = seen.values, np.append(0, seen.counts.cumsum())
+    if sizes.size == 1 or not exponent > 1:
         raise InputError("kappa takes sizes that differ, and an exponent above 1.")
     points = np.geomspace(sizes[0], sizes[-1], 10)
     reference = 1 - (points / points[0]) ** (1 - exponent)
-    return float(1 + np.mean(reference / reference[-1] - sizes.searchsorted(points) / sizes.size))
+    return float(
+        1 + np.mean(reference / reference[-1] - below[sizes.searchsorted(points)] / below[-1])
+    )
 
 
 def _fitted_range(fit: PowerLawFit) -> Range:
@@ -230,7 +236,9 @@ def _paired(size: ArrayLike, duration: ArrayLike) -> tuple[Numbers, Numbers]:
 def _cover(fit: PowerLawFit, values: Numbers, sizes: Numbers) -> Cover:
     low, high = _fitted_range(fit)
     inside = (values >= low) & (values <= high)
-    return Cover(float(inside.mean()), float(sizes[inside].sum() / sizes.sum()))
+    return Cover(
+        np.count_nonzero(inside) / inside.size, float(np.einsum("i,i", sizes, inside) / sizes.sum())
+    )
 
 
 def _fit(values: Numbers, given: Range | None, sizes: Numbers) -> PowerLawFit | None:
@@ -260,19 +268,23 @@ def _is_convincing(fit: PowerLawFit, values: Numbers, sizes: Numbers) -> bool:
 def _resampled_exponent(fit: PowerLawFit, values: Numbers) -> Floats:
     """The exponent of every resample, by one Newton step: δτ = −δ⟨ln x⟩ / Var(ln x)."""
     low, high = _fitted_range(fit)
-    inside = (values >= low) & (values <= high)
-    block, logs = _bootstrap.block_of(values.size)[inside], np.log(values[inside])
-    members, totals = (
-        _bootstrap.resampled(np.bincount(block, weight, _bootstrap.BLOCKS))
-        for weight in (np.ones(logs.size), logs - logs.mean())
-    )
+    pieces = (values[own] for own in _bootstrap.stretches(values.size))
+    logs = (np.log(own[(own >= low) & (own <= high)] / low) for own in pieces)
+    members, totals, squares = _bootstrap.resampled(
+        np.array([(own.size, own.sum(), own @ own) for own in logs])
+    ).T
     with np.errstate(invalid="ignore", divide="ignore"):
-        return np.asarray(fit.exponent - totals / members / logs.var())
+        means = totals / members
+        return np.asarray(
+            fit.exponent - (means - means[0]) / (squares[0] / members[0] - means[0] ** 2)
+        )
 
 
 def _successive_correlation(sizes: Numbers) -> float | None:
-    _, which, count = tallied(sizes)
-    if count.size < 2:
+    seen = Frequencies(sizes)
+    if seen.counts.size < 2:
         return None
-    ranks = (count.cumsum() - (count + sizes.size) / 2)[which]
-    return float(ranks[1:] @ ranks[:-1] / (ranks @ ranks))
+    rank_of = seen.counts.cumsum() - (seen.counts + sizes.size) / 2
+    overlapping = (sizes[part.start : part.stop + 1] for part in parts(sizes.size))
+    ranks = (rank_of.take(seen.places(own)) for own in overlapping)
+    return float(sum(own[1:] @ own[:-1] for own in ranks) / (seen.counts @ rank_of**2))

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis.avalanche import avalanches, default_threshold
 from poise.analysis.scaling import Scaling, avalanche_scaling
 from poise.core.arrays import number
 from poise.core.parameters import whole_number
+from poise.core.passes import Frequencies
 from poise.data import Counts
 from poise.data.binned import as_counts
 
@@ -41,15 +41,17 @@ def sweep_avalanches(
         factor = whole_number("factor", factor, 1, int(counts.lengths.max()))
         merged = counts.counts(factor * counts.spacing)
         for threshold in _usual_thresholds(merged) if thresholds is None else thresholds:
-            found = avalanches(merged, threshold)
-            scaling = avalanche_scaling(found.size, found.duration)
-            points.append(SweepPoint(factor * width, found.threshold, scaling))
+            points.append(_point(merged, threshold, factor * width))
     return points
 
 
+def _point(counts: Counts, threshold: float, width: float) -> SweepPoint:
+    found = avalanches(counts, threshold)
+    return SweepPoint(width, found.threshold, avalanche_scaling(found.size, found.duration))
+
+
 def _usual_thresholds(counts: Counts) -> list[float]:
-    default = default_threshold(counts)
-    above = counts.activity[counts.activity > default]
-    if not above.size:
+    default, seen = default_threshold(counts), Frequencies(counts.values)
+    if not (above := int(seen.counts[seen.values > default].sum())):
         return [default]
-    return [default, np.quantile(above, 0.5, method="lower", overwrite_input=True).item()]
+    return [default, seen.ranked(counts.values.size - above + (above - 1) // 2)]

@@ -11,7 +11,7 @@ from poise.analysis.smoothing import smoothing_of
 from poise.analysis.steps import nearest_bin
 from poise.analysis.surrogates import shifted_counts
 from poise.core.errors import if_possible
-from poise.data import Counts, Raster
+from poise.data import Counts, Raster, Spikes
 
 _LEAST_SHARE_OF_BURSTS = 1 / 3
 
@@ -20,15 +20,13 @@ _LEAST_SHARE_OF_BURSTS = 1 / 3
 class State:
     """What the data do not allow is None."""
 
-    binned: Counts | Raster
+    counts: Counts
     """The data in bins of about one step."""
     collective: Collective | None
+    by_unit: Spikes | Raster | None = None
+    """The data themselves, if two or more units were active."""
     surrogate: "State | None" = None
     """For a signal's events, which shifting would rob of the sources that sensors share."""
-
-    @cached_property
-    def counts(self) -> Counts:
-        return self.binned.counts()
 
     @cached_property
     def bimodality(self) -> Bimodality | None:
@@ -45,7 +43,7 @@ class State:
     @cached_property
     def d2(self) -> Distance | None:
         """In bins of 40 ms, or as near to that as the step allows; or of ten steps."""
-        smoothing = smoothing_of(self.counts.activity)
+        smoothing = smoothing_of(self.counts.values)
         if smoothing and smoothing.dominates:  # which would pass for closeness to criticality
             return None
         return if_possible(d2, self.counts, nearest_bin(self.counts, usual_bin(self.counts)))
@@ -53,7 +51,7 @@ class State:
     @cached_property
     def shifted(self) -> "State | None":
         """Each unit keeps its rate and its bursts, and all coordination is lost."""
-        if self.surrogate or not isinstance(self.binned, Raster):
+        if self.surrogate or self.by_unit is None:
             return self.surrogate
-        counts = shifted_counts(self.binned, self.binned.spacing)
+        counts = shifted_counts(self.by_unit, self.counts.spacing)
         return State(counts, self.collective and self.collective.shifted)

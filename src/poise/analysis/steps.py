@@ -1,5 +1,7 @@
 """The step of propagation: the time that spikes take to cause spikes. A bin is only a bin."""
 
+from typing import TypeGuard
+
 from poise.core.arrays import number
 from poise.data import Counts, Data, Raster, Spikes
 
@@ -23,11 +25,14 @@ def nearest_bin(data: Data, wanted: float) -> float:
     return wanted if abs(whole / wanted - 1) < 1e-9 else whole
 
 
+def has_units(data: Data) -> TypeGuard[Spikes | Raster]:
+    """Whether two or more units were active."""
+    if isinstance(data, Spikes):
+        return bool(data.times.size and data.unit_index.min() < data.unit_index.max())
+    return isinstance(data, Raster) and bool((data.values.sum(axis=1) > 0).sum() > 1)
+
+
 def in_steps(data: Data, step: float | None = None) -> Counts | Raster:
-    """The data in bins of about one step; by unit, if two or more units were active."""
+    """The data in bins of about one step; by unit, if it `has_units`."""
     width = nearest_bin(data, chosen_step(data, step))
-    if isinstance(data, Counts) or data.unit_names.size < 2:
-        return data.counts(width)
-    raster = data.raster(width)
-    active = (raster.values.sum(axis=1) > 0).sum()
-    return raster if active > 1 else raster.counts()
+    return data.raster(width) if has_units(data) else data.counts(width)

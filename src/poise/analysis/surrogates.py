@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from poise.core.arrays import Floats, Integers, finite, number
 from poise.core.errors import InputError
 from poise.core.parameters import whole_number
+from poise.core.passes import add_at
 from poise.data import Counts, Raster, Spikes
-from poise.data.spikes import numbered
+from poise.data.spikes import numbered_units
 
 
 def shift_units(times: ArrayLike, units: ArrayLike, *, seed: int = 0) -> Floats:
@@ -19,7 +20,7 @@ def shift_units(times: ArrayLike, units: ArrayLike, *, seed: int = 0) -> Floats:
     Each unit keeps its rate and its bursts; all coordination between units is lost.
     """
     spikes, first, span = _spanned(times)
-    unit = numbered(units, spikes.size)[1]
+    unit = numbered_units(units, spikes.size)[1]
     shifts = np.random.default_rng(whole_number("seed", seed)).uniform(0, span, unit.max() + 1)
     return np.asarray(first + (spikes - first + shifts[unit]) % span)
 
@@ -65,8 +66,8 @@ def shifted_counts(data: Spikes | Raster, bin_width: float, *, seed: int = 0) ->
     """The counts of `shifted_raster`, which for spikes need no raster."""
     if isinstance(data, Raster):
         return shifted_raster(data.raster(bin_width), seed=seed).counts()
-    counts, places = data.bins(bin_width)
-    bins = counts.activity.size
-    places += _shifts(data.unit_names.size, bins, seed).take(data.unit_index)
-    np.subtract(places, bins, out=places, where=places >= bins)
-    return Counts.on_clock_of(counts, np.bincount(places, minlength=bins))
+    bins = data.bins(bin_width)
+    shifts, counts = _shifts(data.unit_names.size, bins.size, seed), np.zeros(bins.size, np.int32)
+    for part, places in bins.places():  # a place below 0 counts from the end
+        add_at(counts, places + shifts.take(data.unit_index[part]) - bins.size)
+    return data.counted_in(bins, counts)

@@ -14,7 +14,6 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Numbers = NDArray[Any]
 Range = tuple[float, float]
-_COUNTED_UP_TO = 4
 
 
 def finite(name: str, values: ArrayLike, *, dimensions: int = 1, empty: bool = False) -> Numbers:
@@ -58,21 +57,6 @@ def positive(name: str, values: ArrayLike) -> Numbers:
     array = finite(name, values)
     _refuse(name, array, array <= 0, "numbers > 0")
     return array
-
-
-def tallied(values: Numbers) -> tuple[Numbers, Integers, Integers]:
-    """The sorted distinct values, the place of each value among them, and how often each occurs.
-
-    Small whole numbers are counted, which is far faster than sorting them.
-    """
-    is_whole = values.dtype.kind == "i" and values.size
-    if not is_whole or values.min() < 0 or values.max() > _COUNTED_UP_TO * values.size:
-        return np.unique(values, return_inverse=True, return_counts=True)
-    counts = np.bincount(values)
-    distinct = np.flatnonzero(counts)
-    is_own_place = distinct.size == counts.size
-    places = values if is_own_place else (np.cumsum(counts > 0) - 1).take(values)
-    return distinct, places.astype(np.int64, copy=False), counts[distinct]
 
 
 def _refuse(name: str, array: Numbers, bad: NDArray[np.bool_], allowed: str) -> None:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from poise.core.arrays import Floats, Integers, Numbers, finite, non_negative, number
 from poise.core.errors import InputError
 from poise.core.guards import unmasked
+from poise.core.passes import NARROW_BELOW, add_at, narrowed
 from poise.data.observed import Observed, checked_intervals, checked_names, spans
 
 if TYPE_CHECKING:
@@ -142,6 +143,8 @@ def _sum_type(values: Any) -> type:
 
 
 def summed_over_units(raster: Any) -> Numbers:
+    if getattr(raster, "format", "") == "csr":
+        return add_at(np.zeros(raster.shape[1], _sum_type(raster)), raster.indices, raster.data)
     small = raster.dtype.itemsize == 1 and raster.shape[0] <= _MOST_BYTES_SUMMED_NARROWLY
     total = raster.sum(axis=0, dtype=np.int16 if small else _sum_type(raster))
     return np.asarray(total, _sum_type(raster)).ravel()
@@ -149,13 +152,16 @@ def summed_over_units(raster: Any) -> Numbers:
 
 def _summed(values: Any, factor: int) -> Any:
     """Each `factor` successive bins as one."""
-    if isinstance(values, np.ndarray):
-        grouped = values.reshape(*values.shape[:-1], -1, factor)
-        return np.einsum("...j->...", grouped, dtype=_sum_type(values))
+    is_dense = isinstance(values, np.ndarray)
+    entries = values if is_dense else values.data
+    stays_narrow = entries.dtype == np.int32 and entries.max(initial=0) < NARROW_BELOW // factor
+    dtype = np.int32 if stays_narrow else _sum_type(values)
+    if is_dense:
+        return np.einsum("...j->...", values.reshape(*values.shape[:-1], -1, factor), dtype=dtype)
     from scipy.sparse import csr_array
 
-    entries = values.data.astype(_sum_type(values)), values.indices // factor, values.indptr.copy()
-    merged = csr_array(entries, (values.shape[0], values.shape[1] // factor))
+    rows = entries.astype(dtype), values.indices // factor, values.indptr.copy()
+    merged = csr_array(rows, (values.shape[0], values.shape[1] // factor))
     merged.sum_duplicates()
     return merged
 
@@ -176,7 +182,11 @@ class Counts(Binned):
         start: float = 0,
         intervals: ArrayLike | None = None,
     ) -> None:
-        self.values = non_negative("activity", activity, empty=True)
+        is_narrow = type(activity) is np.ndarray and activity.dtype == np.int32
+        given = np.asarray(activity) if is_narrow else None
+        if given is None or given.ndim != 1 or given.min(initial=0) < 0:  # else it takes no copy
+            given = non_negative("activity", activity, empty=True)
+        self.values = narrowed(given)
         self.unit_names, self.notes = np.empty(0, str), tuple(notes)
         self._set_clock(bin_width, start, intervals)
 
@@ -185,14 +195,15 @@ class Counts(Binned):
         clock = {name: getattr(other, name) for name in ("intervals", "spacing", "in_seconds")}
         return cls(activity, notes=other.notes)._with(**clock)
 
-    @property
+    @cached_property
     def activity(self) -> Numbers:
-        return np.asarray(self.values)
+        """`values`, which may have 32 bits, in 64: there, sums of squares do not overflow."""
+        return np.asarray(self.values, _sum_type(self.values))
 
     @property
     def least_event(self) -> float:
         """The least count above 0, which stands for one spike; 1 in silence."""
-        values = self.activity
+        values = self.values
         if not values.any() or (values.dtype.kind == "i" and (values == 1).any()):
             return 1
         return float(values[values > 0].min())
@@ -248,10 +259,14 @@ class Raster(Binned):
         self.unit_names, self.notes = checked_names(units, self.values.shape), tuple(notes)
         self._set_clock(bin_width, start, intervals)
 
-    @cached_property
+    @property
     def activity(self) -> Numbers:
         """Summed over the units."""
-        return summed_over_units(self.values)
+        return self._counts.activity
+
+    @cached_property
+    def _counts(self) -> Counts:
+        return Counts(summed_over_units(self.values))
 
     @property
     def sparse(self) -> "csr_array":
@@ -264,7 +279,7 @@ class Raster(Binned):
 
     def counts(self, bin_width: float | None = None) -> Counts:
         """Summed over the units, in bins that are a whole multiple of the present ones."""
-        return Counts.on_clock_of(self, self.activity).counts(bin_width)
+        return Counts.on_clock_of(self, self._counts.values).counts(bin_width)
 
     def raster(self, bin_width: float | None = None) -> "Raster":
         """In bins that are a whole multiple of the present ones."""
@@ -280,6 +295,6 @@ def as_counts(activity: Counts | ArrayLike) -> Counts:
     if isinstance(activity, Observed) and not isinstance(activity, Counts):
         raise InputError(f"This takes counts, not a {type(activity).__name__}. Give its .counts().")
     counts = activity if isinstance(activity, Counts) else Counts(activity)
-    if not counts.activity.size:
+    if not counts.values.size:
         raise InputError("activity is empty.")
     return counts

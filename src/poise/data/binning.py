@@ -1,12 +1,14 @@
 """From spike times to counts per bin."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.core.arrays import Floats, Integers, finite, number
+from poise.core.arrays import Floats, Integers, Numbers, finite, number
 from poise.core.errors import InputError
+from poise.core.passes import add_at, parts, repeated
 
 MOST_BINS = 200_000_000
 # Binning must not move a spike that lies on an edge but for rounding error.
@@ -15,7 +17,6 @@ _FOURTH_DIGIT = 6e-4
 _LEAST_GAPS, _GAPS_SAMPLED = 10, 200_000
 _TICK_TOLERANCE, _MOST_OFF_CLOCK = 0.1, 0.005
 _MOST_TICKS_BY_A_ROUGH_ONE, _FIRST_GAPS, _LEAST_ON_A_ROUGH_CLOCK = 100, 10_000, 0.3
-_AT_ONCE = 2**15
 _PHASES, _NEARLY_EMPTY = 16, 0.1
 _LEAST_TO_SHOW_PHASE, _SPIKES_SAMPLED = 500, 20_000
 
@@ -30,7 +31,7 @@ def bin_spikes(times: ArrayLike, bin_width: float | None = None) -> Integers:
     tick, observed = clock_tick(ordered), ordered[[0, -1]][None].copy()
     observed[0, 1] = np.nextafter(observed[0, 1], np.inf)
     width = chosen_width(ordered, tick, bin_width)
-    return np.bincount(places_in_bins(ordered, tick, observed, width)[0])
+    return Bins(ordered, tick, observed, width).counts().astype(np.int64)
 
 
 def chosen_width(
@@ -70,37 +71,53 @@ def _first_place(ordered: Floats, tick: float, anchor: float, width: float) -> f
     return float(1 - (emptiest + 0.5) / _PHASES)
 
 
-def places_in_bins(
-    ordered: Floats, tick: float, intervals: Floats, width: float
-) -> tuple[Integers, Floats]:
-    """Each spike's place among the observed bins, and the intervals that those bins span.
+class Bins:
+    """The observed bins of some spikes, end to end, and the `intervals` that those bins span.
 
     A bin at the edge of an interval counts if half of it was observed, or if it holds a spike.
     """
-    if (bins := np.diff(intervals).sum() / width) > MOST_BINS:
-        raise InputError(
-            f"Spikes from {intervals[0, 0]:g} to {intervals[-1, 1]:g} in bins of {width:g} need "
-            f"{bins:.2g} bins, and the limit is {MOST_BINS:.0e}. "
-            "Remove any stray timestamp, check the unit of time, or give a wider bin."
+
+    def __init__(self, ordered: Floats, tick: float, intervals: Floats, width: float) -> None:
+        if (bins := np.diff(intervals).sum() / width) > MOST_BINS:
+            raise InputError(
+                f"Spikes from {intervals[0, 0]:g} to {intervals[-1, 1]:g} in bins of {width:g} "
+                f"need {bins:.2g} bins, and the limit is {MOST_BINS:.0e}. "
+                "Remove any stray timestamp, check the unit of time, or give a wider bin."
+            )
+        self._times, self.width = ordered, width
+        self._anchor = float(ordered[0] if ordered.size else intervals[0, 0])
+        self._offset = _first_place(ordered, tick, self._anchor, width)
+        first, last = np.floor(self._position(intervals) + 0.5 - _EDGE_SLACK).astype(np.int64).T
+        begin, end = np.searchsorted(ordered, intervals).T
+        fired = end > begin
+        earliest, latest = self._position(ordered[[begin[fired], end[fired] - 1]]).astype(np.int64)
+        first[fired], last[fired] = (
+            np.minimum(first[fired], earliest),
+            np.maximum(last[fired], latest + 1),
         )
-    anchor = float(ordered[0] if ordered.size else intervals[0, 0])
-    offset = _first_place(ordered, tick, anchor, width)
-    places = np.empty(ordered.size, np.int64)
-    for start in range(0, ordered.size, _AT_ONCE):  # which stay in the cache
-        part = slice(start, start + _AT_ONCE)
-        places[part] = (ordered[part] - anchor) / width + offset
-    first, last = (
-        np.floor((intervals - anchor) / width + offset + 0.5 - _EDGE_SLACK).astype(np.int64).T
-    )
-    begin, end = np.searchsorted(ordered, intervals).T
-    fired = end > begin
-    first[fired] = np.minimum(first[fired], places[begin[fired]])
-    last[fired] = np.maximum(last[fired], places[end[fired] - 1] + 1)
-    lengths = last - first
-    if (shift := first - (lengths.cumsum() - lengths)).any():
-        places -= np.repeat(shift, end - begin)
-    edges = anchor + (np.column_stack([first, last]) - offset) * width
-    return places, edges[lengths > 0] if lengths.any() else edges[:1]
+        lengths = last - first
+        self.size = int(lengths.sum())
+        self._shifts, self._first_spikes = first - (lengths.cumsum() - lengths), np.append(0, end)
+        edges = self._anchor + (np.column_stack([first, last]) - self._offset) * width
+        self.intervals = edges[lengths > 0] if self.size else edges[:1]
+
+    def _position(self, times: Floats) -> Floats:
+        return (times - self._anchor) / self.width + self._offset
+
+    def places(self) -> Iterator[tuple[slice, Integers]]:
+        """The spikes, some at a time, with the place of each one's bin."""
+        is_shifted = self._shifts.any()
+        for part in parts(self._times.size):
+            places = self._position(self._times[part]).astype(np.int64)
+            if is_shifted:
+                places -= repeated(self._shifts, self._first_spikes, part)
+            yield part, places
+
+    def counts(self) -> Numbers:
+        totals = np.zeros(self.size, np.int32)
+        for _, places in self.places():
+            add_at(totals, places)
+        return totals
 
 
 def default_bin_width(times: ArrayLike) -> float:
@@ -154,6 +171,19 @@ def _on_clock(gaps: Floats, tick: float) -> tuple[float, float]:
     ticks = np.rint(gaps / tick)
     whole = (np.abs(gaps / tick - ticks) < _TICK_TOLERANCE) & (ticks > 0)
     return whole.mean(), float(gaps[whole].sum() / ticks[whole].sum() if whole.any() else tick)
+
+
+def rough_order(times: Floats) -> Integers:
+    """Far faster than `numpy.argsort`, but times that differ in the last bits alone may swap."""
+    place_bits, first = times.size.bit_length(), times.min()
+    steps = 2.0 ** (62 - place_bits) / max(times.max() - first, 1e-200)
+    order = np.empty(times.size, np.int64)
+    for part in parts(times.size):
+        leading = ((times[part] - first) * steps).astype(np.int64)
+        order[part] = leading << place_bits | np.arange(part.start, part.stop)
+    order.sort()
+    order &= 2**place_bits - 1
+    return order
 
 
 def sorted_times(times: ArrayLike, *, empty: bool = False) -> Floats:

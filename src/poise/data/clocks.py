@@ -6,6 +6,7 @@ import numpy as np
 
 from poise.core.arrays import Floats, Numbers
 from poise.core.errors import InputError
+from poise.core.passes import is_whole
 
 PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60, "h": 1 / 3600}
 _LONGEST_UNLABELLED = 6 * 3600
@@ -35,7 +36,7 @@ def doubt_about_seconds(times: Numbers, trains: Numbers) -> str | None:
     """Why times without a unit may well not be seconds, given a number for each one's train."""
     if not times.size:
         return None
-    if (np.floor(times) == times).all():
+    if is_whole(times):
         return "they are whole numbers"
     first, last = np.quantile(times, [0.02, 0.98], method="nearest")  # without stray times
     if last - first > _LONGEST_UNLABELLED:

@@ -154,13 +154,13 @@ class Observed(Plottable, ABC):
             raise InputError("units is empty. Give: at least one.")
         return np.unique([place_of[str(label)] for label in labels])
 
-    _derived = ("values", "activity")
-    """An attribute, and one that is cached from it."""
+    _derived: tuple[str, ...] = ("values", "activity", "_counts")
+    """An attribute, and those that are cached from it."""
 
     def _with(self, **attributes: Any) -> Self:
         twin = copy.copy(self)
-        if self._derived[0] in attributes:
-            vars(twin).pop(self._derived[1], None)
+        for name in self._derived[1:] if self._derived[0] in attributes else ():
+            vars(twin).pop(name, None)
         vars(twin).update(attributes)
         return twin
 

@@ -1,17 +1,18 @@
 """Spike times and their units."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.core.arrays import Floats, Integers, Numbers, finite, tallied
+from poise.core.arrays import Floats, Integers, Numbers, finite
 from poise.core.errors import InputError
 from poise.core.files import StrPath
 from poise.core.guards import unmasked
+from poise.core.passes import numbered
 from poise.data import binning, saving
 from poise.data.binned import Counts, Raster
 from poise.data.clocks import in_seconds
@@ -29,14 +30,14 @@ def refuse_rounded(names: Numbers) -> None:
         )
 
 
-def numbered(units: ArrayLike, spikes: int) -> tuple[Numbers, Integers]:
+def numbered_units(units: ArrayLike, spikes: int) -> tuple[Numbers, Numbers]:
     """The sorted distinct labels, and for each spike the place of its label among them."""
     labels = np.asarray(unmasked("units", units))
     if labels.shape != (spikes,):
         raise InputError(f"units has shape {labels.shape}. Give one for each of {spikes:,} spikes.")
-    names, places, _ = tallied(labels.astype(str) if labels.dtype == object else labels)
+    names, places = numbered(labels.astype(str) if labels.dtype == object else labels)
     refuse_rounded(names)
-    return names, places.copy() if places is labels else places
+    return names, places
 
 
 class Spikes(Observed):
@@ -51,7 +52,7 @@ class Spikes(Observed):
 
     times: Floats
     """In order."""
-    unit_index: Integers
+    unit_index: Numbers
     """For each spike, the place of its unit in `unit_names`. Without labels, all have unit 0."""
     unit_wells: Numbers | None = None
     """For a plate, the well of each unit."""
@@ -65,7 +66,7 @@ class Spikes(Observed):
     ) -> None:
         seconds = finite("times", in_seconds(times), empty=True).astype(np.float64, copy=False)
         unlabelled = np.zeros(1, np.int64), np.zeros(seconds.size, np.int64)
-        self._hold(seconds, *(unlabelled if units is None else numbered(units, seconds.size)))
+        self._hold(seconds, *(unlabelled if units is None else numbered_units(units, seconds.size)))
         if intervals is not None:
             kept = self.observed_in(checked_intervals(intervals))
             if outside := self.times.size - kept.times.size:
@@ -90,14 +91,16 @@ class Spikes(Observed):
         return spikes._with(notes=tuple(notes), unit_wells=wells)
 
     def _hold(self, times: Floats, names: Numbers, index: Integers) -> None:
-        if not (times[1:] >= times[:-1]).all():
-            order = np.argsort(times)
-            times, index = times[order], index[order]
+        index = index.astype(np.int32)
+        for order_of in (binning.rough_order, partial(np.argsort, kind="stable")):
+            if not (times[1:] >= times[:-1]).all():
+                order = order_of(times)
+                index = index[order]
+                times = times[order]
         follows = np.append(False, times[1:] == times[:-1])
         if follows.any():  # simultaneous spikes go in order of unit
             tied = np.flatnonzero(follows | np.roll(follows, -1))
             moment = np.cumsum(~follows[tied]) * names.size
-            index = index.astype(np.int64)
             index[tied] = np.sort(moment + index[tied]) - moment
         self.times, self.unit_names, self.unit_index = times, names, index
         first, last = times[[0, -1]] if times.size else (0.0, 0.0)
@@ -122,7 +125,7 @@ class Spikes(Observed):
     _derived = ("times", "tick")
 
     def _of_units(self, places: Integers) -> Self:
-        new_place = np.full(self.unit_names.size, -1)
+        new_place = np.full(self.unit_names.size, -1, np.int32)
         new_place[places] = np.arange(places.size)
         index = new_place[self.unit_index]
         return self._with(
@@ -171,25 +174,26 @@ class Spikes(Observed):
             wells[well] = own._with(unit_wells=None)
         return wells
 
-    def bins(self, bin_width: float | None) -> tuple[Counts, Integers]:
-        """Counts, and the place of each spike's bin among them."""
+    def bins(self, bin_width: float | None) -> binning.Bins:
         width = binning.chosen_width(self.times, self.tick, bin_width, self.duration)
-        places, edges = binning.places_in_bins(self.times, self.tick, self.intervals, width)
-        activity = np.bincount(places, minlength=round(np.diff(edges).sum() / width))
-        return Counts(activity, width, self.notes)._with(intervals=edges), places
+        return binning.Bins(self.times, self.tick, self.intervals, width)
 
     def counts(self, bin_width: float | None = None) -> Counts:
         """The spikes of all units in each bin. By default it is their mean interval."""
-        return self.bins(bin_width)[0]
+        bins = self.bins(bin_width)
+        return self.counted_in(bins, bins.counts())
+
+    def counted_in(self, bins: binning.Bins, counts: Numbers) -> Counts:
+        return Counts(counts, bins.width, self.notes)._with(intervals=bins.intervals)
 
     def raster(self, bin_width: float | None = None) -> Raster:
         """The spikes of each unit in each bin, as a sparse array."""
         from scipy.sparse import csr_array
 
-        counts, places = self.bins(bin_width)
-        shape = (self.unit_names.size, counts.activity.size)
-        cells = self.unit_index.astype(np.int32), places.astype(np.int32)
-        del places
-        values = csr_array((np.ones(self.times.size, np.int32), cells), shape)
-        raster = Raster(values, counts.bin_width, self.notes, units=self.unit_names)
-        return raster._with(intervals=counts.intervals, activity=counts.activity)
+        bins, places = self.bins(bin_width), np.empty(self.times.size, np.int32)
+        for part, own in bins.places():
+            places[part] = own
+        entries = np.ones(self.times.size, np.int32), (self.unit_index, places)
+        values = csr_array(entries, (self.unit_names.size, bins.size))
+        raster = Raster(values, bins.width, self.notes, units=self.unit_names)
+        return raster._with(intervals=bins.intervals)

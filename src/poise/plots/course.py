@@ -6,34 +6,42 @@ from matplotlib.colors import PowerNorm
 from matplotlib.ticker import MaxNLocator
 
 from poise.core.arrays import Floats
-from poise.data import Counts, Raster
-from poise.data.binned import Binned
+from poise.core.passes import Centred, add_at, parts
+from poise.data import Activity, Counts, Raster, Spikes
 from poise.plots import style
 
 _MOST_POINTS = 1000
 _MOST_ROWS = 200
+_ROUNDING = 0.01
+"""Of a step. A time on the edge of a column must not fall short of it."""
 
 
 def in_stretches(data: Counts) -> Floats:
     """Rows of time and of the lowest, highest and mean activity, with NaN between segments."""
-    values = data.activity
+    values = data.values
     starts = np.union1d(np.arange(0, values.size, -(-values.size // _MOST_POINTS)), data.offsets)
-    mean = np.add.reduceat(values, starts, dtype=np.float64) / np.diff(starts, append=values.size)
+    mean = Centred(values, starts).means
     lowest, highest = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
     rows = np.stack([data.time_of(starts), lowest, highest, mean])
     return np.insert(rows, starts.searchsorted(data.offsets[1:]), np.nan, axis=1)
 
 
-def unit_image(data: Raster) -> tuple[Floats, float]:
-    """Activity by unit and stretch of time, and where that ends. Many units share rows."""
-    entries, count = data.sparse.tocoo(), data.unit_names.size
-    span = round((data.stop - data.start) / data.spacing)
+def unit_image(data: Spikes | Raster, step: float) -> tuple[Floats, float]:
+    """Activity by unit and stretch of whole steps, and where that ends. Many units share rows."""
+    count, span = data.unit_names.size, max(round((data.stop - data.start) / step), 1)
     merged, rows = -(-2 * span // _MOST_POINTS), min(count, _MOST_ROWS)
-    columns = -(-span // merged)
-    place = np.rint((data.time_of(entries.col) - data.start) / data.spacing).astype(np.int64)
-    cell = entries.row.astype(np.int64) * rows // count * columns + place // merged
-    image = np.bincount(cell, entries.data, rows * columns)[: rows * columns].reshape(rows, -1)
-    return np.asarray(image, float), data.start + columns * merged * data.spacing
+    image = np.zeros((rows, columns := -(-span // merged)))
+    first_cell = np.arange(count) * rows // count * columns
+    if isinstance(data, Spikes):
+        unit, times, amounts = data.unit_index, data.times, None
+    else:
+        entries = data.sparse.tocoo()
+        unit, times, amounts = entries.row, data.time_of(entries.col), entries.data
+    for part in parts(times.size):
+        column = ((times[part] - data.start) / step + _ROUNDING).astype(np.int64) // merged
+        cell = first_cell.take(unit[part]) + np.minimum(column, columns - 1)
+        add_at(image.ravel(), cell, None if amounts is None else amounts[part])
+    return image, data.start + columns * merged * step
 
 
 def counts(
@@ -47,14 +55,15 @@ def counts(
         ax.axhline(threshold, color=style.RED, linewidth=1, label="threshold")
         ax.legend(loc="upper right")
     per = f" in {1000 * data.spacing:.4g} ms" if data.in_seconds else ""
-    merged = "\n(mean and range)" * (data.activity.size > _MOST_POINTS)
+    merged = "\n(mean and range)" * (data.values.size > _MOST_POINTS)
     ax.set(ylabel=f"Activity{per}{merged}", ylim=(0, None))
     return _clock(data, ax)
 
 
-def units(data: Raster, ax: Axes | None = None) -> Axes:
+def units(data: Spikes | Raster, ax: Axes | None = None, *, step: float | None = None) -> Axes:
     """Each unit's activity, darker for more. Beyond 200 units, neighbours share a row."""
-    ax, (image, stop) = style.axis_or_new(ax), unit_image(data)
+    step = step or getattr(data, "spacing", 0) or (data.stop - data.start) / _MOST_POINTS
+    ax, (image, stop) = style.axis_or_new(ax), unit_image(data, step)
     darkest = np.quantile(image[image > 0], 0.98) if image.any() else 1
     extent = (data.start, stop, 0, data.unit_names.size)
     norm = PowerNorm(0.5, 0, darkest)
@@ -66,7 +75,7 @@ def units(data: Raster, ax: Axes | None = None) -> Axes:
     return _clock(data, ax)
 
 
-def _clock(data: Binned, ax: Axes) -> Axes:
+def _clock(data: Activity, ax: Axes) -> Axes:
     if len(data.intervals) > 1:
         begin, end = data.intervals[:-1, 1], data.intervals[1:, 0]
         gaps = np.column_stack([begin, end - begin]).tolist()

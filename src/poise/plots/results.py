@@ -12,12 +12,6 @@ from poise.plots import avalanches, course, dynamics, flips, runs, signals, stat
 from poise.plots.distributions import distribution
 from poise.running.recording import Recording
 
-_COLUMNS_OF_SPIKES = 2000
-
-
-def _spikes(spikes: Spikes, ax: Axes | None) -> Axes:
-    return course.units(spikes.raster((spikes.stop - spikes.start) / _COLUMNS_OF_SPIKES), ax)
-
 
 def _sizes(found: analysis.Avalanches, ax: Axes | None, fit: Any = None) -> Axes:
     ax = distribution(found.size, fit, ax=ax)
@@ -48,7 +42,7 @@ def _assessment(found: analysis.Assessment, ax: Axes | None) -> Any:
     else:
         axes = ax.get_subplotspec().subgridspec(1, 3).subplots()  # type: ignore[union-attr]
         ax.remove()
-    plot(found.state.binned, axes[0]).set_title(found.regime.capitalize())
+    plot(found.state.by_unit or found.state.counts, axes[0]).set_title(found.regime.capitalize())
     if found.state.collective:
         state.correlation(found.state.collective, axes[1], in_seconds=found.data.in_seconds)
     if found.perturbation:
@@ -60,7 +54,7 @@ def _assessment(found: analysis.Assessment, ax: Axes | None) -> Any:
 
 
 _FIGURES: dict[type, Callable[..., Any]] = {
-    Spikes: _spikes,
+    Spikes: course.units,
     Raster: course.units,
     Counts: course.counts,
     Signal: signals.traces,

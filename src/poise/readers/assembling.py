@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from poise.core.arrays import Integers, Numbers, tallied
+from poise.core.arrays import Integers, Numbers
 from poise.core.errors import InputError
+from poise.core.passes import numbered
 from poise.data import Spikes
 from poise.data.joining import in_segments
 from poise.readers.hints import Hints
@@ -27,7 +28,7 @@ def one_of(names: Sequence[str], hints: Hints) -> str:
 def distinct(labels: Numbers) -> tuple[Numbers, Integers]:
     """The sorted distinct labels, and the place of each label among them."""
     if labels.dtype.kind in "iu" and labels.max(initial=0) < 2**63:
-        return tallied(labels.astype(np.int64, copy=False))[:2]
+        return numbered(labels.astype(np.int64, copy=False))
     index, names = np.arange(labels.size), labels
     if labels.size > (_FEW_NUMBERS if labels.dtype.kind in "uf" else _FEW_LABELS):
         import pandas as pd
@@ -63,7 +64,7 @@ def make_spikes(
         raise InputError(
             f"{np.count_nonzero(~np.isfinite(times)):,} spike times are NaN or infinite."
         )
-    fired, index, _ = tallied(index)
+    fired, index = numbered(index)
     names, wells = names[fired], None if wells is None else wells[fired]
     if segment is None:
         return Spikes.indexed(times, names, index, notes, wells)

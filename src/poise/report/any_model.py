@@ -18,7 +18,7 @@ from poise.running.recording import Recording
 
 
 def story(recording: Recording, assessment: Assessment, model: Model[Any]) -> Story:
-    title, activity = type(model).__name__, assessment.activity
+    title, activity = type(model).__name__, assessment.counts.values
     if not activity.size:
         return Story(title)
     findings = [

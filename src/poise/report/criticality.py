@@ -12,7 +12,6 @@ from poise.analysis import Assessment, PowerLawFit, Scaling
 from poise.analysis.scaling import Cover
 from poise.analysis.verdict import MEANINGS as VERDICTS
 from poise.analysis.wording import lasting, stated
-from poise.data import Raster
 from poise.plots import avalanches as avalanche_plots
 from poise.plots import course, state
 from poise.plots import flips as flip_plots
@@ -44,7 +43,7 @@ def sections(assessment: Assessment) -> list[Section]:
         else [],
         "Avalanches": _avalanches(assessment),
         "Other bin widths and thresholds": _sweep(assessment),
-        "Measures": [measures.table(assessment)] if assessment.activity.size else [],
+        "Measures": [measures.table(assessment)] if assessment.counts.values.size else [],
         "Segments": _segments(assessment),
         "Methods": [methods(assessment)],
     }
@@ -59,27 +58,27 @@ def regime(found: Assessment) -> list[Block]:
     if found.signal:
         blocks += [
             *signals.figures(found.signal),
-            *(_course(found) if found.activity.any() else []),
+            *(_course(found) if found.counts.values.any() else []),
         ]
-    elif found.activity.size > 1:
+    elif found.counts.values.size > 1:
         blocks += [*_course(found), *_state_figures(found), measures.beside_shifted(found)]
     return blocks
 
 
 def _course(found: Assessment) -> list[Block]:
     """The whole recording on its own clock, beside an excerpt."""
-    binned, counts = found.state.binned, found.state.counts
+    by_unit, counts = found.state.by_unit, found.state.counts
     parts, caption = (
-        [(found.counts, binned)],
+        [(found.counts, by_unit)],
         f"The {'events' if found.signal else 'activity'} throughout, as mean and range",
     )
-    if counts.activity.size > 4 * _EXCERPT_STEPS:
-        peak, half = counts.activity.argmax(0, keepdims=True), _EXCERPT_STEPS / 2 * counts.spacing
+    if counts.values.size > 4 * _EXCERPT_STEPS:
+        peak, half = counts.values.argmax(0, keepdims=True), _EXCERPT_STEPS / 2 * counts.spacing
         around = counts.time_of(peak)[0] + np.array([-half, half])
         summed = found.counts if found.counts.spacing < half else counts
-        parts.append((summed.select(*around), binned.select(*around)))
+        parts.append((summed.select(*around), by_unit and by_unit.select(*around)))
         caption += ", and around its peak"
-    draw: list[Draw] = [partial(course.units, r) for _, r in parts if isinstance(r, Raster)]
+    draw: list[Draw] = [partial(course.units, own, step=counts.spacing) for _, own in parts if own]
     threshold = found.avalanches.threshold
     draw += [partial(course.counts, summed, threshold=threshold) for summed, _ in parts]
     grey = " Grey time was not observed." if len(found.segments) > 1 else ""
@@ -151,7 +150,7 @@ def _perturbations(assessment: Assessment) -> list[Block]:
 
 def _dynamics(found: Assessment) -> list[Block]:
     ratio, declared = found.branching, measures.panels(found)
-    if found.activity.size < 2 or (found.signal and not declared):
+    if found.counts.values.size < 2 or (found.signal and not declared):
         return []
     width = lasting(found.evidence.counts.spacing, found.data.in_seconds)
     text = f"No multistep m is reported: {ratio.reason}."

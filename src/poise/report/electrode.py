@@ -13,7 +13,7 @@ from poise.running.recording import Recording
 def story(recording: Recording, whole: Assessment) -> Story:
     """For the steps that `whole` judged. It is empty for a run without an electrode."""
     title = "Through the electrode"
-    if "observed_steps" not in recording.channels or not whole.activity.size:
+    if "observed_steps" not in recording.channels or not whole.counts.values.size:
         return Story(title)
     spikes = recording.observed(USUAL_STEP).select(start=whole.counts.start * USUAL_STEP)
     seen = assess(spikes, step=USUAL_STEP, find_gaps=False)

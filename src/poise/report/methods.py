@@ -60,7 +60,7 @@ def _of_avalanches(found: Assessment) -> list[str]:
     usual = "the mean interval between spikes" if isinstance(found.data, Spikes) else "the data's"
     usual = "the whole samples nearest to one step" if found.signal else usual
     text = [
-        f"For avalanches, the activity was pooled in {found.activity.size:,} bins of "
+        f"For avalanches, the activity was pooled in {found.counts.values.size:,} bins of "
         f"{_time(found, found.counts.spacing)} ({_choice(found, 'bin_width', usual)}).",
         f"An avalanche is a run of bins with activity above {found.avalanches.threshold:.10g} "
         f"({_choice(found, 'threshold', 'the default for this activity')}), and its size is the "

@@ -28,7 +28,7 @@ def story_of(assessor: Assessor, assessment: Assessment) -> Story:
     recording, model = assessor.recording, assessor.model
     story = next(_STORIES[cls] for cls in type(model).__mro__ if cls in _STORIES)
     told: Story = story(recording, assessment, model)
-    caveats = model.caveats(assessment.activity)
+    caveats = model.caveats(assessment.counts.values)
     if condition := assessment.perturbation and assessment.perturbation.condition:
         caveats[f"The network is {condition}."] = CONDITIONS[condition]
     warnings = [*told.warnings, *(Notice(*each) for each in caveats.items())]

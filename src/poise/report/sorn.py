@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from poise.analysis import Assessment
+from poise.core.passes import standard_deviation
 from poise.plots import runs as plots
 from poise.report.page import Block, Notice, Panels, Section
 from poise.report.story import Story, exponents_in_words
@@ -42,10 +43,10 @@ def story(recording: Recording, assessment: Assessment, model: Sorn) -> Story:
 
 
 def _findings(recording: Recording, assessment: Assessment, skip: int) -> list[str]:
-    activity, fraction = assessment.activity, recording.connection_fraction
+    activity, fraction = assessment.counts.values, recording.connection_fraction
     findings = [
         f"After the first {skip:,} steps, {activity.mean():.2f} excitatory units were active in an "
-        f"average step (standard deviation {activity.std():.1f}), and "
+        f"average step (standard deviation {standard_deviation(activity):.1f}), and "
         f"{recording.activity_inh[skip:].mean():.2f} inhibitory ones."
     ]
     if fraction.size > 1:

@@ -49,7 +49,7 @@ def findings(assessed: Assessed) -> list[str]:
     for stretch, found in assessed if len(assessed) <= _MOST_IN_WORDS else ():
         text = (
             f"Steps {_span(stretch)}, with {stretch.conditions}: mean activity "
-            f"{found.activity.mean():.2f}, and {found.scaling.count:,} avalanches"
+            f"{found.counts.values.mean():.2f}, and {found.scaling.count:,} avalanches"
         )
         if found.size_fit and found.duration_fit:
             text += (

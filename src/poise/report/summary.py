@@ -23,7 +23,8 @@ def answer(assessment: Assessment) -> dict[str, Any]:
 
 
 def summary(assessment: Assessment) -> dict[str, Any]:
-    flips, shifted, counts = assessment.perturbation, assessment.shifted, assessment.activity
+    sweep = assessment.sweep  # first, since it takes the most memory for a while
+    flips, shifted, counts = assessment.perturbation, assessment.shifted, assessment.counts.values
     numbers = {
         **answer(assessment),
         "allowance": assessment.allowance,
@@ -50,7 +51,7 @@ def summary(assessment: Assessment) -> dict[str, Any]:
         "sweep": [
             {"bin_width": point.bin_width, "threshold": point.threshold}
             | _scaling_numbers(point.scaling)
-            for point in assessment.sweep
+            for point in sweep
         ],
         "perturbation": None,
         "signal": assessment.signal and signals.summary(assessment.signal, assessment),

@@ -207,12 +207,19 @@ def _reopened(path: Path, run_id: str) -> Iterator[Any]:
 
 
 def _read_channel(paths: list[Path], run_id: str, name: str) -> NDArray[Any]:
-    pieces = []
-    for path in paths:
-        with _reopened(path, run_id) as file:
-            if name in file["records"]:
-                pieces.append(file["records"][name][()])
-    return np.concatenate(pieces)
+    def pieces() -> Iterator[Any]:
+        for path in paths:
+            with _reopened(path, run_id) as file:
+                if name in file["records"]:
+                    yield file["records"][name]
+
+    # Sized first: joining the pieces afterwards would take twice the memory.
+    types, shapes = zip(*((piece.dtype, piece.shape) for piece in pieces()), strict=True)
+    ends = np.cumsum([shape[0] for shape in shapes])
+    whole = np.empty((ends[-1], *shapes[-1][1:]), np.result_type(*set(types)))
+    for piece, end in zip(pieces(), ends, strict=True):
+        whole[end - len(piece) : end] = piece[()]
+    return whole
 
 
 def _read_model(path: Path, info: Mapping[str, Any], **user_code: Any) -> Model[Any]:

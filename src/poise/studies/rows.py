@@ -53,11 +53,11 @@ def failed(message: object) -> dict[str, Any]:
 
 def _summary(found: Analysed, whole: bool) -> dict[str, Any]:
     assessment = found.assessment
-    data, total = assessment.data, float(assessment.activity.sum())
+    data, total = assessment.data, float(assessment.counts.values.sum())
     units = active_units(data).size
     brief = {
         **answer(assessment),
-        "steps": assessment.activity.size,
+        "steps": assessment.counts.values.size,
         "bin_width": assessment.bin_width,
         "length": data.duration,
         "rate": total / exposure if (exposure := data.duration * units) else None,

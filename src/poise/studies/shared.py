@@ -119,7 +119,7 @@ def _searched(request: Request, shared: Shared, settings: dict[str, Any]) -> lis
         if isinstance(data, Signal):
             own = on_clock_of(data, settings)
             data = usual_events(data, own.get("event_threshold"), own.get("band"))
-        if (counts := if_possible(data.counts, width)) and counts.activity.size:
+        if (counts := if_possible(data.counts, width)) and counts.values.size:
             each = avalanches(counts, shared.threshold)
             row: dict[str, Any] = {"rules": suitable_rules(counts)}
             if len(each) >= _LEAST_AVALANCHES:

@@ -7,6 +7,7 @@ Lag 0 is left out, since sorting loses colliding spikes and neighbouring electro
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -87,48 +88,61 @@ def is_significant(curves: Curves, null: Curves | None, size: int, event: float)
     return bool((areas[0] > _SURE_ERRORS * np.maximum(chance, one_pair)).any())
 
 
-def _measured(
-    data: Counts | Raster, drift: float, shifted: tuple[Collective, Curves] | None
-) -> tuple[Collective, Curves]:
-    counts, width = data.counts(), data.spacing
-    even = window_starts(counts, drift / width)
-    starts = cut_at_jumps(counts.activity, even)
-    curves = curves_of(data, starts, drift / width)
+class _Gathered(NamedTuple):
+    counts: Counts
+    has_units: bool
+    even: Integers
+    starts: Integers
+    """The first bin of each window, before and after they are cut at jumps."""
+    curves: Curves
+
+
+def _gathered(data: Counts | Raster, drift: float) -> _Gathered:
+    counts = data.counts()
+    even = window_starts(counts, drift / data.spacing)
+    starts = cut_at_jumps(counts.values, even)
+    curves = curves_of(data, starts, drift / data.spacing)
     if not curves.variance[0] > 0:
         raise InputError("The activity does not vary.")
-    span = np.array([max(_SHARE_SECONDS / (width if data.in_seconds else USUAL_STEP), 1)])
+    return _Gathered(counts, isinstance(data, Raster), even, starts, curves)
+
+
+def _measured(own: _Gathered, drift: float, of_shifted: _Gathered | None = None) -> Collective:
+    counts, has_units, even, starts, curves = own
+    shifted, width = of_shifted and _measured(of_shifted, drift), counts.spacing
+    span = np.array([max(_SHARE_SECONDS / (width if counts.in_seconds else USUAL_STEP), 1)])
     whole = np.maximum(
         curves.variance + curves.area(curves.summed, span)[:, 0], curves.variance / 2
     )
     with np.errstate(invalid="ignore", divide="ignore"):
         share = curves.area(curves.collective, span)[:, 0] / whole
-    null = shifted[1] if shifted else curves if isinstance(data, Raster) else None
-    significant = is_significant(curves, null, counts.activity.size, counts.least_event)
+    null = (of_shifted or own).curves if has_units else None
+    significant = is_significant(curves, null, counts.values.size, counts.least_event)
     rhythm = decay.period(curves.by_block, curves.lags)
     # A fast rhythm has no area, and units' own pacemakers would show when shifted too.
-    significant |= bool(rhythm) and not (shifted and shifted[0].period)
+    significant |= bool(rhythm) and not (shifted and shifted.period)
     bins = (
         decay.timescale(curves.collective, curves.edges, _bootstrap.BLOCKS) if significant else None
     )
     # A window that was cut around one large burst would pass for drift.
-    slow_variance = variance_between(counts.activity, even)
+    slow_variance = variance_between(counts.values, even)
     fast = curves.area(curves.summed, np.array([BASELINE[0] * drift / width]))[0, 0]
     expected = (
-        max(curves.variance[0] + 2 * fast, curves.variance[0]) * even.size / counts.activity.size
+        max(curves.variance[0] + 2 * fast, curves.variance[0]) * even.size / counts.values.size
     )
-    drift_size = math.sqrt(max(slow_variance - expected, 0)) / float(counts.activity.mean())
+    drift_size = math.sqrt(max(slow_variance - expected, 0)) / float(counts.values.mean())
     height = curves.area(curves.collective, span)[0, 0] / span[0]
     is_slow = significant and (not bins or bins[2] * width > SLOW * drift)
     may_be_drift = is_slow and height < _MOST_REMNANT * (slow_variance - expected)
     bins = None if may_be_drift else bins
-    found = Collective(
+    return Collective(
         timescale=bins[0] * width if bins else None,
         timescale_interval=(bins[1] * width, bins[2] * width) if bins else None,
         share=float(share[0]),
         share_interval=_bootstrap.interval(share),
         significant=significant,
         period=rhythm and rhythm * width,
-        has_units=isinstance(data, Raster),
+        has_units=has_units,
         drift=drift,
         drift_size=drift_size,
         drifts=drift_size > _LARGE_DRIFT and slow_variance > _SURE_DRIFT * expected,
@@ -137,10 +151,9 @@ def _measured(
         lags=curves.lags * width,
         correlation=curves.collective[0] / curves.variance[0],
         summed=curves.summed[0] / curves.variance[0],
-        shifted=shifted[0] if shifted else None,
+        shifted=shifted,
         windows=starts,
     )
-    return found, curves
 
 
 def chosen_drift(drift: float | None, width: float, in_seconds: bool) -> float:
@@ -157,10 +170,11 @@ def collective_correlation(
     default a minute or 15,000 such bins, are removed.
     """
     binned = in_steps(as_data(data), step)
-    if binned.lengths.sum() < _LEAST_BINS or not binned.activity.any():
+    if binned.lengths.sum() < _LEAST_BINS or not binned.counts().values.any():
         raise InputError(f"A correlation takes {_LEAST_BINS} bins, and some activity.")
     slowest = chosen_drift(drift, binned.spacing, binned.in_seconds)
-    shifted = (
-        _measured(shifted_raster(binned), slowest, None) if isinstance(binned, Raster) else None
-    )
-    return _measured(binned, slowest, shifted)[0]
+    own = _gathered(binned, slowest)
+    if isinstance(binned, Counts):
+        return _measured(own, slowest)
+    binned = shifted_raster(binned)  # in its place: a long recording leaves no room for both
+    return _measured(own, slowest, _gathered(binned, slowest))

@@ -4,13 +4,13 @@ No pair crosses the edge of a segment or of a window, and counts are taken less 
 A unit's part comes from its pairs of nearby spikes, so there is no dense raster.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from poise.analysis.collective.windows import local_means
 from poise.core._jit import jit
-from poise.core.arrays import Floats, Integers
+from poise.core.arrays import Floats, Integers, Numbers
+from poise.core.passes import Centred, narrowed
 from poise.data import Counts, Raster
 
 u8 = np.uint64
@@ -36,29 +36,35 @@ class _Runs(NamedTuple):
 
 
 @jit
-def _add_summed(centred: Floats, runs: _Runs, products: Floats, pairs: Floats) -> None:
+def _add_summed(
+    counts: Numbers, means: Floats, runs: _Runs, products: Floats, pairs: Floats
+) -> None:
     """Σ_t x(t) x(t + k)"""
     for run in range(runs.start.size):
-        row, limit = products[runs.block[run]], runs.limit[run]
-        place = runs.start[run]
-        while place + 4 <= min(runs.stop[run], limit - row.size):  # a quarter of the stores
-            x, (a, b, c, d) = centred[place:limit], centred[place : place + 4]
+        row, start, stop, limit = (
+            products[runs.block[run]],
+            runs.start[run],
+            runs.stop[run],
+            runs.limit[run],
+        )
+        centred = counts[start : min(stop + row.size, limit)] - means[runs.window[run]]
+        place = 0
+        while place + 4 <= centred.size - row.size:  # a quarter of the stores
+            x, (a, b, c, d) = centred[place:], centred[place : place + 4]
             for lag in range(row.size):
                 row[lag] += a * x[lag] + b * x[lag + 1] + c * x[lag + 2] + d * x[lag + 3]
             place += 4
-        for left in range(place, runs.stop[run]):
-            now, later = centred[left], centred[left:limit]
+        for left in range(place, stop - start):
+            now, later = centred[left], centred[left:]
             for lag in range(min(row.size, later.size)):
                 row[lag] += now * later[lag]
         for lag in range(row.size):
-            pairs[runs.block[run], lag] += max(
-                min(runs.stop[run], limit - lag) - runs.start[run], 0
-            )
+            pairs[runs.block[run], lag] += max(min(stop, limit - lag) - start, 0)
 
 
 @jit
 def _add_own(
-    first: Integers, places: Any, values: Floats, runs: _Runs, starts: Integers, out: Floats
+    first: Integers, places: Numbers, values: Numbers, runs: _Runs, starts: Integers, out: Floats
 ) -> None:
     """Σ_i Σ_t (x_i(t) − μ_i)(x_i(t + k) − μ_i), from the nonzero entries of the units' rows.
 
@@ -87,7 +93,8 @@ def _add_own(
                     within += 1
                 for other in range(entry, within):
                     row[u8(np.int64(places[u8(other)]) - place)] += value * values[u8(other)]
-    weighted = np.cumsum(weighted)
+    for later in range(1, weighted.size):
+        weighted[later] += weighted[later - 1]
     for run in range(runs.start.size):
         start = runs.start[run]
         for lag in range(min(out.shape[1], runs.limit[run] - start)):
@@ -101,7 +108,7 @@ def _add_own(
 def lagged_products(data: Counts | Raster, windows: Floats, blocks: Floats, last: int) -> Products:
     """Up to lag `last`. `windows` and `blocks` are the times at which those begin."""
     counts, shape = data.counts(), (blocks.size, last + 1)
-    size = counts.activity.size
+    size = counts.values.size
     window_starts = np.unique([0, *counts.place_of(windows), size])[:-1]
     block_starts = np.append(0, counts.place_of(blocks[1:]))
     limits = np.unique([*window_starts, *counts.offsets, size])
@@ -115,12 +122,14 @@ def lagged_products(data: Counts | Raster, windows: Floats, blocks: Floats, last
         block_starts.searchsorted(start, "right") - 1,
     )
     found = Products(np.zeros(shape), np.zeros(shape), np.zeros(shape))
-    centred = counts.activity - local_means(counts.activity, window_starts)
-    _add_summed(centred, runs, found.summed, found.pairs)
-    del centred
+    means = Centred(counts.values, window_starts).means
+    _add_summed(counts.values, means, runs, found.summed, found.pairs)
     if isinstance(data, Raster):
         rows = data.sparse
-        first, places = rows.indptr.astype(np.int64), rows.indices.astype(np.uint32)
-        entries = first, places, rows.data.astype(float)
+        entries = (
+            rows.indptr.astype(np.int64),
+            rows.indices.astype(np.int32, copy=False),
+            narrowed(rows.data),
+        )
         _add_own(*entries, runs, np.append(window_starts, size), found.own)
     return found

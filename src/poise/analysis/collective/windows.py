@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from poise.core.arrays import Floats, Integers, Numbers
+from poise.core.passes import Centred
 from poise.data import Counts
 
 _SHORTEST_ALONE = 0.25
@@ -38,7 +39,7 @@ def window_starts(counts: Counts, length: float) -> Integers:
     stands_alone = counts.lengths >= _SHORTEST_ALONE * length
     begins_group = np.append(True, stands_alone[1:] | stands_alone[:-1])
     starts: list[int] = []
-    for first, last in itertools.pairwise([*counts.offsets[begins_group], counts.activity.size]):
+    for first, last in itertools.pairwise([*counts.offsets[begins_group], counts.values.size]):
         windows = max(1, round((last - first) / length))
         starts += np.linspace(first, last, windows, endpoint=False).astype(int).tolist()
     return np.array(starts)
@@ -50,12 +51,6 @@ def cut_at_jumps(activity: Numbers, starts: Integers) -> Integers:
 
 
 def variance_between(activity: Numbers, starts: Integers) -> float:
-    """That of `local_means`."""
-    lengths = np.diff(starts, append=activity.size)
-    return float(np.cov(np.add.reduceat(activity, starts) / lengths, fweights=lengths, ddof=0))
-
-
-def local_means(activity: Numbers, starts: Integers) -> Floats:
-    """For each bin, the mean of its window."""
-    lengths = np.diff(starts, append=activity.size)
-    return np.repeat(np.add.reduceat(activity, starts) / lengths, lengths)
+    """That of the windows' means."""
+    windows = Centred(activity, starts)
+    return float(np.cov(windows.means, fweights=windows.lengths, ddof=0))

@@ -9,6 +9,7 @@ from poise.analysis.fitting.law import Floats
 from poise.core._jit import kernel
 from poise.core.arrays import non_negative
 from poise.core.errors import InputError
+from poise.core.passes import Frequencies
 
 SMALLEST, LARGEST = 1e-150, 1e150
 """Between these, the ratio of any two values is a finite number."""
@@ -67,6 +68,10 @@ def tally_sample(values: ArrayLike, weights: ArrayLike | None = None) -> tuple[T
         given = values.compressed() if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
         if given.dtype.kind not in "biufO":
             raise TypeError(f"they are of type {given.dtype}")
+        is_whole_column = given.dtype.kind == "i" and given.ndim == 1 and given.size
+        if weights is None and is_whole_column and given.min() > 0:
+            seen = Frequencies(given)
+            return tally_sample(seen.values, seen.counts)
         ordered = given.astype(np.float64).ravel()
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"The values to fit must be a list of real numbers: {error}.") from error

@@ -73,7 +73,7 @@ class Measure:
     def of(self, found: "Assessment") -> dict[str, float | None]:
         """Its columns. They are None where the data do not allow it."""
         available = {
-            "counts": found.activity.size > 0,
+            "counts": found.counts.values.size > 0,
             "units": found.data.unit_names.size > 1,
             "flips": found.perturbation is not None,
             "signal": found.signal is not None,

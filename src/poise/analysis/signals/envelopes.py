@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from poise.analysis.fluctuations import mean_squares, usual_length
+from poise.analysis.fluctuations import residuals
+from poise.analysis.pieces import usual_length
 from poise.core.arrays import Floats, Numbers, Range, bounds
 from poise.core.errors import InputError
 from poise.core.showing import Plottable, Tabled
@@ -63,7 +64,7 @@ def _beyond_the_filter(band: Range, rate: float) -> float:
 def windows_for(signal: Signal, band: Range, window_range: Range | None = None) -> Floats:
     """Their lengths in seconds."""
     shortest = _beyond_the_filter(band, signal.rate)
-    usual = usual_length(signal.lengths.tolist()) / signal.rate - 2 * _CUT_SECONDS
+    usual = usual_length(signal.lengths) / signal.rate - 2 * _CUT_SECONDS
     longest = min(usual - 0.1, signal.duration / _LEAST_WINDOWS)
     if window_range is None:
         low, high = shortest, min(max(_LONGEST_WINDOW, 3 * shortest), math.floor(longest))
@@ -99,8 +100,8 @@ class _Band:
         first, last = (int(edge * padded / self.rate) for edge in self.edges)
         return first, np.abs(np.fft.rfft(self.taps, padded)[first : last + 1])
 
-    def profile(self, spectrum: Numbers, size: int) -> tuple[Floats, float]:
-        """A segment's summed envelope, and its mean."""
+    def envelope(self, spectrum: Numbers, size: int) -> tuple[Floats, float]:
+        """A segment's envelope less its mean, summed over each stride; and that mean."""
         from scipy import fft
 
         padded = 2 * (spectrum.size - 1)
@@ -111,13 +112,14 @@ class _Band:
             analytic[round(cut / self.thinning) : round((size - cut) / self.thinning)]
         )
         envelope /= padded
-        return np.cumsum(envelope - envelope.mean())[:: self.stride], float(envelope.mean())
+        summed = np.cumsum(envelope - envelope.mean())[:: self.stride]
+        return np.diff(summed, prepend=0), float(envelope.mean())
 
     def fluctuation(self, parts: list[tuple[Floats, float]]) -> Floats:
         """The mean RMS in windows that overlap by half."""
-        profiles, level = [each[0] for each in parts], np.mean([each[1] for each in parts])
-        found = [np.sqrt(mean_squares(profiles, n, n // 2)).mean() for n in self.points]
-        return np.asarray(np.array(found) * self.thinning / self.rate / (level or np.nan))
+        segments, level = [each[0] for each in parts], np.mean([each[1] for each in parts])
+        found = residuals(segments, 0.0, self.points, overlap=True)[0]
+        return np.asarray(found * self.thinning / self.rate / (level or np.nan))
 
 
 def in_bands(signal: Signal, bands: Sequence[tuple[Range, Floats]]) -> list[EnvelopeFluctuations]:
@@ -136,7 +138,7 @@ def in_bands(signal: Signal, bands: Sequence[tuple[Range, Floats]]) -> list[Enve
             mirrored = np.pad(samples, (extra // 2, extra - extra // 2), "reflect")
             spectrum = fft.rfft(np.roll(mirrored, -(extra // 2)))
             for band, own in zip(prepared, parts, strict=True):
-                own.append(band.profile(spectrum, samples.size))
+                own.append(band.envelope(spectrum, samples.size))
         return [band.fluctuation(own) for band, own in zip(prepared, parts, strict=True)]
 
     found = []

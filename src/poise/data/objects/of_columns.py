@@ -11,7 +11,7 @@ from poise.data import Data, Spikes
 from poise.data.clocks import PER_SECOND, doubt_about_seconds, holds_times, in_seconds
 from poise.data.joining import even_step, from_samples, in_segments
 from poise.data.names import is_plainly_time, qualifies_units, role, time_unit
-from poise.data.spikes import numbered
+from poise.data.spikes import numbered_units
 
 
 def are_columns(given: Mapping[Any, Any]) -> bool:
@@ -56,7 +56,7 @@ def of_columns(given: Any) -> Data:
     by_role = {name: role(name) for name in columns}
     units = [name for name in columns if by_role[name] == "unit" or name.lower() in ("id", "ids")]
     units = [name for name in columns if units and qualifies_units(name)] + units
-    names, index = numbered(_joint_labels([columns[name] for name in units], size), size)
+    names, index = numbered_units(_joint_labels([columns[name] for name in units], size), size)
     is_from_nest = "senders" in columns and clocks == ["times"]
     times = _seconds(clocks[0], clock, index, "ms" if is_from_nest else None)
     if not units and columns and even_step(times):
@@ -70,7 +70,7 @@ def of_columns(given: Any) -> Data:
     if not trials:
         return Spikes.indexed(times, names, index)
     trials += [name for name in columns if by_role[name] == "recording"]
-    segment = numbered(_joint_labels([columns[name] for name in trials], size), size)[1]
+    segment = numbered_units(_joint_labels([columns[name] for name in trials], size), size)[1]
     return in_segments(times, names, index, segment)
 
 

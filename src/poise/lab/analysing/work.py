@@ -111,7 +111,7 @@ class AnalysisWork:
             for value in getattr(own, "__dict__", {}).values()
         )
         found = self.result and self.result.assessment
-        bins = found.activity.size + found.state.counts.activity.size if found else 0
+        bins = found.counts.values.size + found.state.counts.values.size if found else 0
         return 2 * held + _BYTES_A_VALUE * bins + len(self.html)
 
     def pause(self) -> None:

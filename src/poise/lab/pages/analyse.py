@@ -11,7 +11,7 @@ from nicegui import ui
 from poise.analysis import Assessment
 from poise.analysis.measures import declared
 from poise.core.errors import InputError
-from poise.data import Raster, Signal
+from poise.data import Signal
 from poise.lab.analysing.material import EXAMPLES, Material, typed_path
 from poise.lab.analysing.questions import QUESTIONS, STUDY_COLUMNS, choices_of
 from poise.lab.analysing.results import ALL_WELLS, Result
@@ -38,13 +38,13 @@ _GREYS = ("#c4c4c4", "#777777", style.INK)
 
 
 def _overview(found: Assessment) -> Spec:
-    binned, data = found.state.binned, found.state.counts
+    by_unit, data = found.state.by_unit, found.state.counts
     time, _, _, mean = course.in_stretches(data)
     span, known = (data.start, data.stop), np.isfinite(time)
     trace = line(time[known], mean[known], style.BLUE)
     views = {"course": plot([trace], "Seconds" if data.in_seconds else "Step", span=span)}
-    if isinstance(binned, Raster):
-        layers = shades(course.unit_image(binned)[0], (0, 0.6, 0.9), _GREYS)
+    if by_unit:
+        layers = shades(course.unit_image(by_unit, data.spacing)[0], (0, 0.6, 0.9), _GREYS)
         views["units"] = cells(*layers, indent=True, span=span)
     return views
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from poise.core.arrays import Numbers
 from poise.core.errors import InputError
+from poise.core.passes import is_whole
 from poise.data.names import Role, role
 
 Facts = tuple[tuple[str, str], ...]
@@ -108,14 +109,13 @@ def listed(columns: Sequence[Column]) -> str:
     return ", ".join(shown) + (f" and {len(columns) - 12:,} more" if len(columns) > 12 else "")
 
 
-def is_whole(values: Numbers) -> bool:
-    return values.dtype.kind in "biu" or bool((np.floor(values) == values).all())
-
-
 def is_row_number(column: Column) -> bool:
     """Whether a column only numbers the rows, as pandas and R write them."""
     values = column.present
-    counts_up = values.size > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
+    counts_up = (
+        values.size > 2 and values[0] in (0, 1) and values[-1] - values[0] == values.size - 1
+    )
+    counts_up = counts_up and (np.diff(values) == 1).all()
     return bool(counts_up and column.role in (None, "step"))
 
 

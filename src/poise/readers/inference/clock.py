@@ -7,9 +7,10 @@ import numpy as np
 
 from poise.core.arrays import Floats, Numbers
 from poise.core.errors import InputError
+from poise.core.passes import is_whole
 from poise.data.clocks import PER_SECOND, doubt_about_seconds
 from poise.data.names import TIME_UNITS, role, time_unit, words
-from poise.readers.containers.table import Table, is_whole
+from poise.readers.containers.table import Table
 from poise.readers.hints import Hints
 
 REMEDY = "Give --time-unit (s, ms, us, ns or min), or --sampling-rate for sample numbers."
@@ -82,7 +83,8 @@ def to_seconds(
     Where nothing gives the unit, they are seconds only if no other reading is plausible.
     """
     if known := per_second(times, name, table, hints):
-        return times / known[0], f"Times are in {known[1]}."
+        seconds = times.astype(np.float64, copy=False) if known[0] == 1 else times / known[0]
+        return seconds, f"Times are in {known[1]}."
     if stated := time_unit(name) or stated_unit(table):
         remedy = "Give --sampling-rate." if stated == "samples" else REMEDY
         raise InputError(f"The spike times are in {stated}, of unknown length. {remedy}")
@@ -93,4 +95,4 @@ def to_seconds(
     if doubt := doubt_about_seconds(times, unit_index):
         raise InputError(f"The spike times have no unit, and {doubt}. {REMEDY}")
     note = "The file gives no unit of time, so times were taken as seconds."
-    return times.astype(np.float64), note
+    return times.astype(np.float64, copy=False), note

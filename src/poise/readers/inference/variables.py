@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from poise.core.errors import InputError
+from poise.core.passes import is_whole
 from poise.data import Data
 from poise.data.binned import summed_over_units
 from poise.data.names import role, time_unit
@@ -18,7 +19,6 @@ from poise.readers.containers.table import (
     Facts,
     Table,
     array_column,
-    is_whole,
     unclear_axis,
 )
 from poise.readers.hints import Hints

@@ -4,6 +4,7 @@ import numpy as np
 
 from poise.core.arrays import Numbers
 from poise.core.errors import InputError, if_possible
+from poise.core.passes import is_whole
 from poise.data import Signal, Spikes
 from poise.data.joining import signal_in_segments
 from poise.data.names import is_not_of_the_brain
@@ -11,7 +12,7 @@ from poise.readers.assembling import distinct, make_spikes, one_of, trains_to_sp
 from poise.readers.containers.arrays import loaded
 from poise.readers.containers.matlab import Cells
 from poise.readers.containers.source import Source
-from poise.readers.containers.table import Table, is_whole
+from poise.readers.containers.table import Table
 from poise.readers.inference.choosing import choose
 from poise.readers.inference.clock import to_seconds
 from poise.readers.inference.variables import stated_for

@@ -7,11 +7,11 @@ import numpy as np
 
 from poise.core.arrays import Numbers
 from poise.core.errors import InputError
+from poise.core.passes import is_whole
 from poise.data import Spikes
 from poise.readers.assembling import distinct, make_spikes
 from poise.readers.containers.arrays import decoding, numbers_in
 from poise.readers.containers.source import Source
-from poise.readers.containers.table import is_whole
 from poise.readers.layouts.declaring import layout
 
 _MEMBER = re.compile(

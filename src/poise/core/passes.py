@@ -1,0 +1,118 @@
+"""Passes over long arrays that take little memory beside the arrays themselves."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from poise.core.arrays import Floats, Integers, Numbers
+
+_AT_ONCE = 2**15
+"""So many values stay in the cache."""
+NARROW_BELOW = 2**24
+"""Whole numbers below this are kept in 32 bits, which leaves room to add a few."""
+_COUNTED_UP_TO = 4
+
+
+def parts(size: int) -> Iterator[slice]:
+    for start in range(0, size, _AT_ONCE):
+        yield slice(start, min(start + _AT_ONCE, size))
+
+
+def is_whole(values: Numbers) -> bool:
+    pieces = (values[part] for part in parts(len(values)))
+    return values.dtype.kind in "biu" or all((np.floor(own) == own).all() for own in pieces)
+
+
+def narrowed(values: Numbers) -> Numbers:
+    """Numbers ≥ 0 as int32 if they are whole and small; others as int64 or float64."""
+    if values.dtype.kind == "f":
+        return np.ascontiguousarray(values, np.float64)
+    is_small = values.max(initial=0) < NARROW_BELOW
+    return np.ascontiguousarray(values, np.int32 if is_small else np.int64)
+
+
+def add_at(totals: Numbers, places: Numbers, amounts: Numbers | None = None) -> Numbers:
+    """Add the amounts, or ones, to `totals`, and return it. `numpy.bincount` would copy both."""
+    ones = np.ones(min(places.size, _AT_ONCE), totals.dtype)
+    for part in parts(places.size):
+        own = ones[: part.stop - part.start] if amounts is None else amounts[part]
+        np.add.at(totals, places[part], own.astype(totals.dtype, copy=False))
+    return totals
+
+
+def repeated(values: Numbers, edges: Integers, part: slice) -> Numbers:
+    """`numpy.repeat(values, numpy.diff(edges))[part]`, for edges from 0."""
+    first, last = edges.searchsorted(part.start, "right") - 1, edges.searchsorted(part.stop)
+    lengths = np.diff(edges[first : last + 1].clip(part.start, part.stop))
+    return values[first:last].repeat(lengths)
+
+
+class Centred:
+    """A series less the mean of each of its windows, which begin at `starts`. Take slices of it."""
+
+    def __init__(self, values: Numbers, starts: Integers | Sequence[int] = (0,)) -> None:
+        self.values, self._edges = values, np.append(starts, values.size)
+        self.lengths, sums = np.diff(self._edges), np.zeros(len(starts))
+        for part in parts(values.size):
+            first = self._edges.searchsorted(part.start, "right") - 1
+            inside = self._edges[first : self._edges.searchsorted(part.stop)] - part.start
+            own = np.add.reduceat(values[part], inside.clip(0), dtype=np.float64)
+            sums[first : first + own.size] += own
+        self.means: Floats = sums / self.lengths
+
+    def __getitem__(self, part: slice) -> Floats:
+        means = repeated(self.means, self._edges, part) if self.means.size > 1 else self.means
+        return np.asarray(self.values[part] - means)
+
+    def variance(self) -> float:
+        pieces = (self[part] for part in parts(self.values.size))
+        return float(sum(piece @ piece for piece in pieces) / self.values.size)
+
+
+def standard_deviation(values: Numbers) -> float:
+    return float(Centred(values).variance() ** 0.5)
+
+
+class Frequencies:
+    """The sorted distinct `values` of an array, and the `counts` of how often each occurs.
+
+    Small whole numbers are counted, which is far faster than sorting them.
+    """
+
+    def __init__(self, values: Numbers, where: Numbers | None = None) -> None:
+        self._place_of: Integers | None = None
+        if not _are_countable(values):
+            self.values, self.counts = np.unique(
+                values if where is None else values[where], return_counts=True
+            )
+            return
+        counts = add_at(np.zeros(values.max() + 1, np.int64), values, where)
+        self.values = np.flatnonzero(counts)
+        self.counts, self._place_of = counts[self.values], np.cumsum(counts > 0) - 1
+
+    def places(self, some: Numbers) -> Integers:
+        """Of some of the array's values, among the distinct ones."""
+        table = self._place_of
+        return self.values.searchsorted(some) if table is None else table.take(some)
+
+    def ranked(self, rank: int) -> float:
+        """The value at a place of the sorted array."""
+        return self.values[self.counts.cumsum().searchsorted(rank, "right")].item()  # type: ignore[no-any-return]
+
+    def median(self) -> float:
+        size = int(self.counts.sum())
+        return (self.ranked((size - 1) // 2) + self.ranked(size // 2)) / 2
+
+
+def _are_countable(values: Numbers) -> bool:
+    is_whole = values.dtype.kind == "i" and values.size
+    return bool(is_whole and values.min() >= 0 and values.max() <= _COUNTED_UP_TO * values.size)
+
+
+def numbered(labels: Numbers) -> tuple[Numbers, Numbers]:
+    """The sorted distinct labels, and each label's place among them; the labels, if they are it."""
+    if not _are_countable(labels):
+        return np.unique(labels, return_inverse=True)
+    found = Frequencies(labels)
+    is_own_place = found.values[-1] + 1 == found.values.size
+    return found.values, labels if is_own_place else found.places(labels)
