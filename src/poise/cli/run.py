@@ -13,6 +13,7 @@ from poise.cli.flags import Switch, Whole, flags_for, given
 from poise.cli.results import show_report
 from poise.core.errors import InputError
 from poise.core.files import unused_path
+from poise.core.forks import forks_allowed
 from poise.core.models import ModelClass, kinds, model_class
 from poise.core.outputs import REPORT_FILES, Outputs
 from poise.running.recording import Record
@@ -199,6 +200,7 @@ def export(
     )
 
 
+@forks_allowed()
 def _report(recording: "poise.Recording", json: bool, insist: bool = False) -> None:
     from poise.report.runs import report_run
 

@@ -32,7 +32,10 @@ def following(
         return
     from tqdm import tqdm
 
-    with tqdm(
+    class Bar(tqdm):  # type: ignore[type-arg]
+        monitor_interval = 0  # its thread would outlast the bar, and forbid a fork
+
+    with Bar(
         total=total,
         initial=done,
         bar_format="{bar:30} {n:,} of {total:,} " + unit + ", {elapsed} (left: {remaining})",

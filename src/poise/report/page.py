@@ -6,7 +6,7 @@ import html
 import io
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from matplotlib.layout_engine import TightLayoutEngine
 
 from poise._version import __version__
 from poise.core.files import StrPath
+from poise.core.forks import results_of
 from poise.core.outputs import PAGE_NAME, SUMMARY_NAME, TABLE_NAME, Outputs, Owner
 from poise.plots import style
 
@@ -148,11 +149,22 @@ class Report:
         return to_json(self.summary)
 
 
+def _figures_in(blocks: Iterable[Block]) -> Iterator[Panels]:
+    for block in blocks:
+        if isinstance(block, Panels):
+            yield block
+        elif isinstance(block, Folded):
+            yield from _figures_in(block.blocks)
+
+
 def render(title: str, sections: Sequence[Section], subtitle: str = "") -> str:
+    figures = _figures_in(block for section in sections for block in section.blocks)
+    by_work = sorted(figures, key=lambda figure: len(figure.draw))  # which evens out the shares
+    images = dict(zip(map(id, by_work), results_of([each.image for each in by_work]), strict=True))
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("poise.report", "."), autoescape=True, trim_blocks=True
     )
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    environment.filters["image"] = lambda figure: base64.b64encode(images[id(figure)]).decode()
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.filters["cell"] = cell
     return environment.get_template("page.html").render(
