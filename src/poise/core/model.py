@@ -19,7 +19,7 @@ from poise.core.errors import InputError
 from poise.core.guards import read_only, refuse_new_attribute, unit_numbers, unmasked
 from poise.core.parameters import Parameters, whole_number
 from poise.core.stepping import Arrays as Arrays
-from poise.core.stepping import Drive, Pulses
+from poise.core.stepping import Drive, NarrowDrive
 
 Synapse = tuple[str, int, int]
 """The name of a weight matrix, the postsynaptic unit and the presynaptic unit."""
@@ -78,8 +78,8 @@ class Model(Generic[P]):
     """Raised whenever a seed starts to give another run, so that sweeps do not reuse the old."""
     matrix_keywords: ClassVar[Mapping[str, str]] = {}
     """The constructor's keywords that take a matrix, each with a description for its flag."""
-    takes_pulses: ClassVar[bool] = False
-    """Whether `_advance` also takes a drive as `Pulses`."""
+    takes_narrow_drive: ClassVar[bool] = False
+    """Whether `_advance` also takes a `NarrowDrive`."""
     _lesioned: NDArray[np.int64] = read_only(np.empty(0, np.int64))
     step: int = 0
     pools: Pools = MappingProxyType({})
@@ -240,7 +240,7 @@ class Model(Generic[P]):
             with self.held():
                 return Model.advance(self, steps, drive, spikes=spikes, turnover=turnover)
         steps = whole_number("steps", steps)
-        if not (drive is None or isinstance(drive, Pulses)):
+        if not (drive is None or isinstance(drive, NarrowDrive)):
             drive = np.require(np.asarray(unmasked("drive", drive)), np.float64, ["C", "W"])
             if drive.shape != (steps, self.n_inputs):
                 raise InputError(

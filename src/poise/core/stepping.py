@@ -18,12 +18,19 @@ Drive = NDArray[np.float64]
 _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 
 
-class Pulses(NamedTuple):
-    """A drive that is `gain` for a few units at each step, and 0 for all others."""
+class NarrowDrive(NamedTuple):
+    """A drive that is 0 for all units but some."""
 
+    rows: Drive
     units: NDArray[np.int64]
-    """[step, place]: in rising order, and then −1."""
-    gain: float
+    """That of each column, in rising order."""
+
+
+def columns_of(drive: Drive | NarrowDrive | None, steps: int) -> NarrowDrive:
+    """For a kernel: no `units` stand for all, and no columns for no drive."""
+    if isinstance(drive, NarrowDrive):
+        return drive
+    return NarrowDrive(np.empty((steps, 0)) if drive is None else drive, np.empty(0, np.int64))
 
 
 def generators(seed: int, first_step: int, steps: int) -> Iterator[np.random.Generator]:

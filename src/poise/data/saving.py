@@ -1,15 +1,18 @@
 """Writing spikes in the formats that labs exchange."""
 
 import io
+import operator
 import uuid
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from poise.core.arrays import Numbers
 from poise.core.errors import InputError, require_extra
 from poise.core.files import StrPath, write_whole
+from poise.core.passes import parts
 from poise.core.spreadsheet import as_csv
 
 if TYPE_CHECKING:
@@ -17,25 +20,45 @@ if TYPE_CHECKING:
 
 
 def _csv(spikes: "Spikes") -> bytes:
-    # Times are rounded to the nanosecond, so that a multiple of a step reads as one.
-    rows = zip(spikes.times.round(9).tolist(), spikes.units.tolist(), strict=True)
-    return as_csv(("time_s", "unit"), rows)
+    labels = (as_csv([name], ()).decode("utf-8-sig") for name in spikes.unit_names.tolist())
+    endings = np.array([f",{label}" for label in labels], object)
+
+    def lines(part: slice) -> bytes:
+        # Times are rounded to the nanosecond, so that a multiple of a step reads as one.
+        times = map(repr, spikes.times[part].round(9).tolist())
+        return "".join(map(operator.add, times, endings[spikes.unit_index[part]])).encode()
+
+    return b"".join([as_csv(("time_s", "unit"), ()), *map(lines, parts(spikes.times.size))])
 
 
 def _nwb(spikes: "Spikes") -> bytes:
     require_extra("pynwb", "nwb")
     import h5py
     from pynwb import NWBHDF5IO, NWBFile
+    from pynwb.core import VectorData, VectorIndex
+    from pynwb.misc import Units
 
     content = NWBFile("Spikes written by poise", uuid.uuid4().hex, datetime.now(UTC))
     names, order = spikes.unit_names, np.argsort(spikes.unit_index, kind="stable")
     ends = np.bincount(spikes.unit_index, minlength=names.size).cumsum()
+
+    def ragged(name: str, about: str, values: Numbers, ends: Numbers) -> list[Any]:
+        column = VectorData(name=name, description=about, data=values)
+        return [column, VectorIndex(name=f"{name}_index", data=ends.astype("u8"), target=column)]
+
+    # Whole columns: adding a unit at a time converts every number by itself.
+    observed = (
+        np.tile(spikes.intervals, (names.size, 1)),
+        len(spikes.intervals) * (1 + np.arange(names.size)),
+    )
+    columns = ragged("spike_times", "In seconds.", spikes.times[order], ends)
+    columns += ragged("obs_intervals", "When the unit was observed, in seconds.", *observed)
     is_numbered = names.dtype.kind in "iu"  # NWB's own ids are numbers
     if not is_numbered:
-        content.add_unit_column("unit_name", "The unit's label.")
-    for name, times in zip(names.tolist(), np.split(spikes.times[order], ends[:-1]), strict=True):
-        label = {"id": name} if is_numbered else {"unit_name": str(name)}
-        content.add_unit(spike_times=times, obs_intervals=spikes.intervals, **label)
+        labels = list(map(str, names.tolist()))
+        columns.append(VectorData(name="unit_name", description="The unit's label.", data=labels))
+    ids = names.tolist() if is_numbered else list(range(names.size))
+    content.units = Units(name="units", description="Spikes by unit.", id=ids, columns=columns)
     buffer = io.BytesIO()
     with h5py.File(buffer, "w") as file, NWBHDF5IO(file=file, mode="w") as writer:
         writer.write(content)

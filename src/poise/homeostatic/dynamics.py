@@ -175,7 +175,12 @@ def _fire(unit: int, count: int, scratch: Scratch) -> int:
 
 @inline
 def receive_input(
-    constants: Constants, step: int, drive: NDArray[np.float64], count: int, scratch: Scratch
+    constants: Constants,
+    step: int,
+    drive: NDArray[np.float64],
+    reached: NDArray[np.int64],
+    count: int,
+    scratch: Scratch,
 ) -> int:
     """P(input makes a unit fire) = input_share · target_rate; a stimulus is a second chance."""
     key, n = bits(constants.input_key, step), scratch.fires.size
@@ -186,8 +191,12 @@ def receive_input(
             if place >= n:
                 break
             count = _fire(int(place), count, scratch)
-    if drive.size:
-        fill_uniform(bits(constants.drive_key, step), 0, scratch.chances)
+    key = bits(constants.drive_key, step)
+    for column, unit in enumerate(reached):
+        if drive[column] > 0 and uniform(key, unit) < drive[column]:
+            count = _fire(unit, count, scratch)
+    if drive.size and not reached.size:
+        fill_uniform(key, 0, scratch.chances)
         for unit in range(n):
             if scratch.chances[unit] < drive[unit]:
                 count = _fire(unit, count, scratch)
@@ -210,6 +219,7 @@ def simulate(
     scratch: Scratch,
     first_step: int,
     drive: NDArray[np.float64],
+    reached: NDArray[np.int64],
     activity: NDArray[np.int32],
     raster: NDArray[np.uint8],
 ) -> tuple[int, int, float]:
@@ -229,7 +239,7 @@ def simulate(
             for index in range(hits):
                 count = _fire(scratch.hits[index], count, scratch)
         activity[row] = firing = receive_input(
-            constants, first_step + row, drive[row], count, scratch
+            constants, first_step + row, drive[row], reached, count, scratch
         )
         for index in range(firing):
             units.active[index] = unit = scratch.fired[index]

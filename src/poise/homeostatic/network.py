@@ -13,7 +13,7 @@ from poise.core.errors import InputError
 from poise.core.guards import read_only, read_only_sparse, unmasked
 from poise.core.matrices import Matrix, as_sparse, cut_off
 from poise.core.model import Arrays, FlipPlan, Model, Synapse, binary_state
-from poise.core.stepping import Drive
+from poise.core.stepping import Drive, NarrowDrive, columns_of
 from poise.homeostatic import dynamics, theory
 from poise.homeostatic.dynamics import Clock, Units
 from poise.homeostatic.graph import Graph, from_sparse, in_degrees, random_graph
@@ -42,6 +42,7 @@ class Homeostatic(Model[HomeostaticParams]):
     """
 
     kind = "homeostatic"
+    takes_narrow_drive = True
     matrix_keywords = MappingProxyType({"graph": "The links, in place of random ones."})
 
     def __init__(
@@ -161,12 +162,12 @@ class Homeostatic(Model[HomeostaticParams]):
         twin.change(learning_rate=0.0)
         return twin
 
-    def _advance(self, steps: int, drive: Drive | None, spikes: bool) -> Arrays:
+    def _advance(self, steps: int, drive: Drive | NarrowDrive | None, spikes: bool) -> Arrays:
         activity = np.empty(steps, np.int32)
         raster = np.zeros((steps * spikes, -(-self.params.n // 8)), np.uint8)
         network = (self._graph, self._units, self._clock, self._constants, self._scratch)
-        stimulus = np.empty((steps, 0)) if drive is None else drive
-        self._clock = Clock(*dynamics.simulate(*network, self.step, stimulus, activity, raster))
+        stimulus = columns_of(drive, steps)
+        self._clock = Clock(*dynamics.simulate(*network, self.step, *stimulus, activity, raster))
         return {"activity": activity, "spikes": raster} if spikes else {"activity": activity}
 
     def _advance_with_turnover(self, steps: int, drive: Drive | None, spikes: bool) -> Arrays:
@@ -199,7 +200,7 @@ class Homeostatic(Model[HomeostaticParams]):
     ) -> NDArray[np.int32]:
         """Twins do not learn, and share their input and the fate of each spike."""
         network = (self._graph, self.alpha.copy(), self._clock.bound, self._active.copy())
-        stimulus = np.empty((horizon, 0)) if drive is None else drive
+        stimulus = columns_of(drive, horizon).rows
         chosen = np.asarray(units, np.uint32)
         return follow_flips(*network, self._constants, self._scratch, self.step, stimulus, chosen)
 

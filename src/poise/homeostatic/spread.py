@@ -67,9 +67,10 @@ def follow_flips(
             plain[unit] = 0
         key = bits(constants.spread_key, first_step + step)
         count = _add_causes(graph, alpha, bound, key, active, plain, reached, scratch)
-        for unit in scratch.fired[
-            : receive_input(constants, first_step + step, drive[step], 0, scratch)
-        ]:
+        driven = receive_input(
+            constants, first_step + step, drive[step], np.empty(0, np.int64), 0, scratch
+        )
+        for unit in scratch.fired[:driven]:
             reached[count], scratch.fires[unit] = unit, 0
             count += plain[unit] == 0
             plain[unit] += 1

@@ -55,7 +55,7 @@ def _is_overruled(field: int, stimulus: float, noise: float, constants: Constant
 
 
 @inline
-def _list_driven(stimulus: NDArray[np.float64], out: NDArray[np.uint32]) -> int:
+def _list_driven(stimulus: NDArray[np.float64], most: float, out: NDArray[np.uint32]) -> int:
     count = 0
     for first in range(0, stimulus.size, 64):
         part, word = stimulus[first : first + 64], u8(0)
@@ -64,7 +64,7 @@ def _list_driven(stimulus: NDArray[np.float64], out: NDArray[np.uint32]) -> int:
         while word:
             out[u8(count)], word = first + lowest_bit(word), without_lowest(word)
             count += 1
-        if count > FEW * stimulus.size:
+        if count > most:
             break
     return count
 
@@ -169,15 +169,12 @@ def simulate(
     constants: Constants,
     start: int,
     stimulus: NDArray[np.float64],
-    pulsed: NDArray[np.int64],
-    gain: float,
+    reached: NDArray[np.int64],
     activity: NDArray[np.int32],
     raster: NDArray[np.uint8],
     journal: NDArray[np.int64],
 ) -> int:
-    """One step for each row of `stimulus`, and of `pulsed`, the units of `Pulses`.
-
-    One of the two, or both, has no columns.
+    """One step for each row of `stimulus`, which with `reached` is from `columns_of`.
 
     `journal` gets the step, node, source, and former and new weight of each rewiring that changed
     a link. Returns their number.
@@ -185,11 +182,11 @@ def simulate(
     batch, noted = nodes.on.shape[0], 0
     for index in range(stimulus.shape[0]):
         step, inputs = start + index, stimulus[index]
-        n_driven = _list_driven(inputs, scratch.driven)
-        for node in pulsed[index]:
-            if node >= 0:
-                scratch.driven[n_driven], scratch.pulses[node] = node, gain
-                n_driven, inputs = n_driven + 1, scratch.pulses
+        n_driven = _list_driven(inputs, reached.size or FEW * inputs.size, scratch.driven)
+        widened = scratch.driven[: n_driven if reached.size else 0]
+        for at, column in enumerate(widened):
+            widened[at], scratch.inputs[reached[column]] = reached[column], inputs[column]
+        inputs = scratch.inputs if reached.size else inputs
         is_frequent = links.fractional[0] or constants.likeliest_flip > RARE
         for row in range(batch):
             key, field = bits(constants.noise_key, step * batch + row), nodes.field[row]
@@ -201,8 +198,8 @@ def simulate(
                 overruled = rare_flips(field, constants, key, scratch.target)
             settle(links, nodes, history, scratch, row, step, overruled, constants.off_up_to)
             activity[index, row] = nodes.n_on[row]
-        for node in pulsed[index]:
-            scratch.pulses[node] = 0.0
+        for node in widened:
+            scratch.inputs[node] = 0.0
         if raster.size:
             for node in range(raster.shape[1]):
                 raster[index, node] = nodes.on[0, node]

@@ -16,7 +16,7 @@ from poise.core.guards import read_only, read_only_sparse
 from poise.core.matrices import Matrix, as_sparse, cut_off
 from poise.core.model import Arrays, FlipPlan, Model, Ranges, binary_state
 from poise.core.parameters import whole_number
-from poise.core.stepping import Drive, Pulses
+from poise.core.stepping import Drive, NarrowDrive, columns_of
 from poise.draws import stream_key
 from poise.rewiring import links, state
 from poise.rewiring.dynamics import simulate
@@ -57,7 +57,7 @@ class Rewiring(Model[RewiringParams]):
     """
 
     kind = "rewiring"
-    takes_pulses = True
+    takes_narrow_drive = True
     matrix_keywords = MappingProxyType({"weights": "Initial weights, from −1 to 1."})
 
     def __init__(
@@ -225,13 +225,16 @@ class Rewiring(Model[RewiringParams]):
         return recorded | {"turnover_weights": events[(former == 0) | (weight == 0)]}
 
     def _advance(
-        self, steps: int, drive: Drive | Pulses | None, spikes: bool, noted: list[Any] | None = None
+        self,
+        steps: int,
+        drive: Drive | NarrowDrive | None,
+        spikes: bool,
+        noted: list[Any] | None = None,
     ) -> Arrays:
         n, interval, most = self.params.n, self._constants.interval, self._most_rewirings
         activity = np.empty((steps, self.params.batch), np.int32)
         packed = np.empty((steps * spikes, -(-n // 8)), np.uint8)
-        stimulus = drive if isinstance(drive, np.ndarray) else np.empty((steps, 0))
-        pulsed, gain = drive if isinstance(drive, Pulses) else (np.empty((steps, 0), np.int64), 0)
+        stimulus, reached = columns_of(drive, steps)
         journal = np.empty((most, 5), np.int64)
         # A stretch has few enough rewirings to make room for, and a raster that is quick to pack.
         stretch = most // self.params.separate_rows * (interval or steps or 1)
@@ -243,8 +246,7 @@ class Rewiring(Model[RewiringParams]):
             raster = np.empty((len(packed[rows]), n), np.uint8)
             arrays = (self._links, self._nodes, self._history, self._scratch, self._constants)
             logs = (activity[rows], raster, journal)
-            inputs = (stimulus[rows], pulsed[rows], float(gain))
-            count = simulate(*arrays, self.step + done, *inputs, *logs)
+            count = simulate(*arrays, self.step + done, stimulus[rows], reached, *logs)
             if noted is not None:
                 noted.append(journal[:count].copy())
             if spikes:

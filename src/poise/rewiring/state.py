@@ -69,8 +69,8 @@ class Scratch(NamedTuple):
     noise: NDArray[np.float32]
     counts: NDArray[np.int32]
     driven: NDArray[np.uint32]
-    pulses: NDArray[np.float64]
-    """Zeros, but within a step that has pulses."""
+    inputs: NDArray[np.float64]
+    """Zeros, but within a step of a narrow drive."""
 
 
 def constants(params: RewiringParams, seed: int) -> Constants:

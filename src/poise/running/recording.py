@@ -14,6 +14,7 @@ from poise.core.errors import InputError, unknown_name
 from poise.core.model import Arrays, Model, Synapse
 from poise.core.parameters import Parameters, parameter
 from poise.core.showing import Plottable
+from poise.core.stepping import NarrowDrive
 from poise.running.electrode import Electrode, chosen_units
 from poise.stimuli import Stimulus
 
@@ -133,11 +134,12 @@ class Recorder:
     def _drive(self, steps: int, stimulus: Stimulus) -> tuple[int, Any]:
         """As many of the steps as a small input covers, and that input."""
         model = self.model
-        if model.takes_pulses and (none := stimulus.pulses(model.step, 0, model.seed)):
-            steps = min(steps, 1 + _DRIVE_BYTES // (8 + 8 * none.units.shape[1]))
-            return steps, stimulus.pulses(model.step, steps, model.seed)
-        steps = min(steps, 1 + _DRIVE_BYTES // (8 * model.n_inputs))
-        return steps, stimulus.drive(model.step, steps, model.n_inputs, model.seed)
+        units = stimulus.reach if model.takes_narrow_drive else None
+        steps = min(
+            steps, 1 + _DRIVE_BYTES // (8 * (model.n_inputs if units is None else units.size + 1))
+        )
+        rows = stimulus.drive(model.step, steps, model.n_inputs, model.seed, units)
+        return steps, rows if rows is None or units is None else NarrowDrive(rows, units)
 
     def advance(self, steps: int, stimulus: Stimulus | None) -> None:
         """Take these steps at most, up to `next_stop`. Zero steps record the state as it is."""

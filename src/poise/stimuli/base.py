@@ -1,18 +1,17 @@
 """What every stimulus offers."""
 
 import functools
-from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pydantic
 
+from poise.core.arrays import Integers
 from poise.core.errors import InputError
 from poise.core.model import Arrays, Model, Pools
 from poise.core.parameters import Parameters, parameter
 from poise.core.stepping import Drive as Drive
-from poise.core.stepping import Pulses
 from poise.draws import stream_key
 
 LARGE = 1_000_000
@@ -135,37 +134,47 @@ class Stimulus(Parameters):
         own, model.pools = self.for_network(model.pools, model.n_inputs, model.seed)
         return own
 
-    def drive(self, start: int, steps: int, n_units: int, seed: int) -> Drive | None:
-        """The (steps, n_units) input from step `start` on, or None if it is off throughout."""
+    @property
+    def reach(self) -> Integers | None:
+        """The units that it can drive, in rising order; None if that is all, or is not known."""
+        return None if self.targets is None else np.sort(self.targets)
+
+    def drive(
+        self, start: int, steps: int, n_units: int, seed: int, units: Integers | None = None
+    ) -> Drive | None:
+        """The (steps, n_units) input from step `start` on, or None if it is off throughout.
+
+        With some sorted `units` that include its `reach`, it has their columns alone.
+        """
         first, last = self._on_within(start, steps)
         if first >= last:
             return None
-        rows = self._aimed_rows(first - self.onset, last - first, n_units, self._own(seed))
+        units = np.arange(n_units) if units is None else units
+        rows = self._aimed_rows(first - self.onset, last - first, n_units, self._own(seed), units)
         if len(rows) == steps:
             return rows
         return np.pad(rows, ((first - start, start + steps - last), (0, 0)))
 
-    def pulses(self, start: int, steps: int, seed: int) -> Pulses | None:
-        """The same as `drive` without its zeros, if it has that form. Needs `shown_to` first."""
-        return None
-
     def _on_within(self, start: int, steps: int) -> tuple[int, int]:
         return max(start, self.onset), min(start + steps, self.end or start + steps)
 
-    def _aimed_rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
+    def _aimed_rows(
+        self, first: int, count: int, n_units: int, seed: int, units: Integers
+    ) -> Drive:
+        """`count` rows for `units`, from `first` steps after the onset."""
         own = self._rows(first, count, self._width(n_units), seed)
         if self.targets is None:
             return own
-        rows = np.zeros((count, n_units))
-        rows[:, self.targets] = own
+        rows = np.zeros((count, units.size))
+        rows[:, units.searchsorted(self.targets)] = own
         return rows
 
     def _own(self, seed: int) -> int:
         return seed if self.seed is None else self.seed
 
-    @abstractmethod
     def _rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
-        """`count` rows for the units that it reaches, from `first` steps after the onset."""
+        """The same for its targets. A stimulus defines this, or else `_aimed_rows`."""
+        raise NotImplementedError
 
     def spec(self) -> dict[str, Any]:
         """What `from_spec` needs to build this again."""

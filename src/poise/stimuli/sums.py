@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pydantic
 
+from poise.core.arrays import Integers
 from poise.core.errors import InputError
 from poise.core.model import Arrays, Pools
 from poise.core.parameters import parameter
@@ -88,10 +89,17 @@ class Sum(Stimulus):
     def description(self) -> str:
         return " and ".join(part.description for part in self.parts)
 
-    def _rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
-        rows = np.zeros((count, n_units))
+    @property
+    def reach(self) -> Integers | None:
+        known = [own for part in self.parts if (own := part.reach) is not None]
+        return np.unique(np.concatenate(known)) if len(known) == len(self.parts) else None
+
+    def _aimed_rows(
+        self, first: int, count: int, n_units: int, seed: int, units: Integers
+    ) -> Drive:
+        rows = np.zeros((count, units.size))
         for part in self.for_network({}, n_units, seed)[0].parts:
-            if (own := part.drive(self.onset + first, count, n_units, seed)) is not None:
+            if (own := part.drive(self.onset + first, count, n_units, seed, units)) is not None:
                 rows += own
         return rows
 

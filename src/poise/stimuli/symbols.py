@@ -3,7 +3,6 @@
 import functools
 import itertools
 from abc import abstractmethod
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,11 +10,11 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
+from poise.core.arrays import Integers
 from poise.core.errors import InputError
 from poise.core.files import StrPath
 from poise.core.model import Pools
 from poise.core.parameters import parameter
-from poise.core.stepping import Pulses
 from poise.draws import fill_uniform, stream_key
 from poise.stimuli.base import LARGE, Drive, Stimulus, draw_key
 
@@ -35,12 +34,6 @@ def _from_own_place(symbol: str | int, size: int, free: NDArray[np.int64]) -> ND
     """
     number = int.from_bytes(symbol.encode(errors="replace")) if isinstance(symbol, str) else symbol
     return np.roll(free, -size * (number % max(free.size // size, 1)))
-
-
-def _as_table(pools: Sequence[Sequence[int]]) -> NDArray[np.int64]:
-    """Rows of one length, filled up with −1."""
-    width = max(map(len, pools))
-    return np.array([(*pool, *[-1] * (width - len(pool))) for pool in pools], np.int64)
 
 
 class SymbolStimulus(Stimulus):
@@ -116,13 +109,16 @@ class SymbolStimulus(Stimulus):
 
     @functools.cached_property
     def _unit_table(self) -> NDArray[np.int64]:
-        """Each symbol's units in rising order, and a last row for no symbol."""
+        """`units` as rows of one length, filled up with −1; and a last row for no symbol."""
         assert self.units is not None, "only a stimulus that has its units is asked"
-        return _as_table([sorted({*pool}) for pool in (*self.units, ())])
+        width = max(map(len, self.units))
+        return np.array(
+            [(*pool, *[-1] * (width - len(pool))) for pool in (*self.units, ())], np.int64
+        )
 
     def pools(self, n_units: int, seed: int) -> NDArray[np.int64]:
         """For each symbol of the alphabet, its units in a new network; −1 for the blank."""
-        return _as_table(self.for_network({}, n_units, seed)[0].units or ())
+        return self.for_network({}, n_units, seed)[0]._unit_table[:-1].copy()
 
     def symbols(self, start: int, steps: int, seed: int) -> NDArray[np.intp]:
         """The places in the alphabet of the symbols from step `start` on; −1 where it is off."""
@@ -152,23 +148,29 @@ class SymbolStimulus(Stimulus):
                 f"for {count} symbols, {n_units} units and overlap = {self.overlap}."
             )
 
-    def drive(self, start: int, steps: int, n_units: int, seed: int) -> Drive | None:
-        if self.units is None:  # as in a network that has been shown nothing else
-            return self.for_network({}, n_units, seed)[0].drive(start, steps, n_units, seed)
-        return super().drive(start, steps, n_units, seed)
+    @property
+    def reach(self) -> Integers | None:
+        return None if self.units is None else self._reach
 
-    def pulses(self, start: int, steps: int, seed: int) -> Pulses | None:
-        units = self._unit_table.take(self.symbols(start, steps, seed), axis=0)
-        return Pulses(units, self.gain) if self.gain else None
+    @functools.cached_property
+    def _reach(self) -> Integers:
+        return np.setdiff1d(self._unit_table, -1)
 
-    def _aimed_rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
-        return self._rows(first, count, n_units, seed)  # the pools are aimed already
-
-    def _rows(self, first: int, count: int, n_units: int, seed: int) -> Drive:
-        rows = np.zeros((count, n_units))
-        driven = self._unit_table[self._symbols(first, count, seed)]
-        rows.ravel()[(driven + n_units * np.arange(count)[:, None])[driven >= 0]] = self.gain
+    def _aimed_rows(
+        self, first: int, count: int, n_units: int, seed: int, units: Integers
+    ) -> Drive:
+        rows, table = np.zeros((count, units.size)), self._unit_table
+        columns = np.where(table < 0, -1, units.searchsorted(table))
+        driven = columns.take(self._symbols(first, count, seed), axis=0)
+        rows.ravel()[(driven + units.size * np.arange(count)[:, None])[driven >= 0]] = self.gain
         return rows
+
+    def drive(
+        self, start: int, steps: int, n_units: int, seed: int, units: Integers | None = None
+    ) -> Drive | None:
+        if self.units is None:  # as in a network that has been shown nothing else
+            return self.for_network({}, n_units, seed)[0].drive(start, steps, n_units, seed, units)
+        return super().drive(start, steps, n_units, seed, units)
 
 
 class Symbols(SymbolStimulus):
