@@ -77,6 +77,14 @@ def add_parameters(app, what, name, own, options, lines):
         lines += ["", f":param {each.name}: {each.description}{default}"]
 
 
+def shorten_signature(app, what, name, own, options, signature, returned):
+    """Of a class of parameters, which are listed below it."""
+    if what == "class" and issubclass(own, poise.Parameters):
+        required = [each.name for each in own.declarations().values() if each.default is ...]
+        return f"({', '.join([*required, '**parameters'])})", None
+    return None
+
+
 def add_papers(app, what, name, own, options, lines):
     """Those whose row in the table of papers names it."""
     for row in (ROOT / "docs" / "papers.md").read_text(encoding="utf-8").splitlines():
@@ -116,4 +124,5 @@ def setup(app):
     app.connect("source-read", add_contents)
     app.connect("autodoc-process-docstring", add_parameters)
     app.connect("autodoc-process-docstring", add_papers)
+    app.connect("autodoc-process-signature", shorten_signature)
     app.connect("autodoc-skip-member", skip_plumbing)

@@ -125,3 +125,13 @@ def test_a_constant_or_short_signal_is_refused(measure):
         measure(np.ones(1000))
     with pytest.raises(InputError, match="has 10 steps"):
         measure(np.arange(10))
+
+
+def test_dfa_keeps_its_digits_under_a_steep_trend():
+    values = np.arange(100_000.0) + np.random.default_rng(0).normal(size=100_000)
+    found = dfa(values, (16, 1000))
+    for window, fluctuation in zip(found.window, found.fluctuation, strict=True):
+        pieces = values[: values.size // window * window].reshape(-1, window)
+        profiles = (pieces - pieces.mean(axis=1, keepdims=True)).cumsum(axis=1)
+        squares = np.polyfit(np.arange(window), profiles.T, 1, full=True)[1]
+        assert fluctuation == pytest.approx(np.sqrt(squares.mean() / window), rel=1e-4)

@@ -211,11 +211,13 @@ def _state(data: Activity, counts: Counts, step: float, drift: float | None) -> 
         f"Assessing {bins:,.0f} steps",
         "Give a part of the recording, and check for a stray timestamp.",
     )
-    in_steps = if_possible(data.counts, nearest_bin(data, step)) if counts.values.size > 1 else None
-    if in_steps is None:
+    if counts.values.size < 2:
         return State(counts, None)
     collective = if_possible(partial(collective_correlation, data, step=step, drift=drift))
-    return State(in_steps, collective, data if has_units(data) else None)
+    binned = collective.counts if collective else if_possible(data.counts, nearest_bin(data, step))
+    if binned is None:
+        return State(counts, None)
+    return State(binned, collective, data if has_units(data) else None)
 
 
 def _coarse_clock(data: Activity) -> float | None:

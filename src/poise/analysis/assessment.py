@@ -186,7 +186,10 @@ class Assessment(Tabled, Plottable):
             or min(self.data.unit_names.size, self.counts.values.size) < 2
         ):
             return None
-        return avalanches(shifted_counts(self.data, self.counts.spacing), self.avalanches.threshold)
+        known, width = self.state.shifted, self.counts.spacing
+        if known and known.counts.spacing == width:
+            return avalanches(known.counts, self.avalanches.threshold)
+        return avalanches(shifted_counts(self.data, width), self.avalanches.threshold)
 
     def _values(self) -> dict[str, Any]:
         return {"regime": self.regime, "verdict": self.verdict, **self.measures}

@@ -11,6 +11,7 @@ import numpy as np
 
 from poise.analysis.avalanche import avalanches
 from poise.core.arrays import Floats
+from poise.core.showing import Tabled
 from poise.data import Counts
 
 _MERGED_BINS = (16, 64)
@@ -25,7 +26,7 @@ _BACKGROUND_DEVIATIONS, _MOST_BACKGROUND_SPREAD = 3, 1.5
 
 
 @dataclass(frozen=True)
-class Bursts:
+class Bursts(Tabled):
     count: int
     share: float
     """Of all activity."""

@@ -42,6 +42,11 @@ class Check:
     def __str__(self) -> str:
         return f"{self.name}: {self.measured}, where criticality needs {self.required}."
 
+    def __repr__(self) -> str:
+        return (
+            f"<{self.name}: {self.measured}; {'met' if self.passed else f'needs {self.required}'}>"
+        )
+
 
 def _either_side(*limits: float, of: float = 0) -> list[float]:
     return [of + sign * limit for limit in limits for sign in (-1, 1)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from poise.analysis.offspring import Propagation, propagation
 from poise.analysis.scaling import Scaling, avalanche_scaling
 from poise.core.errors import if_possible
 from poise.core.passes import Frequencies, parts
+from poise.core.showing import Tabled
 from poise.data import Counts
 
 _ARTEFACT_DEVIATIONS, _LEAST_ARTEFACT = 6, 4
@@ -22,7 +24,7 @@ _MOST_ARTEFACTS = 0.002
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Evidence(Tabled):
     counts: Counts
     """In whole events where the counts lie on a lattice, and without artefacts."""
     artefacts: int
@@ -35,6 +37,19 @@ class Evidence:
     multistep: BranchingRatio
     threshold: float
     scaling: Scaling
+
+    def _values(self) -> dict[str, Any]:
+        own = self.propagation
+        return {
+            "bin_width": self.counts.spacing,
+            "artefacts": self.artefacts,
+            "offspring": own and own.m,
+            "offspring_interval": own and own.interval,
+            "multistep_m": self.multistep.m,
+            "multistep_interval": self.multistep.interval,
+            "threshold": self.threshold,
+            **self.scaling._values(),
+        }
 
 
 def in_events(counts: Counts) -> Counts:

@@ -56,7 +56,7 @@ class SizeAgainstDuration(Tabled, Plottable):
 
 
 @dataclass(frozen=True, eq=False)
-class Crackling:
+class Crackling(Tabled):
     """The crackling-noise relation γ = (α − 1)/(τ − 1) (Sethna, Dahmen and Myers 2001)."""
 
     predicted: float
@@ -64,6 +64,9 @@ class Crackling:
     """γ less the prediction. Its magnitude is known as DCC."""
     interval: Range
     """Of the deviation: 95%, by block bootstrap with the fit ranges held fixed."""
+
+    def _values(self) -> dict[str, Any]:
+        return {"deviation": self.deviation, "interval": self.interval, "predicted": self.predicted}
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -10,15 +11,19 @@ from poise.analysis.scaling import Scaling, avalanche_scaling
 from poise.core.arrays import number
 from poise.core.parameters import whole_number
 from poise.core.passes import Frequencies
+from poise.core.showing import Tabled
 from poise.data import Counts
 from poise.data.binned import as_counts
 
 
 @dataclass(frozen=True, eq=False)
-class SweepPoint:
+class SweepPoint(Tabled):
     bin_width: float
     threshold: float
     scaling: Scaling
+
+    def _values(self) -> dict[str, Any]:
+        return {"bin_width": self.bin_width, "threshold": self.threshold, **self.scaling._values()}
 
 
 def sweep_avalanches(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from poise.analysis.bimodality import Bimodality, bimodality
 from poise.analysis.bursts import Bursts, network_bursts
@@ -9,15 +10,15 @@ from poise.analysis.collective import Collective
 from poise.analysis.distance import Distance, d2, usual_bin
 from poise.analysis.smoothing import smoothing_of
 from poise.analysis.steps import nearest_bin
-from poise.analysis.surrogates import shifted_counts
 from poise.core.errors import if_possible
+from poise.core.showing import Tabled
 from poise.data import Counts, Raster, Spikes
 
 _LEAST_SHARE_OF_BURSTS = 1 / 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class State:
+class State(Tabled):
     """What the data do not allow is None."""
 
     counts: Counts
@@ -51,7 +52,18 @@ class State:
     @cached_property
     def shifted(self) -> "State | None":
         """Each unit keeps its rate and its bursts, and all coordination is lost."""
-        if self.surrogate or self.by_unit is None:
-            return self.surrogate
-        counts = shifted_counts(self.by_unit, self.counts.spacing)
-        return State(counts, self.collective and self.collective.shifted)
+        twin = self.collective and self.collective.shifted
+        return self.surrogate or (State(twin.counts, twin) if twin else None)
+
+    def _values(self) -> dict[str, Any]:
+        joint, sizes, bursts, distance = self.collective, self.bimodality, self.bursts, self.d2
+        return {
+            "bin_width": self.counts.spacing,
+            "timescale": joint and joint.timescale,
+            "timescale_interval": joint and joint.timescale_interval,
+            "collective_share": joint and joint.share,
+            "period": joint and joint.period,
+            "bimodality": sizes and sizes.ratio,
+            "bursts": bursts and bursts.count,
+            "d2": distance and distance.distance,
+        }

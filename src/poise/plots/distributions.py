@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
+from poise.core.arrays import Floats
 from poise.core.errors import unknown_name
 from poise.plots import style
 
 if TYPE_CHECKING:
     from poise.analysis.fitting import PowerLawFit
 
-Floats = NDArray[np.float64]
 Kind = Literal["density", "cdf", "ccdf"]
 
 _Y_LABELS = {"density": "probability density", "cdf": "P(X ≤ x)", "ccdf": "P(X ≥ x)"}

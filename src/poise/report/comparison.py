@@ -1,21 +1,18 @@
 """Several recordings, or the wells of a plate, side by side."""
 
-import functools
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from matplotlib.axes import Axes
-
 from poise.analysis import Avalanches
 from poise.core.files import StrPath
 from poise.core.outputs import TABLE_NAME
 from poise.core.spreadsheet import as_csv
 from poise.plots import style
-from poise.plots.distributions import distribution
 from poise.report import measures
+from poise.report.overlays import sizes_and_durations
 from poise.report.page import Block, Bullets, Folded, Panels, Section, Table, write_report
 
 _FACTS = {"units": "units", "spikes": "spikes", "bins": "steps", "bin_width_s": "bin_width"}
@@ -80,23 +77,15 @@ def _overlay(entries: Sequence[Entry]) -> list[Block]:
     """The distributions of the recordings that have most avalanches, one for each colour."""
     found = [(e.summary["name"], e.avalanches) for e in entries if e.avalanches is not None]
     richest = sorted(found, key=lambda pair: -pair[1].size.size)[: len(style.CYCLE)]
-    richest = [pair for pair in richest if pair[1].size.size > 1]
-
-    def draw(quantity: str, label: str, ax: Axes) -> None:
-        for (name, avalanches), color in zip(richest, style.CYCLE, strict=False):
-            short = name if len(name) <= 20 else f"{name[:8]}…{name[-11:]}"
-            distribution(
-                getattr(avalanches, quantity), kind="ccdf", label=short, color=color, ax=ax
-            )
-        ax.set_xlabel(label)
-
+    richest = [
+        (name if len(name) <= 20 else f"{name[:8]}…{name[-11:]}", own)
+        for name, own in richest
+        if len(own) > 1
+    ]
     which = (
         "each recording" if len(richest) == len(found) else f"the {len(richest)} richest recordings"
     )
-    panels = [
-        functools.partial(draw, "size", "Size"),
-        functools.partial(draw, "duration", "Duration (bins)"),
-    ]
+    panels = sizes_and_durations(richest)
     return [Panels(f"Avalanches of {which}.", panels, height=3.6)] if richest else []
 
 

@@ -12,7 +12,7 @@ from poise.analysis.signals import BANDS, SignalState
 from poise.analysis.wording import lasting
 from poise.data import Spikes
 from poise.plots import dynamics, signals, style
-from poise.plots.distributions import distribution
+from poise.report.overlays import sizes_and_durations
 from poise.report.page import Block, Panels, Table
 
 _EXCERPT_SECONDS = 5
@@ -90,14 +90,7 @@ def beside_surrogate(found: SignalState, assessment: Assessment) -> list[Block]:
     if twin is None or not len(recorded):
         return []
 
-    def draw(quantity: str, label: str, ax: Axes) -> None:
-        for own, name, color in (
-            (recorded, "recorded", style.BLUE),
-            (twin, "surrogate", style.GREY),
-        ):
-            distribution(getattr(own, quantity), kind="ccdf", label=name, color=color, ax=ax)
-        ax.set_xlabel(label)
-
+    both = [("recorded", recorded), ("surrogate", twin)]
     rows = [
         [row["event_threshold"], *row["recorded"].values(), *row["surrogate"].values()]
         for row in _sweep(found, assessment)
@@ -108,9 +101,7 @@ def beside_surrogate(found: SignalState, assessment: Assessment) -> list[Block]:
         "channels. Whatever it shows too needs no coupling, and no criticality."
     )
     return [
-        Panels(
-            caption, [partial(draw, "size", "Size"), partial(draw, "duration", "Duration (bins)")]
-        ),
+        Panels(caption, sizes_and_durations(both, colors=(style.BLUE, style.GREY))),
         Table(header, rows, "An exponent that moves with the threshold describes the threshold."),
     ]
 

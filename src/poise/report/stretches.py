@@ -1,16 +1,13 @@
 """The stretches of a run under different conditions, side by side."""
 
-import functools
 from collections.abc import Sequence
 from typing import Any
-
-from matplotlib.axes import Axes
 
 from poise.analysis import Assessment
 from poise.analysis.measures import declared
 from poise.plots import style
-from poise.plots.distributions import distribution
 from poise.report import measures
+from poise.report.overlays import sizes_and_durations
 from poise.report.page import Block, Panels, Section, Table
 from poise.running.stretches import Stretch
 
@@ -84,18 +81,10 @@ def sections(assessed: Assessed) -> list[Section]:
         caption += f" These are the last {_MOST_ROWS}; summary.json has all."
     header = ("Steps", "Conditions", "Analysed from", "Regime", *(each.label for each in shown))
     blocks: list[Block] = [Table(header, rows, caption)]
-    rich = [each for each in assessed if each[1].size_fit][-len(style.CYCLE) :]
-
-    def draw(quantity: str, label: str, ax: Axes) -> None:
-        for (stretch, found), colour in zip(rich, style.CYCLE, strict=False):
-            values = getattr(found.avalanches, quantity)
-            distribution(values, label=f"steps {_span(stretch)}", color=colour, ax=ax)
-        ax.set_xlabel(label)
-
+    rich = [
+        (f"steps {_span(each)}", found.avalanches) for each, found in assessed if found.size_fit
+    ]
     if len(rich) > 1:
-        panels = [
-            functools.partial(draw, "size", "Size"),
-            functools.partial(draw, "duration", "Duration (steps)"),
-        ]
+        panels = sizes_and_durations(rich[-len(style.CYCLE) :], "density", "steps")
         blocks.append(Panels("Avalanches, stretch by stretch.", panels, height=3.4))
     return [Section("Before and after each change", blocks)]

@@ -19,7 +19,8 @@ from poise.core.parameters import whole_number
 from poise.core.progress import Progress, following
 from poise.running import folders
 from poise.running.phases import MAX_STEP, Input, Phase, checked_phases
-from poise.running.recording import Record, Recorder, Recording, joined
+from poise.running.recorder import Recorder, joined
+from poise.running.recording import Record, Recording
 from poise.running.restoring import describe_code, require_keywords, restore_model
 from poise.stimuli import Stimulus
 

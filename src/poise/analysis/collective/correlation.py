@@ -63,6 +63,8 @@ class Collective(Tabled, Plottable):
     may_be_drift: bool
     """Whether C is slow, and so small beside the drift that it may be a remnant of it."""
     bin_width: float
+    counts: Counts = field(repr=False)
+    """The summed counts in those bins."""
     lags: Floats = field(repr=False)
     correlation: Floats = field(repr=False)
     """C at `lags`, over the variance of the counts; as is `summed`, the counts' own."""
@@ -148,6 +150,7 @@ def _measured(own: _Gathered, drift: float, of_shifted: _Gathered | None = None)
         drifts=drift_size > _LARGE_DRIFT and slow_variance > _SURE_DRIFT * expected,
         may_be_drift=bool(may_be_drift),
         bin_width=width,
+        counts=counts,
         lags=curves.lags * width,
         correlation=curves.collective[0] / curves.variance[0],
         summed=curves.summed[0] / curves.variance[0],

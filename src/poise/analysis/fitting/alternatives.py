@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from poise.analysis.fitting.law import LIKELIHOOD_DROP, Floats, Law, log_density
+from poise.analysis.fitting.law import LIKELIHOOD_DROP, Law, log_density
+from poise.core.arrays import Floats
 from poise.core.errors import InputError, unknown_name
 from poise.core.showing import Tabled
 

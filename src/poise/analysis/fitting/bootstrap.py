@@ -9,10 +9,11 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from poise.analysis.fitting.law import Floats, Law, log_density
+from poise.analysis.fitting.law import Law, log_density
 from poise.analysis.fitting.sampling import draw
 from poise.analysis.fitting.search import Found, Request, beats, find
 from poise.analysis.fitting.tally import Tally, runs, tally_counts
+from poise.core.arrays import Floats
 
 Outcome = TypeVar("Outcome")
 Counted = tuple[Floats, NDArray[Any]]

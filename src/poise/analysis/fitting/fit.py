@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis.fitting import alternatives, bootstrap
-from poise.analysis.fitting.law import Floats, fill_survival, likelihood_bound, log_density
+from poise.analysis.fitting.law import fill_survival, likelihood_bound, log_density
 from poise.analysis.fitting.sampling import checked_bounds
 from poise.analysis.fitting.search import Found, Request, find
 from poise.analysis.fitting.tally import Tally, tally_counts, tally_sample
 from poise.analysis.lattice import in_multiples, lattice_of
-from poise.core.arrays import Integers
+from poise.core.arrays import Floats, Integers
 from poise.core.errors import InputError
 from poise.core.parameters import whole_number
 from poise.core.showing import Plottable, Tabled

@@ -8,11 +8,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from poise.core._jit import inline, kernel
-
-Floats = NDArray[np.float64]
+from poise.core.arrays import Floats
 
 LIKELIHOOD_DROP = 1.920729410347062
 """Half the 95% point of χ² with one degree of freedom."""

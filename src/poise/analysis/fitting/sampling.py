@@ -5,8 +5,9 @@ from numbers import Real
 
 import numpy as np
 
-from poise.analysis.fitting.law import Floats, Law, likeliest
+from poise.analysis.fitting.law import Law, likeliest
 from poise.analysis.fitting.tally import LARGEST, SMALLEST
+from poise.core.arrays import Floats
 from poise.core.errors import InputError, require_memory
 from poise.core.parameters import whole_number
 

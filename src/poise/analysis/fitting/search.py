@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from poise.analysis.fitting.law import Floats, Law, exponent_for, shares, total_mass
+from poise.analysis.fitting.law import Law, exponent_for, shares, total_mass
 from poise.analysis.fitting.tally import Tally
 from poise.core._jit import inline, kernel
+from poise.core.arrays import Floats
 
 FEWEST_VALUES = 10
 """A search keeps at least this many values: a handful fits any law by chance."""

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from poise.analysis.fitting.law import Floats
 from poise.core._jit import kernel
-from poise.core.arrays import non_negative
+from poise.core.arrays import Floats, non_negative
 from poise.core.errors import InputError
 from poise.core.passes import Frequencies
 
