@@ -53,3 +53,11 @@ def test_spikes_are_sorted_to_the_last_bit():
     spikes = poise.Spikes(times, np.arange(times.size))
     assert np.array_equal(spikes.times, np.sort(times))
     assert np.array_equal(times[spikes.units], spikes.times)
+
+
+def test_a_report_is_the_same_from_16_bits(tmp_path, monkeypatch):
+    poise.run(poise.Sorn(1000, seed=1, target_rate=0.3), 6000, to=tmp_path)
+    wide = poise.report_run(poise.load(tmp_path)).summary
+    monkeypatch.setattr(passes, "_SHORT_FROM", 0)
+    assert poise.load(tmp_path).counts().values.dtype == np.int16
+    assert poise.report_run(poise.load(tmp_path)).summary == wide

@@ -31,7 +31,7 @@ from poise.data.observed import common, outside
 
 _COARSE_CLOCK_SECONDS = 0.00099
 """No recording system has so coarse a clock, so it may be a simulation's step."""
-_BYTES_PER_STEP = 100
+_BYTES_PER_STEP = 50
 _FEWEST_TIMES = 100
 
 

@@ -11,7 +11,7 @@ from poise.analysis.steps import USUAL_STEP, nearest_bin
 from poise.core.arrays import Floats, Range
 from poise.core.errors import InputError
 from poise.core.parameters import whole_number
-from poise.core.passes import repeated
+from poise.core.passes import dot, repeated
 from poise.core.showing import Tabled
 from poise.data import Counts, Data, Signal
 from poise.data.binned import Binned
@@ -47,7 +47,7 @@ def _mean_products(series: Counts | Signal, order: int) -> Floats:
             later = centred[:, own.start + lag : own.stop + lag]
             inside = ahead[: later.shape[1]] > lag
             products = np.einsum("ct,ct->t", centred[:, own][:, : inside.size], later)
-            block[:, lag] = products @ inside, np.count_nonzero(inside)
+            block[:, lag] = dot(products, inside), np.count_nonzero(inside)
     sums, pairs = _bootstrap.resampled(by_block).transpose(1, 2, 0)
     if pairs[-1, 0] < _LEAST_BINS_PER_LAG * order:
         raise InputError(f"d2 of order {order} takes {_LEAST_BINS_PER_LAG * order} bins or more.")

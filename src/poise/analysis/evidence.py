@@ -13,6 +13,7 @@ from poise.analysis.lattice import lattice_of
 from poise.analysis.multistep import BranchingRatio, branching_ratio
 from poise.analysis.offspring import Propagation, propagation
 from poise.analysis.scaling import Scaling, avalanche_scaling
+from poise.core.arrays import Integers, Numbers
 from poise.core.errors import if_possible
 from poise.core.passes import Frequencies, parts
 from poise.core.showing import Tabled
@@ -61,17 +62,20 @@ def in_events(counts: Counts) -> Counts:
     return counts if spacing in (None, 1) else Counts.on_clock_of(counts, np.rint(values / spacing))
 
 
+def _lone_steps(values: Numbers) -> Integers:
+    least = _ARTEFACT_DEVIATIONS + _LEAST_ARTEFACT
+    suspects = 1 + np.flatnonzero(values[1:-1] - values[2:] > least)
+    around = np.maximum(values[suspects - 1], values[suspects + 1])
+    limit = around + _ARTEFACT_DEVIATIONS * np.sqrt(around + 1.0) + _LEAST_ARTEFACT
+    return np.asarray(suspects[values[suspects] > limit])
+
+
 def _without_artefacts(counts: Counts) -> tuple[Counts, int]:
     values = counts.values
     if values.dtype.kind != "i" or values.size < 3:
         return counts, 0
-    now, following, least = values[1:-1], values[2:], _ARTEFACT_DEVIATIONS + _LEAST_ARTEFACT
-    suspects = 1 + np.concatenate(
-        [at.start + np.flatnonzero(now[at] - following[at] > least) for at in parts(now.size)]
-    )
-    around = np.maximum(values[suspects - 1], values[suspects + 1])
-    limit = around + _ARTEFACT_DEVIATIONS * np.sqrt(around + 1) + _LEAST_ARTEFACT
-    lone = suspects[values[suspects] > limit]
+    pieces = ((at.start, values[at.start : at.stop + 2]) for at in parts(values.size - 2))
+    lone = np.concatenate([start + _lone_steps(piece) for start, piece in pieces])
     if not 0 < lone.size <= _MOST_ARTEFACTS * values.size:
         return counts, 0
     mended = values.copy()
@@ -107,6 +111,8 @@ def gather(
     else:
         found = avalanches(series)
         scaling = avalanche_scaling(found.size, found.duration)
+    threshold = found.threshold
+    del found  # a long series leaves little room
     windows = None
     if collective and collective.drifts and collective.bin_width == series.spacing:
         windows = collective.windows
@@ -122,6 +128,6 @@ def gather(
         shortest_step=shortest_step,
         propagation=if_possible(propagation, series) if countable else None,
         multistep=multistep,
-        threshold=found.threshold,
+        threshold=threshold,
         scaling=scaling,
     )

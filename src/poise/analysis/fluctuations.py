@@ -158,15 +158,18 @@ def _density(
     length = 1 << (max(min(int(sizes.sum()) // 8, usual_length(sizes)), 1).bit_length() - 1)
     if length < _SHORTEST_WINDOW:
         raise InputError(f"The segments are too short: it takes {_SHORTEST_WINDOW} steps.")
-    hann, power = np.hanning(length + 1)[:-1].astype(dtype), np.zeros(length // 2 + 1)
+    hann, power = (
+        np.sin(np.arange(length, dtype=dtype) * (np.pi / length)) ** 2,
+        np.zeros(length // 2 + 1),
+    )
     rows = max(_TRANSFORMED_AT_ONCE // length, 1)
     for segment in (each for each in segments if each.size >= length):
         pieces = np.lib.stride_tricks.sliding_window_view(segment, length)[:: length // 2]
         for first in range(0, len(pieces), rows):
-            spectra = fft.rfft(
-                (pieces[first : first + rows] - mean).astype(dtype, copy=False) * hann
-            )
-            power += (spectra.real**2 + spectra.imag**2).sum(axis=0) * (segment.size / len(pieces))
+            windowed = np.subtract(pieces[first : first + rows], mean, dtype=dtype)
+            windowed *= hann
+            squares = np.abs(fft.rfft(windowed, overwrite_x=True)) ** 2
+            power += squares.sum(axis=0) * (segment.size / len(pieces))
     power *= 2 * width / (3 / 8 * length * sizes[sizes >= length].sum())  # ⟨hann²⟩ = 3/8
     # Each piece's mean leaks into the first frequency, and the last has no mirror image.
     return np.fft.rfftfreq(length, width)[2:-1].astype(np.float64), power[2:-1]

@@ -16,7 +16,7 @@ from poise.analysis import _bootstrap
 from poise.core._jit import jit
 from poise.core.arrays import Floats, Integers, Numbers, Range
 from poise.core.errors import InputError
-from poise.core.passes import Frequencies, parts
+from poise.core.passes import Frequencies, dot, parts
 from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
 from poise.data.binned import as_counts
@@ -163,7 +163,7 @@ def _drive_in_silence(series: Counts, event: float) -> float | None:
     silent[series.offsets - 1] = False  # each segment's last step
     if (count := np.count_nonzero(silent)) < _LEAST_STEPS:
         return None
-    return float(np.einsum("i,i", series.values[1:], silent[:-1], dtype=float) / (count * event))
+    return float(dot(series.values[1:], silent[:-1]) / (count * event))
 
 
 @jit

@@ -10,7 +10,7 @@ from poise.analysis import _bootstrap
 from poise.analysis.fitting import PowerLawFit, fit_power_law
 from poise.core.arrays import Floats, Integers, Numbers, Range, bounds, positive
 from poise.core.errors import InputError, if_possible
-from poise.core.passes import Frequencies, parts
+from poise.core.passes import Frequencies, dot, parts
 from poise.core.showing import Plottable, Tabled
 
 EXPONENTS = ("size_exponent", "duration_exponent", "size_against_duration")
@@ -239,9 +239,7 @@ def _paired(size: ArrayLike, duration: ArrayLike) -> tuple[Numbers, Numbers]:
 def _cover(fit: PowerLawFit, values: Numbers, sizes: Numbers) -> Cover:
     low, high = _fitted_range(fit)
     inside = (values >= low) & (values <= high)
-    return Cover(
-        np.count_nonzero(inside) / inside.size, float(np.einsum("i,i", sizes, inside) / sizes.sum())
-    )
+    return Cover(np.count_nonzero(inside) / inside.size, float(dot(sizes, inside) / sizes.sum()))
 
 
 def _fit(values: Numbers, given: Range | None, sizes: Numbers) -> PowerLawFit | None:
@@ -274,7 +272,7 @@ def _resampled_exponent(fit: PowerLawFit, values: Numbers) -> Floats:
     pieces = (values[own] for own in _bootstrap.stretches(values.size))
     logs = (np.log(own[(own >= low) & (own <= high)] / low) for own in pieces)
     members, totals, squares = _bootstrap.resampled(
-        np.array([(own.size, own.sum(), own @ own) for own in logs])
+        np.array([(own.size, own.sum(), dot(own, own)) for own in logs])
     ).T
     with np.errstate(invalid="ignore", divide="ignore"):
         means = totals / members
@@ -290,4 +288,4 @@ def _successive_correlation(sizes: Numbers) -> float | None:
     rank_of = seen.counts.cumsum() - (seen.counts + sizes.size) / 2
     overlapping = (sizes[part.start : part.stop + 1] for part in parts(sizes.size))
     ranks = (rank_of.take(seen.places(own)) for own in overlapping)
-    return float(sum(own[1:] @ own[:-1] for own in ranks) / (seen.counts @ rank_of**2))
+    return float(sum(dot(own[1:], own[:-1]) for own in ranks) / (seen.counts @ rank_of**2))

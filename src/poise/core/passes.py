@@ -8,8 +8,9 @@ from poise.core.arrays import Floats, Integers, Numbers
 
 _AT_ONCE = 2**15
 """So many values stay in the cache."""
-NARROW_BELOW = 2**24
-"""Whole numbers below this are kept in 32 bits, which leaves room to add a few."""
+_SHORT_FROM = 2**22
+"""Fewer values are not worth 16 bits, for which each kernel has to be compiled again."""
+_HEADROOM = 8
 _COUNTED_UP_TO = 4
 
 
@@ -18,17 +19,28 @@ def parts(size: int) -> Iterator[slice]:
         yield slice(start, min(start + _AT_ONCE, size))
 
 
+def dot(one: Numbers, other: Numbers) -> float:
+    """`@` would wake threads for each part, and wait for them on a busy computer."""
+    return float(np.einsum("i,i", one, other, dtype=np.float64))
+
+
 def is_whole(values: Numbers) -> bool:
     pieces = (values[part] for part in parts(len(values)))
     return values.dtype.kind in "biu" or all((np.floor(own) == own).all() for own in pieces)
 
 
+def whole_type(greatest: int, size: int) -> type:
+    """The narrowest worth using for so many whole numbers. It leaves room to add a few."""
+    types = (np.int16, np.int32) if size >= _SHORT_FROM else (np.int32,)
+    return next((own for own in types if _HEADROOM * int(greatest) < np.iinfo(own).max), np.int64)
+
+
 def narrowed(values: Numbers) -> Numbers:
-    """Numbers ≥ 0 as int32 if they are whole and small; others as int64 or float64."""
-    if values.dtype.kind == "f":
-        return np.ascontiguousarray(values, np.float64)
-    is_small = values.max(initial=0) < NARROW_BELOW
-    return np.ascontiguousarray(values, np.int32 if is_small else np.int64)
+    """Numbers ≥ 0 in their `whole_type`, or as float64."""
+    is_real = values.dtype.kind == "f"
+    return np.ascontiguousarray(
+        values, np.float64 if is_real else whole_type(values.max(initial=0), values.size)
+    )
 
 
 def add_at(totals: Numbers, places: Numbers, amounts: Numbers | None = None) -> Numbers:
@@ -66,7 +78,7 @@ class Centred:
 
     def variance(self) -> float:
         pieces = (self[part] for part in parts(self.values.size))
-        return float(sum(piece @ piece for piece in pieces) / self.values.size)
+        return float(sum(dot(piece, piece) for piece in pieces) / self.values.size)
 
 
 def standard_deviation(values: Numbers) -> float:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from poise.core.arrays import Floats, Integers, Numbers, finite, non_negative, number
 from poise.core.errors import InputError
 from poise.core.guards import unmasked
-from poise.core.passes import NARROW_BELOW, add_at, narrowed
+from poise.core.passes import add_at, narrowed, whole_type
 from poise.data.observed import Observed, checked_intervals, checked_names, spans
 
 if TYPE_CHECKING:
@@ -152,12 +152,14 @@ def summed_over_units(raster: Any) -> Numbers:
 
 def _summed(values: Any, factor: int) -> Any:
     """Each `factor` successive bins as one."""
-    is_dense = isinstance(values, np.ndarray)
+    is_dense, dtype = isinstance(values, np.ndarray), _sum_type(values)
     entries = values if is_dense else values.data
-    stays_narrow = entries.dtype == np.int32 and entries.max(initial=0) < NARROW_BELOW // factor
-    dtype = np.int32 if stays_narrow else _sum_type(values)
+    if entries.dtype.kind == "i" and (values.ndim == 1 or not is_dense):
+        # A raster's values are the user's to compute with, so they keep 32 bits at least.
+        dtype = whole_type(factor * int(entries.max(initial=0)), is_dense * values.size // factor)
     if is_dense:
-        return np.einsum("...j->...", values.reshape(*values.shape[:-1], -1, factor), dtype=dtype)
+        grouped = values.reshape(*values.shape[:-1], -1, factor)
+        return np.einsum("...j->...", grouped, dtype=dtype, casting="same_kind")
     from scipy.sparse import csr_array
 
     rows = entries.astype(dtype), values.indices // factor, values.indptr.copy()
@@ -182,10 +184,10 @@ class Counts(Binned):
         start: float = 0,
         intervals: ArrayLike | None = None,
     ) -> None:
-        is_narrow = type(activity) is np.ndarray and activity.dtype == np.int32
-        given = np.asarray(activity) if is_narrow else None
-        if given is None or given.ndim != 1 or given.min(initial=0) < 0:  # else it takes no copy
-            given = non_negative("activity", activity, empty=True)
+        given: Any = activity
+        is_series = type(given) is np.ndarray and given.dtype.kind == "i" and given.ndim == 1
+        if not (is_series and given.min(initial=0) >= 0):  # the check would widen a long one
+            given = non_negative("activity", given, empty=True)
         self.values = narrowed(given)
         self.unit_names, self.notes = np.empty(0, str), tuple(notes)
         self._set_clock(bin_width, start, intervals)
@@ -197,7 +199,7 @@ class Counts(Binned):
 
     @cached_property
     def activity(self) -> Numbers:
-        """`values`, which may have 32 bits, in 64: there, sums of squares do not overflow."""
+        """`values`, which may have few bits, in 64: there, sums of squares do not overflow."""
         return np.asarray(self.values, _sum_type(self.values))
 
     @property

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from poise.core.errors import InputError
+from poise.core.passes import add_at
 from poise.data import Counts
 from poise.plots import course, style
 from poise.running.electrode import events
@@ -68,7 +69,7 @@ def activity(
 ) -> Axes:
     """Active units over the whole run, as mean and range, or step by step at its end."""
     ax, (suffix, name, colour) = style.axis_or_new(ax), _population(recording, inh)
-    counts = getattr(recording, f"activity{suffix}")[-GLIMPSE if zoom else 0 :]
+    counts = recording.counts(f"activity{suffix}").values[-GLIMPSE if zoom else 0 :]
     first = recording.stop - counts.size
     if counts.size:
         course.counts(Counts(counts, start=first), ax, color=colour)
@@ -82,8 +83,9 @@ def activity_histogram(
 ) -> Axes:
     """How often each number of units is active, after the first `skip` steps."""
     ax, (suffix, name, colour) = style.axis_or_new(ax), _population(recording, inh)
-    counts = np.bincount(getattr(recording, f"activity{suffix}")[skip:])
-    if counts.size:
+    values = recording.counts(f"activity{suffix}").values[skip:]
+    if values.size:
+        counts = add_at(np.zeros(values.max() + 1, np.int64), values)
         ax.stairs(counts / counts.sum(), np.arange(counts.size + 1) - 0.5, fill=True, color=colour)
         ax.set_yscale("log")
     ax.set(xlabel=f"Active {name}", ylabel="Share of steps")

@@ -28,7 +28,7 @@ def story_of(assessor: Assessor, assessment: Assessment) -> Story:
     recording, model = assessor.recording, assessor.model
     story = next(_STORIES[cls] for cls in type(model).__mro__ if cls in _STORIES)
     told: Story = story(recording, assessment, model)
-    caveats = model.caveats(assessment.counts.values)
+    caveats = model.caveats(assessor.for_model(assessment.counts))
     if condition := assessment.perturbation and assessment.perturbation.condition:
         caveats[f"The network is {condition}."] = CONDITIONS[condition]
     warnings = [*told.warnings, *(Notice(*each) for each in caveats.items())]
@@ -51,6 +51,7 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
     assessor = Assessor(recording, **user_code)
     (*earlier, last), assessment = assessor.stretches, assessor.of_end()
     assessed = [*((each, assessor.of_stretch(each)) for each in earlier), (last, assessment)]
+    numbers = criticality.summary(assessment)  # before a story takes memory for its own channels
     told, seen = story_of(assessor, assessment), electrode.story(recording, assessment)
     warnings = told.warnings
     regime = f"Regime: {assessment.headline}. {assessment.meaning}"
@@ -66,7 +67,7 @@ def report_run(recording: Recording, to: StrPath | None = None, **user_code: Any
         "stretches": [side_by_side.numbers(*each) for each in assessed],
         **told.numbers,
         **seen.numbers,
-        **criticality.summary(assessment),
+        **numbers,
         "findings": [f"{notice.headline} {notice.text}" for notice in warnings] + findings,
         "params": recording.params,
     }

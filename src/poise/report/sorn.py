@@ -29,7 +29,7 @@ def story(recording: Recording, assessment: Assessment, model: Sorn) -> Story:
     numbers = {
         "left_transient": left_transient,
         "connection_fraction": model.connection_fraction,
-        "mean_activity_inh": recording.activity_inh[skip:].mean() if recording.steps else None,
+        "mean_activity_inh": _mean_inh(recording, skip) if recording.steps else None,
     }
     sections = [
         Section("Spikes", _spikes(recording, skip)),
@@ -42,12 +42,16 @@ def story(recording: Recording, assessment: Assessment, model: Sorn) -> Story:
     return Story(title, findings, warnings, sections if recording.steps else [], numbers)
 
 
+def _mean_inh(recording: Recording, skip: int) -> float:
+    return float(recording.counts("activity_inh").values[skip:].mean())
+
+
 def _findings(recording: Recording, assessment: Assessment, skip: int) -> list[str]:
     activity, fraction = assessment.counts.values, recording.connection_fraction
     findings = [
         f"After the first {skip:,} steps, {activity.mean():.2f} excitatory units were active in an "
         f"average step (standard deviation {standard_deviation(activity):.1f}), and "
-        f"{recording.activity_inh[skip:].mean():.2f} inhibitory ones."
+        f"{_mean_inh(recording, skip):.2f} inhibitory ones."
     ]
     if fraction.size > 1:
         findings.append(

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from poise.data import Counts
 from poise.rewiring.params import RewiringParams
 from poise.rewiring.state import constants
 
@@ -19,6 +20,8 @@ class Recording(Protocol):
     """A recording, whose channels are its attributes."""
 
     stop: int
+
+    def counts(self) -> Counts: ...
 
     def __getattr__(self, channel: str) -> NDArray[np.number]: ...
 
@@ -63,7 +66,7 @@ def _obstacle(
     recording: Recording, params: RewiringParams, branching: float, settled: bool
 ) -> str | None:
     flips_per_window = constants(params, 0).likeliest_flip * params.wait
-    if not recording.activity.any() and flips_per_window * params.n < 1:
+    if not recording.counts().values.any() and flips_per_window * params.n < 1:
         return (
             f"No node ever fired: at β = {params.beta:g} and θ = {params.threshold:g} there is "
             "too little noise to start activity. Every node counts as silent, so links are only "

@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 
 from poise.analysis import Assessment, Perturbation, assess
+from poise.core.arrays import Numbers
 from poise.core.errors import MissingCodeError, require_memory
 from poise.core.model import FlipPlan, Model
+from poise.core.models import is_built_in
 from poise.data import Counts
 from poise.running.perturbation import DRIFTS_SPANNED, perturb
 from poise.running.recording import Recording
 from poise.running.stretches import Stretch, stretches
 from poise.stimuli import Stimulus
 
-_BYTES_A_STEP = 70
+_BYTES_A_STEP = 30
 _TRIAL_FLIPS = 20
 _NO_FLIPS = (
     "Flips could not be made, because the run had its own rules or activation, which a folder does "
@@ -53,16 +55,20 @@ class Assessor:
                 raise
             self.model, self._is_whole = recording.model(**user_code, without_code=True), False
 
+    def for_model(self, counts: Counts) -> Numbers:
+        """A user's model gets 64 bits, in which its arithmetic does not overflow."""
+        return counts.values if is_built_in(type(self.model)) else counts.activity
+
     def _judged(self, first: int, stop: int, settings: dict[str, Any]) -> Assessment:
         model, offset = self.model, self.recording.start
-        activity = self.recording.activity[first - offset : stop - offset]
+        counts = Counts(self.recording.counts().values[first - offset : stop - offset], start=first)
         own: dict[str, Any] = {
-            "threshold": model.avalanche_threshold(activity),
+            "threshold": model.avalanche_threshold(self.for_model(counts)),
             **model.fit_ranges(),
         }
         chosen = {name: value for name, value in settings.items() if value is not None}
         fixed: dict[str, Any] = {"find_gaps": False, "flip_ranges": model.flip_ranges()}
-        return assess(Counts(activity, start=first), **own | chosen | fixed)
+        return assess(counts, **own | chosen | fixed)
 
     def of_stretch(self, stretch: Stretch, **settings: Any) -> Assessment:
         """Judge one stretch, after its transient. `settings` are those of `assess`."""
@@ -71,7 +77,7 @@ class Assessor:
 
     def of_part(self, start: float | None, stop: float | None, **settings: Any) -> Assessment:
         """Judge these very steps, from their activity alone."""
-        part = Counts(self.recording.activity, start=self.recording.start).select(start, stop)
+        part = self.recording.counts().select(start, stop)
         return self._judged(round(part.start), round(part.stop), settings)
 
     def of_end(self, **settings: Any) -> Assessment:

@@ -191,7 +191,7 @@ def from_one_part(content: bytes, cls: ModelClass, user_code: Mapping[str, Any])
         info = _with_phases(_info(file), file)
         channels, state = _arrays(file["records"]), _arrays(file["state"])
     restore = functools.partial(restore_model, info, state, cls, user_code)
-    return Recording(info, channels, channels.__getitem__, restore)
+    return Recording(info, channels, channels, restore)
 
 
 def _arrays(group: Any) -> Arrays:
@@ -206,7 +206,7 @@ def _reopened(path: Path, run_id: str) -> Iterator[Any]:
         yield file
 
 
-def _read_channel(paths: list[Path], run_id: str, name: str) -> NDArray[Any]:
+def _read_channel(paths: list[Path], run_id: str, name: str, dtype: Any = None) -> NDArray[Any]:
     def pieces() -> Iterator[Any]:
         for path in paths:
             with _reopened(path, run_id) as file:
@@ -215,8 +215,9 @@ def _read_channel(paths: list[Path], run_id: str, name: str) -> NDArray[Any]:
 
     # Sized first: joining the pieces afterwards would take twice the memory.
     types, shapes = zip(*((piece.dtype, piece.shape) for piece in pieces()), strict=True)
+    dtype = dtype if dtype and types[-1].kind == "i" else np.result_type(*set(types))
     ends = np.cumsum([shape[0] for shape in shapes])
-    whole = np.empty((ends[-1], *shapes[-1][1:]), np.result_type(*set(types)))
+    whole = np.empty((ends[-1], *shapes[-1][1:]), dtype)
     for piece, end in zip(pieces(), ends, strict=True):
         whole[end - len(piece) : end] = piece[()]
     return whole

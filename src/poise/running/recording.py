@@ -1,5 +1,6 @@
 """What to record of a run, and the result."""
 
+import functools
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from poise.core import turnover
 from poise.core.errors import InputError, unknown_name
-from poise.core.model import Model, Synapse
+from poise.core.model import Arrays, Model, Synapse
 from poise.core.parameters import Parameters, parameter
 from poise.core.showing import Plottable
 from poise.running.electrode import chosen_units
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
     import pandas as pd
     from scipy.sparse import csr_array
 
-    from poise.data import Spikes
+    from poise.data import Counts, Spikes
+
+Read = Callable[..., NDArray[Any]]
+"""Gives a channel by its name; it may also be asked for a narrower type than the stored one."""
 
 GLIMPSE = 400
 """Steps of raster that every recording keeps from the start and from the end of its run."""
@@ -106,6 +110,10 @@ class Record(Parameters):
         return self.replace(synapses=synapses, observe=units)
 
 
+def _from_memory(channels: Arrays, name: str, dtype: Any = None) -> NDArray[Any]:
+    return channels[name]
+
+
 class Recording(Plottable):
     """A stretch of a run. Each channel is an attribute, such as `activity`; see `channels`.
 
@@ -117,7 +125,7 @@ class Recording(Plottable):
         self,
         info: Mapping[str, Any],
         channels: Iterable[str],
-        read: Callable[[str], NDArray[Any]],
+        read: Read | Arrays,
         model: Callable[..., Model[Any]] | None = None,
         folder: Path | None = None,
     ) -> None:
@@ -127,7 +135,8 @@ class Recording(Plottable):
         self.folder = folder
         self.start: int = info["start"]
         self.stop: int = info["stop"]
-        self._read, self._model = read, model
+        self._read = read if callable(read) else functools.partial(_from_memory, read)
+        self._model, self._counts = model, dict[str, "Counts"]()
 
     def __getattr__(self, name: str) -> NDArray[Any]:
         if name not in self.__dict__.get("channels", ()):
@@ -186,6 +195,20 @@ class Recording(Plottable):
         if self._model is None:
             raise InputError("A piece of a stream keeps no state. Use the model that you streamed.")
         return self._model(**user_code)
+
+    def counts(self, channel: str = "activity") -> "Counts":
+        """The activity, or `"activity_inh"`, as a data object on a clock of steps."""
+        from poise.core.passes import whole_type
+        from poise.data import Counts
+
+        if channel not in (
+            known := [name for name in self.channels if name in ("activity", "activity_inh")]
+        ):
+            raise unknown_name("channel", channel, known)
+        if channel not in self._counts:
+            dtype = whole_type(max(self.info["raster_widths"].values()), self.steps)
+            self._counts[channel] = Counts(self._read(channel, dtype), start=self.start)
+        return self._counts[channel]
 
     def observed(self, step: float = 0.004) -> "Spikes":
         """The spikes of the units of `Record(observe=...)`, if each step lasts so many seconds."""

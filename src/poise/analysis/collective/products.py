@@ -129,7 +129,7 @@ def lagged_products(data: Counts | Raster, windows: Floats, blocks: Floats, last
         entries = (
             rows.indptr.astype(np.int64),
             rows.indices.astype(np.int32, copy=False),
-            narrowed(rows.data),
+            rows.data if rows.data.dtype == np.int32 else narrowed(rows.data),
         )
         _add_own(*entries, runs, np.append(window_starts, size), found.own)
     return found
