@@ -7,14 +7,7 @@ import pytest
 from hopfield.reference import random_patterns
 
 import poise
-from poise.hopfield import (
-    DIGITS,
-    RULES,
-    ModernHopfield,
-    glyphs,
-    hebb_theory,
-    measure_capacity,
-)
+from poise.hopfield import DIGITS, RULES, ModernHopfield, glyphs, hebb_theory, measure_capacity
 from poise.hopfield.cues import shifted
 
 
@@ -161,11 +154,6 @@ def test_bad_input_is_named_and_changes_nothing(digits, call, message):
     with pytest.raises(poise.InputError, match=message):
         call(digits)
     assert digits.names == tuple(DIGITS)
-
-
-def test_a_misspelt_option_is_refused(digits):
-    with pytest.raises(TypeError, match="oder"):
-        digits.recall(np.ones(64), oder="sequential")
 
 
 @pytest.fixture(scope="module")

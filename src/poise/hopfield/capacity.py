@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from poise.core.errors import InputError, require_memory
+from poise.core.arrays import Floats, number, positive
+from poise.core.errors import require_memory
 from poise.core.model import checked_seed
 from poise.core.parameters import whole_number
 from poise.hopfield.memory import Hopfield
-from poise.hopfield.rules import Floats
 
 HEBB_CRITICAL_LOAD = 0.138
 """Where the retrieval state of `hebb_theory` vanishes at zero temperature."""
@@ -63,9 +63,8 @@ def measure_capacity(
     """
     n, networks = whole_number("n", n, 2), whole_number("networks", networks, 1)
     cues, steps = whole_number("cues", cues, 1), whole_number("steps", steps, 2)
-    if len(loads) == 0 or not all(0 < load < math.inf for load in loads):
-        raise InputError(f"loads = {loads!r:.80} is not allowed. Give: patterns per unit, > 0.")
-    counts, seed = [max(1, round(load * n)) for load in loads], checked_seed(seed)
+    counts = [max(1, round(load * n)) for load in positive("loads", loads).tolist()]
+    seed = checked_seed(seed)
     require_memory(8.0 * max(counts) * n, "The largest load", "Give a smaller n or load.")
     overlaps, stable = np.empty((2, len(counts), networks))
     for place, network in np.ndindex(overlaps.shape):
@@ -97,10 +96,8 @@ def hebb_theory(load: float, temperature: float = 0.0) -> float:
     The replica-symmetric equations of Amit, Gutfreund and Sompolinsky (1985), with z Gaussian:
     m = ⟨tanh((m + z √(αr)) / T)⟩, q = ⟨tanh²(...)⟩, r = q / (1 − C)², C = (1 − q) / T.
     """
-    if not (0 <= load < math.inf and 0 <= temperature < math.inf):
-        raise InputError(
-            f"load = {load} and temperature = {temperature} are not allowed. Give: numbers ≥ 0."
-        )
+    load = number("load", load, zero=True)
+    temperature = number("temperature", temperature, zero=True)
     if temperature >= 1:
         return 0.0
     from scipy.special import erf

@@ -109,6 +109,11 @@ def known_cells(known: ArrayLike, shape: Shape, count: int) -> NDArray[np.bool_]
     return np.broadcast_to(masks, (count, masks.shape[1]))
 
 
+def check_clamp(clamp: bool, known: ArrayLike | None) -> None:
+    if not isinstance(clamp, bool | np.bool_) or (clamp and known is None):
+        raise InputError("clamp holds the known cells fixed. Give: known=mask, clamp=True.")
+
+
 def checked_names(
     names: str | Sequence[str] | None, count: int, taken: Collection[str]
 ) -> list[str]:

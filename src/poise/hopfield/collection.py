@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 import numpy as np
 
 from poise.core.archive import Format
+from poise.core.arrays import Numbers
 from poise.core.errors import InputError, unknown_name
 from poise.core.files import StrPath, write_whole
 from poise.core.guards import refuse_new_attribute
 from poise.core.model import Arrays
 from poise.core.parameters import whole_number
 from poise.hopfield.coding import Shape, checked_names, checked_shape
-from poise.hopfield.fields import Numbers
 
 if TYPE_CHECKING:
     from poise.hopfield import Hopfield, ModernHopfield

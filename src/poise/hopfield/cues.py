@@ -4,12 +4,13 @@ import itertools
 import numbers
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from poise.core.arrays import Integers, Numbers
 from poise.core.errors import InputError
 from poise.core.model import checked_seed
 from poise.hopfield.coding import Shape, encode
-from poise.hopfield.fields import Numbers, Spins
+from poise.hopfield.fields import Spins
 
 
 def with_flips(spins: Spins, flips: int, generator: np.random.Generator) -> Spins:
@@ -37,9 +38,7 @@ def shifted(images: Numbers, down: int, right: int, fill: int) -> Numbers:
     return moved
 
 
-def aligned(
-    cues: Spins, patterns: Spins, shape: Shape, reach: int
-) -> tuple[Spins, NDArray[np.int64]]:
+def aligned(cues: Spins, patterns: Spins, shape: Shape, reach: int) -> tuple[Spins, Integers]:
     """Each cue moved to where it best matches a memory, and its shift (down, right).
 
     Cells that come in over the edge are hidden (0), since the drawing may have been cut off there.
@@ -60,11 +59,8 @@ def aligned(
         moved = shifted(images, down, right, 0).reshape(cues.shape)
         score = (moved @ memories.T).max(axis=1) + np.count_nonzero(moved == 0, axis=1) / 2
         better = score > best_score
-        best[better], best_score[better], shifts[better] = (
-            moved[better],
-            score[better],
-            (down, right),
-        )
+        best[better], best_score[better] = moved[better], score[better]
+        shifts[better] = down, right
     return best, shifts
 
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from poise import draws
 from poise.core._jit import inline, jit, kernel
+from poise.core.arrays import Floats, Integers, Numbers
 from poise.core.bitsets import lowest_bit, u8
 from poise.hopfield.fields import (
     MATRIX,
     Network,
-    Numbers,
     Spins,
     Units,
     energy,
@@ -28,14 +28,12 @@ _SEQUENTIAL, _RANDOM, _GREEDY, _SYNCHRONOUS = range(4)
 _BLOCK = 64
 _OPERATIONS_PER_TASK = 3e7
 
-Integers = NDArray[np.int64]
-
 
 class Trace(NamedTuple):
     """Room to note each flip of one recall; empty if none is wanted."""
 
     unit: Integers
-    energy: NDArray[np.float64]
+    energy: Floats
     """After the flip. NaN within a synchronous step, where no state exists yet."""
 
 

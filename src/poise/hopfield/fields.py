@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from poise.core._jit import inline, jit, kernel
+from poise.core.arrays import Floats, Numbers
 from poise.core.bitsets import count_bits, pack
 
 Spins = NDArray[np.int8]
-Numbers = NDArray[Any]
 Words = NDArray[np.uint64]
 
 MATRIX, FACTORED, POLYNOMIAL, EXPONENTIAL = range(4)
@@ -260,7 +260,7 @@ def energy(network: Network, units: Units) -> float:
 
 
 @jit
-def fields_and_energies(network: Network, states: Spins) -> tuple[Numbers, NDArray[np.float64]]:
+def fields_and_energies(network: Network, states: Spins) -> tuple[Numbers, Floats]:
     """The fields on the units of each state, and its energy."""
     units = new_units(network)
     fields, energies = np.empty(states.shape, units.fields.dtype), np.empty(len(states))

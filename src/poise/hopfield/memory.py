@@ -7,16 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from poise import draws
+from poise.core.arrays import Floats, Numbers
 from poise.core.errors import InputError, require_memory, unknown_name
 from poise.core.guards import read_only
 from poise.core.model import Arrays, checked_seed
 from poise.core.parameters import whole_number
 from poise.hopfield import cues as distortion
 from poise.hopfield import rules
-from poise.hopfield.coding import Coding, checked_names, encode, known_cells
+from poise.hopfield.coding import Coding, check_clamp, checked_names, encode, known_cells
 from poise.hopfield.collection import Collection
 from poise.hopfield.descent import ORDERS, Descent
-from poise.hopfield.fields import POLYNOMIAL, Network, Numbers, fields_and_energies
+from poise.hopfield.fields import POLYNOMIAL, Network, fields_and_energies
 from poise.hopfield.recall import Recall, Stability
 from poise.hopfield.rules import DEFAULT_DEGREE, DEFAULT_RULE, RULES, Factors
 from poise.hopfield.thermal import ThermalHopfield
@@ -122,8 +123,7 @@ class Hopfield(Collection, kind="binary"):
         """
         if order not in ORDERS:
             raise unknown_name("order", order, ORDERS)
-        if not isinstance(clamp, bool | np.bool_) or (clamp and known is None):
-            raise InputError("clamp holds the known cells fixed. Give: known=mask, clamp=True.")
+        check_clamp(clamp, known)
         if threads is not None:
             threads = whole_number("threads", threads, 1)
         key = draws.stream_key(checked_seed(seed), "order") if order == "random" else _UNUSED_KEY
@@ -169,7 +169,7 @@ class Hopfield(Collection, kind="binary"):
         return read_only(products - len(self) * np.eye(self.n, dtype=np.int64))
 
     @property
-    def bias(self) -> NDArray[np.float64]:
+    def bias(self) -> Floats:
         """The constant in each unit's field. Only minimum probability flow learns one."""
         return read_only(self._trained().network.bias.astype(np.float64))
 
@@ -217,8 +217,7 @@ class Hopfield(Collection, kind="binary"):
     def _saved(self) -> tuple[dict[str, Any], Arrays]:
         factors = self._trained().factors
         settings = {"rule": self._rule, "dtype": self._dtype.name, "off": self._off}
-        degree = self._degree if self._rule == "polynomial" else None
-        return settings | {"degree": degree}, factors._asdict() if factors else {}
+        return settings | {"degree": self.degree}, factors._asdict() if factors else {}
 
     @classmethod
     def _from_saved(cls, header: dict[str, Any], arrays: Arrays) -> Self:

@@ -1,8 +1,6 @@
 """The continuous modern Hopfield memory (Ramsauer et al. 2021), for greyscale images."""
 
 import functools
-import math
-import numbers as abstract
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -10,13 +8,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from poise.core.arrays import Floats, number
 from poise.core.errors import InputError, require_memory, unknown_name
 from poise.core.model import Arrays
-from poise.hopfield.coding import Shape, item_shape, known_cells, numbers
+from poise.hopfield.coding import Shape, check_clamp, item_shape, known_cells, numbers
 from poise.hopfield.collection import Collection
 from poise.hopfield.outcome import Outcome
 from poise.hopfield.recall import tally
-from poise.hopfield.rules import Floats
 
 SIMILARITIES = ("distance", "dot")
 _MOST_STEPS = 10_000
@@ -69,9 +67,7 @@ class ModernHopfield(Collection, kind="continuous"):
         super().__init__(size, np.float64)
         if similarity not in SIMILARITIES:
             raise unknown_name("similarity", similarity, SIMILARITIES)
-        if beta is not None and not (isinstance(beta, abstract.Real) and 0 < beta < math.inf):
-            raise InputError(f"beta = {beta!r:.80} is not allowed. Give: a finite number > 0.")
-        self._beta, self._similarity = None if beta is None else float(beta), similarity
+        self._beta, self._similarity = None if beta is None else number("beta", beta), similarity
 
     @property
     def patterns(self) -> Floats:
@@ -131,7 +127,7 @@ class ModernHopfield(Collection, kind="continuous"):
 
     def _outcome(self, shares: Floats) -> Outcome:
         leader = int(shares.argmax())
-        others = (p for p in np.flatnonzero(shares > 1e-3 * shares[leader]).tolist())
+        others = np.flatnonzero(shares > 1e-3 * shares[leader]).tolist()
         distinct = [p for p in others if not np.array_equal(self._rows[p], self._rows[leader])]
         parts = tuple(sorted([leader, *distinct]))
         names = tuple(self._names[part] for part in parts)
@@ -146,8 +142,7 @@ class ModernHopfield(Collection, kind="continuous"):
         """
         if not len(self):
             raise InputError("Nothing has been learnt yet. Call learn first.")
-        if clamp and known is None:
-            raise InputError("clamp holds the known cells fixed. Give: known=mask, clamp=True.")
+        check_clamp(clamp, known)
         starts, item, shape = self._as_rows("cues", cues)
         require_memory(
             8 * len(self) * (5 * len(starts) + 2 * self.n),
@@ -157,10 +152,10 @@ class ModernHopfield(Collection, kind="continuous"):
         everything = np.ones(self.n, bool)
         seen = everything if known is None else known_cells(known, self._shape, len(starts))
         whole = (everything, self._half_norms(everything))
-        shares, energy = self._attend(
-            starts, seen, whole[1] if known is None else self._half_norms(seen)
-        )
-        if known is not None:
+        if known is None:
+            shares, energy = self._attend(starts, *whole)
+        else:
+            shares = self._attend(starts, seen, self._half_norms(seen))[0]
             energy = self._attend(np.where(seen, starts, shares @ self._rows), *whole)[1]
         energies = [energy]
         for _ in range(_MOST_STEPS):

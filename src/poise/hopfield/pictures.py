@@ -18,8 +18,8 @@ from poise.core.files import StrPath
 from poise.hopfield.grids import GRID_SUFFIXES, read_grids
 
 MOST_CELLS = 256 * 256
-_COMMON_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
-_SUFFIXES = (*_COMMON_SUFFIXES, ".pbm", ".pgm", ".ppm", *GRID_SUFFIXES)
+_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp"}
+_SUFFIXES |= {".pbm", ".pgm", ".ppm", *GRID_SUFFIXES}
 _FAINT = 0.3
 _log = logging.getLogger("poise")
 _UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError)
@@ -45,10 +45,8 @@ class Picture:
         if lightest - darkest <= 0.1 * lightest:  # one shade, give or take compression noise
             return np.full(self.grey.shape, lightest < 0.5)
         counts, edges = np.histogram(self.grey, 256)
-        dark, mass = (
-            counts.cumsum() / self.grey.size,
-            (counts * edges[1:]).cumsum() / self.grey.size,
-        )
+        dark = counts.cumsum() / self.grey.size
+        mass = (counts * edges[1:]).cumsum() / self.grey.size
         separation = (mass[-1] * dark - mass)[:-1] ** 2 / (dark * (1 - dark))[:-1]
         return np.asarray(self.grey < edges[1 + separation.argmax()])
 

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from poise.core.arrays import Floats, Integers, Numbers
 from poise.core.errors import require_memory
 from poise.hopfield.coding import Coding
-from poise.hopfield.descent import Descent, Integers
-from poise.hopfield.fields import Numbers, Spins, fields_and_energies, overlaps_of, packed
+from poise.hopfield.descent import Descent, Trace
+from poise.hopfield.fields import Spins, fields_and_energies, overlaps_of, packed
 from poise.hopfield.outcome import Outcome, classify
 
 
@@ -72,7 +73,7 @@ class Recall:
         return self._per_cue(unmoved if self._shifts is None else self._shifts)
 
     @cached_property
-    def _traces(self) -> list[Any]:
+    def _traces(self) -> list[Trace]:
         return [self._descent.retrace(cue, flips) for cue, flips in enumerate(self._flips)]
 
     @cached_property
@@ -111,7 +112,7 @@ class Stability:
 
     names: tuple[str, ...]
     stable: NDArray[np.bool_]
-    tolerance: NDArray[np.float64]
+    tolerance: Floats
     """The share of flipped cells up to which nine cues in ten are recalled exactly."""
 
     def __str__(self) -> str:

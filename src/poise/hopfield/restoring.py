@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from poise.core.arrays import Numbers
 from poise.core.errors import InputError
 from poise.hopfield.coding import free_names
 from poise.hopfield.cues import noisy, shift_in_words
-from poise.hopfield.fields import Numbers
 from poise.hopfield.memory import Hopfield
 from poise.hopfield.modern import ModernHopfield, ModernRecall
 from poise.hopfield.pictures import MOST_CELLS, Picture

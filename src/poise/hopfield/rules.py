@@ -3,13 +3,11 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from poise.core.arrays import Floats
 from poise.core.errors import require_memory
 from poise.hopfield import fields
 from poise.hopfield.fields import Network, Spins
-
-Floats = NDArray[np.float64]
 
 RULES = {
     "hebb": "Hebb",
