@@ -62,7 +62,7 @@ def test_a_result_is_not_changed_by_later_learning_or_by_edits_to_its_state(digi
 
 def test_outcomes_name_the_inverse_the_mixture_and_the_spurious_state():
     patterns = random_patterns(4, 400)
-    memory = poise.Hopfield(400, "hebb").learn(patterns, "abcd")
+    memory = poise.Hopfield(400, "hebb").learn(patterns, list("abcd"))
     mixture = np.sign(patterns[0] - patterns[1] + patterns[3])
     outcomes = memory.recall([patterns[2], -patterns[2], mixture]).outcome
     assert list(map(str, outcomes)) == ["memory c", "inverse of c", "mixture of a, −b, d"]
@@ -205,6 +205,17 @@ def test_many_grey_memories_take_linear_memory_and_the_closest_pair_stays_apart(
     tracemalloc.stop()
     assert [str(outcome) for outcome in found.outcome] == ["memory 777", "memory 12345", "memory 3"]
     assert peak < 20 * greys.nbytes
+
+
+def test_a_word_is_not_split_into_names_as_the_characters_of_glyphs_are():
+    memory = poise.Hopfield(64).learn(glyphs("B52"), "B52")
+    with pytest.raises(poise.InputError, match=r"\['cat'\] \* 3"):
+        memory.learn(glyphs("XYZ"), "cat")
+    assert memory.learn(glyphs("X"), "cat").names == ("B", "5", "2", "cat")
+
+
+def test_a_number_names_a_single_pattern():
+    assert poise.Hopfield(64).learn(glyphs("7")[0], np.int64(7)).names == ("7",)
 
 
 def test_memories_may_share_a_name(tmp_path):

@@ -12,6 +12,7 @@ from poise.core.errors import InputError
 from poise.core.guards import unmasked
 from poise.core.parameters import whole_number
 from poise.hopfield.fields import Spins
+from poise.hopfield.glyphs import DIGITS, LETTERS
 
 Shape = tuple[int, ...]
 MOST_UNITS = 2**22
@@ -117,11 +118,20 @@ def check_clamp(clamp: bool, known: ArrayLike | None) -> None:
 def checked_names(
     names: str | Sequence[str] | None, count: int, taken: Collection[str]
 ) -> list[str]:
-    """A name for each of `count` new memories; by default, free numbers that count on."""
+    """A name for each of `count` new memories; by default, free numbers that count on.
+
+    A string that `glyphs` could draw gives a character to each of several.
+    """
     if names is None:
         candidates = map(str, itertools.count(len(taken)))
         return list(itertools.islice((name for name in candidates if name not in taken), count))
-    new = [names] if isinstance(names, str) and count == 1 else [str(name) for name in names]
+    if isinstance(names, str) and count > 1 and not set(names) <= set(DIGITS + LETTERS):
+        raise InputError(
+            f"names = {names!r:.60} is one name, for {count} patterns. Give: a list with one for "
+            f"each, such as [{names!r:.60}] * {count}."
+        )
+    is_one = not np.iterable(names) or (isinstance(names, str) and count == 1)
+    new = [str(names)] if is_one else [str(name) for name in names]
     if len(new) != count:
         raise InputError(f"names holds {len(new)} names for {count} patterns. Give: one for each.")
     return new
