@@ -52,6 +52,16 @@ def test_learning_adds_and_forgetting_takes_away_exactly(rule):
     assert stepwise.learn(patterns[1]).names == ("0", "2", "3", "4", "5")
 
 
+def test_one_more_pattern_costs_nothing_for_each_that_is_held():
+    patterns = random_patterns(20_000, 8)
+    memory = poise.Hopfield(8, "hebb").learn(patterns).learn(patterns[0])
+    tracemalloc.start()
+    memory.learn(patterns[1])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(memory) == 20_002
+
+
 def test_a_result_is_not_changed_by_later_learning_or_by_edits_to_its_state(digits):
     memory = digits.copy()
     result = memory.recall(glyphs("9")[0])

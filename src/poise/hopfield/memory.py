@@ -79,7 +79,8 @@ class Hopfield(Collection, kind="binary"):
         are worked out on first use, so a loop over patterns costs no more than one call.
         """
         spins, coding = encode("patterns", patterns, self._shape, self._off)
-        grown = self.copy()  # if training fails or is interrupted, this memory stays as it was
+        # If training a batch fails or is interrupted, this memory stays as it was.
+        grown = self if coding.single else self.copy()
         grown._add(spins, coding.item, names)
         grown._dtype, grown._off = coding.dtype, coding.off
         if not coding.single:
