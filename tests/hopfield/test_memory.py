@@ -72,7 +72,7 @@ def test_a_result_is_not_changed_by_later_learning_or_by_edits_to_its_state(digi
 
 def test_outcomes_name_the_inverse_the_mixture_and_the_spurious_state():
     patterns = random_patterns(4, 400)
-    memory = poise.Hopfield(400, "hebb").learn(patterns, list("abcd"))
+    memory = poise.Hopfield(400, "hebb").learn(patterns, "abcd")
     mixture = np.sign(patterns[0] - patterns[1] + patterns[3])
     outcomes = memory.recall([patterns[2], -patterns[2], mixture]).outcome
     assert list(map(str, outcomes)) == ["memory c", "inverse of c", "mixture of a, −b, d"]

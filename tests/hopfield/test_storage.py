@@ -35,7 +35,7 @@ def test_a_loaded_memory_is_the_one_that_was_saved_and_learns_on(rule, count, tm
 
 def test_a_modern_memory_is_saved_and_told_apart(tmp_path):
     greys = np.random.default_rng(0).random((2, 3, 3))
-    path = ModernHopfield(9, beta=2).learn(greys, ["a", "b"]).save(tmp_path / "m.npz")
+    path = ModernHopfield(9, beta=2).learn(greys, "ab").save(tmp_path / "m.npz")
     loaded = ModernHopfield.load(path)
     assert (loaded.beta, loaded.names) == (2, ("a", "b")) and np.array_equal(loaded.patterns, greys)
     with pytest.raises(poise.InputError, match="holds a ModernHopfield"):

@@ -115,17 +115,19 @@ def check_clamp(clamp: bool, known: ArrayLike | None) -> None:
         raise InputError("clamp holds the known cells fixed. Give: known=mask, clamp=True.")
 
 
+def _is_a_row_of_names(text: str) -> bool:
+    """Characters that `glyphs` draws, or a stretch of the alphabet, as opposed to a word."""
+    return set(text) <= set(DIGITS + LETTERS) or text in LETTERS.lower()
+
+
 def checked_names(
     names: str | Sequence[str] | None, count: int, taken: Collection[str]
 ) -> list[str]:
-    """A name for each of `count` new memories; by default, free numbers that count on.
-
-    A string that `glyphs` could draw gives a character to each of several.
-    """
+    """A name for each of `count` new memories; by default, free numbers that count on."""
     if names is None:
         candidates = map(str, itertools.count(len(taken)))
         return list(itertools.islice((name for name in candidates if name not in taken), count))
-    if isinstance(names, str) and count > 1 and not set(names) <= set(DIGITS + LETTERS):
+    if isinstance(names, str) and count > 1 and not _is_a_row_of_names(names):
         raise InputError(
             f"names = {names!r:.60} is one name, for {count} patterns. Give: a list with one for "
             f"each, such as [{names!r:.60}] * {count}."
