@@ -24,7 +24,6 @@ def describe(*_):
         "cell": window.cell_pixels,
         "shelf": corner(shelf),
         "buttons": {name: corner(button) for name, button in window.buttons.items()},
-        "size": [root.winfo_width(), root.winfo_height()],
         "labels": [shelf.itemcget(item, "text") for item in texts],
         "status": window.status["text"],
         "title": root.title(),

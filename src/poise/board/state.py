@@ -12,7 +12,7 @@ from poise.core.files import StrPath
 from poise.core.guards import read_only
 from poise.core.model import checked_seed
 from poise.core.parameters import whole_number
-from poise.hopfield import DIGITS, LETTERS, ORDERS, RULES, Hopfield, Outcome, Recall, glyphs
+from poise.hopfield import DIGITS, LETTERS, ORDERS, RULES, Hopfield, Outcome, glyphs
 from poise.hopfield.coding import free_names
 from poise.hopfield.cues import shift_in_words, shifted
 from poise.hopfield.pictures import Picture, read_pictures
@@ -65,6 +65,11 @@ class _Scene(NamedTuple):
     """The memory that the cells were made from."""
 
 
+def _grid_shape(size: int | tuple[int, int]) -> tuple[int, ...]:
+    sides = size if isinstance(size, tuple) else (size, size)
+    return tuple(whole_number("size", side, 2, LARGEST_SIDE) for side in sides)
+
+
 class Board:
     """Every change can be undone, and `message` says what the last one did.
 
@@ -74,7 +79,8 @@ class Board:
     def __init__(
         self, size: int | tuple[int, int] = 8, rule: str = DEFAULT_RULE, *, seed: int | None = None
     ) -> None:
-        self._scene = self._blank(size, rule)
+        shape = _grid_shape(size)
+        self._scene = _Scene(read_only(np.zeros(shape, bool)), Hopfield(shape, rule))
         self._history: list[_Scene] = []
         self._generator = np.random.default_rng(checked_seed(seed))
         self._pen: tuple[int, int, bool] | None = None
@@ -86,12 +92,6 @@ class Board:
         """The recall that the grid shows, at `frame`. Any change ends it where it is."""
         self.frame = 0
         self.message = "Draw a pattern and learn it, or load the digits or letters."
-
-    @staticmethod
-    def _blank(size: int | tuple[int, int], rule: str) -> _Scene:
-        sides = size if isinstance(size, tuple) else (size, size)
-        shape = tuple(whole_number("size", side, 2, LARGEST_SIDE) for side in sides)
-        return _Scene(read_only(np.zeros(shape, bool)), Hopfield(shape, rule))
 
     @property
     def cells(self) -> Cells:
@@ -122,29 +122,28 @@ class Board:
         stable = self.memory.stable.tolist() if len(self.memory) else []
         return list(map(Thumbnail, self.memory.names, self._patterns(), stable))
 
+    def _new_seed(self) -> int:
+        return int(self._generator.integers(2**62))
+
     def _patterns(self) -> Cells:
         return self.memory.patterns > 0
 
-    def _change(
-        self, message: str, cells: Cells | None = None, memory: Hopfield | None = None, **more: Any
-    ) -> None:
+    def _change(self, message: str, cells: Cells | None = None, **parts: Any) -> None:
+        """A new scene, which keeps the parts that are not named."""
         self._history = [*self._history[1 - _UNDO_DEPTH :], self._scene]
-        self._scene = _Scene(
-            self.cells if cells is None else read_only(cells.copy()),
-            self.memory if memory is None else memory,
-            more.get("origin", self._scene.origin),
-        )
+        cells = self.cells if cells is None else read_only(cells.copy())
+        self._scene = self._scene._replace(cells=cells, **parts)
         self._pen, self.playback, self.message = None, None, message
 
-    def _change_memory(self, message: str, memory: Hopfield, **more: Any) -> None:
+    def _change_memory(self, message: str, memory: Hopfield, **parts: Any) -> None:
         if lost := np.count_nonzero(~memory.stable):
             message += f" Unstable: {lost} of {len(memory)}."
-        self._change(message, memory=memory, **more)
+        self._change(message, memory=memory, **parts)
 
     def undo(self) -> None:
         self.message = "Undone." if self._history else "Nothing to undo."
-        self._scene, self._pen = self._history.pop() if self._history else self._scene, None
-        self.playback = None
+        self._scene = self._history.pop() if self._history else self._scene
+        self._pen = self.playback = None
 
     def toggle(self, row: int, column: int, erase: bool = False) -> None:
         """Flip one cell, and begin a stroke. That draws wherever it begins, unless it erases."""
@@ -171,13 +170,11 @@ class Board:
         self._pen = None
 
     def clear(self) -> None:
-        self._change(
-            "Cleared the grid. The memories stay.", np.zeros(self.shape, bool), origin=None
-        )
+        self._change("Cleared the grid. The memories stay.", np.zeros_like(self.cells), origin=None)
 
     def add_noise(self, share: float = 0.1) -> None:
         share = max(share, 1 / self.cells.size) if share > 0 else share
-        cells = self.memory.add_noise(self.cells, share, seed=int(self._generator.integers(2**62)))
+        cells = self.memory.add_noise(self.cells, share, seed=self._new_seed())
         self._change(f"Flipped {np.count_nonzero(cells != self.cells)} of the cells.", cells)
 
     def move(self, down: int, right: int) -> None:
@@ -260,7 +257,7 @@ class Board:
     def _recall_with(self, memory: Hopfield, seed: int) -> Playback:
         if not len(memory):
             raise InputError("Nothing has been learnt yet. Learn a drawing, or load a set.")
-        recall: Recall = memory.recall(self.cells, self.order, align=self._reach, seed=seed)
+        recall = memory.recall(self.cells, self.order, align=self._reach, seed=seed)
         steps = len(recall.energies)
         shown = np.linspace(0, steps - 1, min(steps, _MOST_FRAMES)).round().astype(int)
         frames, energies = recall.states_at(shown), recall.energies[shown]
@@ -279,7 +276,7 @@ class Board:
         """Go on with the recall, or begin one. Undo leads back to its cue."""
         playback = self.playback
         if playback is None or not self.is_recalling:
-            playback = self._recall_with(self.memory, int(self._generator.integers(2**62)))
+            playback = self._recall_with(self.memory, self._new_seed())
             self._change("")
             self.playback, self.frame = playback, 0
         self.frame = min(self.frame + frames, len(playback.frames) - 1)
@@ -301,10 +298,9 @@ class Board:
 
     def compare_rules(self) -> dict[str, Playback]:
         """What each rule makes of the grid as it is, which stays unchanged."""
-        seed = int(self._generator.integers(2**62))
-        memories = {rule: self.memory.with_rule(rule) for rule in RULES} | {
-            self.memory.rule: self.memory
-        }
+        seed = self._new_seed()
+        memories = {rule: self.memory.with_rule(rule) for rule in RULES}
+        memories[self.memory.rule] = self.memory
         return {rule: self._recall_with(memory, seed) for rule, memory in memories.items()}
 
     def script(self) -> str:
@@ -337,10 +333,10 @@ class Board:
 
     def resize(self, size: int | tuple[int, int], *, discard: bool = False) -> None:
         """Start again with no memories. The drawing is scaled to the new grid."""
-        rows, columns = shape = self._blank(size, self.memory.rule).cells.shape
+        rows, columns = shape = _grid_shape(size)
         self._require_saved(discard)
         message = f"A new grid of {rows}×{columns} cells, with no memories. Undo brings them back."
-        self._change(message, self._scaled(shape), self._empty(shape))
+        self._change(message, self._scaled(shape), memory=self._empty(shape))
 
     def _scaled(self, shape: tuple[int, ...]) -> Cells:
         return Picture("", "", (~self.cells).astype(np.float32)).fitted(*shape).ink()
