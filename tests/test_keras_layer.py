@@ -33,11 +33,8 @@ def inject_kernel_draws(layer, net, steps):
 def test_the_layer_follows_the_kernel_under_the_same_draws(start):
     options = {"form": "average", "batch": 3, "beta": 3.5, "start_activity": 0.3}
     net = poise.Rewiring(24, seed=1, **options, **QUICK, **start)
-    layer, states, first = (
-        CriticalLayer.from_rewiring(net, steps=100, input_as="state"),
-        net.spikes,
-        net.weights,
-    )
+    layer = CriticalLayer.from_rewiring(net, steps=100, input_as="state")
+    states, first = net.spikes, net.weights
     inject_kernel_draws(layer, net, 400)
     for _ in range(4):
         states = ops.convert_to_numpy(layer(states.astype("float32"), training=True))
@@ -145,10 +142,8 @@ def test_a_prediction_does_not_depend_on_the_batch(input_as):
 @pytest.mark.filterwarnings("ignore:Gradients do not exist")
 @pytest.mark.parametrize("surrogate", [False, True])
 def test_earlier_layers_learn_through_a_surrogate_gradient_alone(surrogate):
-    first, layer = (
-        keras.layers.Dense(8),
-        CriticalLayer(3, n=32, seed=1, surrogate_gradient=surrogate),
-    )
+    first = keras.layers.Dense(8)
+    layer = CriticalLayer(3, n=32, seed=1, surrogate_gradient=surrogate)
     model = keras.Sequential([keras.Input((32,)), first, layer, keras.layers.Dense(1)])
     model.compile("sgd", "mse")
     before = first.get_weights()[0].copy()

@@ -97,10 +97,8 @@ class SornReservoir(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     def transform(self, X: ArrayLike) -> NDArray[np.float32]:
         check_is_fitted(self)
-        features, choices = (
-            validate_data(self, X, accept_sparse="csr", reset=False),
-            self._choices(),
-        )
+        features = validate_data(self, X, accept_sparse="csr", reset=False)
+        choices = self._choices()
         net = self.network_ if choices.state == "carry" else self.network_.copy()
         internal = choices.output == "internal"
         pieces = [readout.states(net, len(u), u, internal=internal) for u in self._drives(features)]

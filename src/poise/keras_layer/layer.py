@@ -82,13 +82,8 @@ class CriticalLayer(keras.layers.Layer):  # type: ignore[misc]
 
     def build(self, input_shape: tuple[int | None, ...]) -> None:
         width = input_shape[-1]
-        n = self.params.n if "n" in self._given else width
-        if (
-            len(input_shape) != 2
-            or n is None
-            or width is None
-            or not (self._is_driven or width == n)
-        ):
+        n = self.params.n if "n" in self._given else width or 0
+        if len(input_shape) != 2 or width is None or not (self._is_driven or width == n):
             raise InputError(
                 f"The input has shape {input_shape}. Give: (batch, "
                 f"{'features' if self._is_driven else n or 'nodes'}); for sequences, put the layer "
@@ -151,21 +146,16 @@ class CriticalLayer(keras.layers.Layer):  # type: ignore[misc]
             return states, total + states, links, average
 
         # A copy of the links, since torch needs them as they were for the gradient.
-        start = (
-            states,
-            ops.zeros_like(states),
-            ops.copy(self.links) if rewires else self.links,
-            self.average,
-        )
+        links = ops.copy(self.links) if rewires else self.links
+        start = (states, ops.zeros_like(states), links, self.average)
         carried = tuple(map(ops.convert_to_tensor, start))
         carried = update(0, carried) if steps == 1 else ops.fori_loop(0, steps, update, carried)
         if rewires:
             self.links.assign(carried[2])
             self.average.assign(carried[3])
             self.step.assign(first + steps)
-        return carried[0], carried[1] / steps + 0 * ops.stop_gradient(
-            ops.convert_to_tensor(drive)
-        )  # NaN stays NaN
+        zero_or_nan = 0 * ops.stop_gradient(ops.convert_to_tensor(drive))  # NaN stays NaN
+        return carried[0], carried[1] / steps + zero_or_nan
 
     def _drive(self, inputs: Any) -> Any:
         """A feature of 0 pushes as hard as one of 1, the other way."""
@@ -177,16 +167,14 @@ class CriticalLayer(keras.layers.Layer):  # type: ignore[misc]
         training, learns = bool(training), bool(training and self.trainable)
         if states is not None:
             return self._call_as_cell(inputs, states)
-        if not self._is_driven:
-            start = rule.fire(
-                _AT_A_HALF, ops.cast(inputs, "float32"), None, self.options.surrogate_gradient
-            )
-            return ops.cast(
-                self._run(start, 0.0, self.steps, training, learns)[0], self.compute_dtype
-            )
-        drive = self._drive(inputs)
-        mean = self._run(ops.zeros_like(drive), drive, self.steps, training, learns)[1]
-        return ops.cast(mean, self.compute_dtype)
+        if self._is_driven:
+            drive = self._drive(inputs)
+            _, output = self._run(ops.zeros_like(drive), drive, self.steps, training, learns)
+        else:
+            given = ops.cast(inputs, "float32")
+            start = rule.fire(_AT_A_HALF, given, None, self.options.surrogate_gradient)
+            output, _ = self._run(start, 0.0, self.steps, training, learns)
+        return ops.cast(output, self.compute_dtype)
 
     def _call_as_cell(self, inputs: Any, states: Any) -> Any:
         if not self._is_driven or self.params.rewiring or self.options.always_noisy:
