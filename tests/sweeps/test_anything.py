@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import poise
 from poise import InputError
@@ -64,6 +65,17 @@ def test_classes_and_stimuli_are_axes(tmp_path):
     results = poise.sweep(n=20, steps=30, grid=grid, measure=final, out=tmp_path)
     assert results.table["model"].tolist() == ["rewiring"] * 2 + ["homeostatic"] * 2
     assert results.table["spikes"].tolist() == [0, 600, 0, 600]
+
+
+@pytest.mark.parametrize(("first", "lowest"), [(1, 0), (-1, -24.41)])
+def test_an_interval_goes_below_zero_only_if_some_value_does(tmp_path, first, lowest):
+    def measure(recording):
+        return {"value": [first, 3][recording.info["seed"]]}
+
+    settings = {"n_exc": 20, "steps": 5, "seeds": 2, "workers": 1, "measure": measure}
+    results = poise.sweep("sorn", grid={"gain": [1]}, out=tmp_path, **settings)
+    (((_, low), (_, high)),) = results.plot(ax=Figure().subplots()).collections[0].get_segments()
+    assert low == pytest.approx(lowest, abs=0.01) and high > 14
 
 
 def test_two_axes_give_heat_maps(cli, tmp_path):
