@@ -78,6 +78,12 @@ def test_an_interval_goes_below_zero_only_if_some_value_does(tmp_path, first, lo
     assert low == pytest.approx(lowest, abs=0.01) and high > 14
 
 
+def test_a_job_of_several_rows_counts_once(tmp_path):
+    settings = {"n_exc": 20, "steps": 5, "seeds": 2, "workers": 1, "out": tmp_path}
+    results = poise.sweep("sorn", measure=lambda _: [{"part": 1}, {"part": 2}], **settings)
+    assert len(results.table) == 4 and "2 of 2 jobs" in results.report.summary["findings"][0]
+
+
 def test_two_axes_give_heat_maps(cli, tmp_path):
     np.save(tmp_path / "ring.npy", RING)
     (file := tmp_path / "phases.toml").write_text(

@@ -78,15 +78,19 @@ def _heat_maps(table: pd.DataFrame, x: str, y: str, measures: Sequence[str]) -> 
 
 
 def report_sweep(
-    table: pd.DataFrame, axes: Sequence[str], failures: Sequence[str], title: str, folder: Path
+    table: pd.DataFrame,
+    axes: Sequence[str],
+    jobs: int,
+    failures: Sequence[str],
+    title: str,
+    folder: Path,
 ) -> Report:
     numeric = table.select_dtypes("number").dropna(axis=1, how="all")
     details = {name for each in declared() for name in each.columns[each.brief :]} - _LEVEL
-    measures = [str(name) for name in numeric if name not in {*axes, "seed", *details}][
-        :_MOST_PANELS
-    ]
+    left_out = {*axes, "seed", *details}
+    measures = [str(name) for name in numeric if name not in left_out][:_MOST_PANELS]
     findings = [
-        f"{len(table) - len(failures):,} of {len(table):,} jobs finished: "
+        f"{jobs - len(failures):,} of {jobs:,} jobs finished: "
         f"{table['seed'].nunique():,} seed(s) at each point of the grid. The table is "
         f"{folder / TABLE_NAME}."
     ]
@@ -102,11 +106,8 @@ def report_sweep(
         if not shapes or len(table.drop_duplicates(lines)) <= _MOST_LINES:
             shapes.append(Panels(caption, [panel(y, legend=y == measures[0]) for y in measures]))
         sections.append(Section("Measures", shapes))
-    shown = (
-        table.drop(columns=list(details), errors="ignore")
-        .dropna(axis=1, how="all")
-        .head(_MOST_ROWS)
-    )
+    shown = table.drop(columns=list(details), errors="ignore").dropna(axis=1, how="all")
+    shown = shown.head(_MOST_ROWS)
     caption = "" if shown.shape == table.shape else f"{TABLE_NAME} has all rows and columns."
     rows = shown.astype(object).to_numpy().tolist()
     sections.append(Section("Table", [Table(list(shown.columns), rows, caption)]))

@@ -139,7 +139,7 @@ def _sweep(
     title = "Sweep of " + ", ".join({job.plan.origin.model.kind: None for job in jobs if job.plan})
     Outputs(out, "sweep").check(*REPORT_FILES, TABLE_NAME)
     results = run_jobs(jobs, out, **where)
-    report = report_sweep(results.table, axes, results.failures, title, results.folder)
+    report = report_sweep(results.table, axes, len(jobs), results.failures, title, results.folder)
     return dataclasses.replace(results, report=report, axes=axes)
 
 
