@@ -98,12 +98,9 @@ def _print_stability(memory: Any, with_tolerance: bool) -> None:
     if with_tolerance:
         print(memory.stability())
     lost = [name for name, held in zip(memory.names, memory.stable, strict=True) if not held]
-    if lost:
-        print(f"Unstable, so never recalled: {', '.join(lost)}.")
-        if memory.rule != "exponential":
-            print("--rule exponential holds the most.")
-    else:
-        print("All are stable.")
+    print(f"Unstable, so never recalled: {', '.join(lost)}." if lost else "All are stable.")
+    if lost and memory.rule != "exponential":
+        print("--rule exponential holds the most.")
 
 
 def _image_shape(memory: Any, path: Path) -> tuple[int, int]:
@@ -164,7 +161,6 @@ def recall(
     json
         Print the outcomes as JSON.
     """
-
     from poise.hopfield import load_memory
     from poise.hopfield.coding import free_names
     from poise.hopfield.pictures import read_pictures
@@ -189,8 +185,8 @@ def recall(
         restored = restore(
             network, picture, noise=noise, seed=seed, clamp=clamp, order=order.lower(), align=align
         )
-        (before, after, result, shift), caption = restored, restored.caption
-        sheet = before_and_after(picture.name, before, caption, after, result.energies)
+        before, after, result, shift = restored
+        sheet = before_and_after(picture.name, before, restored.caption, after, result.energies)
         write_whole(image_file, _png(after))
         write_whole(sheet_file, _png(sheet))
         summary.append(
@@ -198,7 +194,7 @@ def recall(
             | {"energy": result.energies[-1], "restored": image_file, "sheet": sheet_file}
         )
         if not json:
-            print(f"{picture.name}: {caption}")
+            print(f"{picture.name}: {restored.caption}")
     print(to_json(summary) if json else f"Wrote each restored image and its sheet to {out}.")
 
 

@@ -1,6 +1,6 @@
 """A sweep's grid and seeds, as users give them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,15 @@ from poise.stimuli import Stimulus
 
 MAX_JOBS = 100_000
 _PLAIN = (type(None), bool, int, float, str, np.generic)
+_Listed = list | tuple | range | np.ndarray
+
+
+def _all_plain(values: Iterable[Any]) -> bool:
+    return all(isinstance(one, _PLAIN) for one in values)
+
+
+def _has_repeats(values: Any) -> bool:
+    return len(set(map(repr, values))) < len(values)
 
 
 def _label(value: Any, place: int) -> Any:
@@ -28,11 +37,7 @@ def _label(value: Any, place: int) -> Any:
         return value.description
     if isinstance(value, list | tuple) and all(map(callable, value)):
         return " + ".join(str(_label(each, place)) for each in value) or "none"
-    if (
-        isinstance(value, list | tuple)
-        and len(value) < 10
-        and all(isinstance(one, _PLAIN) for one in value)
-    ):
+    if isinstance(value, list | tuple) and len(value) < 10 and _all_plain(value):
         return str(list(value))
     return getattr(value, "kind", None) or getattr(value, "__name__", f"#{place}")
 
@@ -40,19 +45,17 @@ def _label(value: Any, place: int) -> Any:
 def _labelled(name: str, values: Any) -> list[tuple[Any, Any]]:
     if isinstance(values, np.ndarray):
         values = values.tolist() if values.ndim == 1 else list(values)
-    is_listed = isinstance(values, list | tuple | range | Mapping) and 0 < len(values) <= MAX_JOBS
+    is_listed = isinstance(values, _Listed | Mapping) and 0 < len(values) <= MAX_JOBS
     if is_listed and isinstance(values, Mapping):
         return list(values.items())
-    labels = [_label(value, place) for place, value in enumerate(values, 1)] if is_listed else []
-    if len(set(map(repr, labels))) < len(labels) and not all(
-        isinstance(one, _PLAIN) for one in values
-    ):
-        labels = [f"{label} #{place}" for place, label in enumerate(labels, 1)]
-    if not is_listed or len(set(map(repr, labels))) < len(labels):
+    if not is_listed or (_all_plain(values) and _has_repeats(values)):
         raise InputError(
             f"grid.{name} = {values!r:.60} is not allowed. Give: a list of different values, or "
             "a dict of them by label."
         )
+    labels = [_label(value, place) for place, value in enumerate(values, 1)]
+    if _has_repeats(labels):
+        labels = [f"{label} #{place}" for place, label in enumerate(labels, 1)]
     return list(zip(labels, values, strict=True))
 
 
@@ -60,17 +63,15 @@ def axes_of(grid: Any) -> dict[str, list[tuple[Any, Any]]]:
     """Each axis as pairs of a label and a value, with TOML's nesting of `stimulus.sd` undone."""
     axes = config.as_table("grid", grid)
     inner = axes.get("stimulus")
-    if isinstance(inner, Mapping) and all(
-        isinstance(one, list | tuple | range | np.ndarray) for one in inner.values()
-    ):
+    if isinstance(inner, Mapping) and all(isinstance(one, _Listed) for one in inner.values()):
         axes |= {f"stimulus.{name}": values for name, values in axes.pop("stimulus").items()}
     return {name: _labelled(name, values) for name, values in axes.items()}
 
 
 def seeds_of(seeds: Any) -> list[int]:
-    if not isinstance(seeds, list | tuple | range | np.ndarray):
+    if not isinstance(seeds, _Listed):
         return list(range(whole_number("seeds", seeds, 1, MAX_JOBS)))
-    if not 0 < len(seeds) <= MAX_JOBS or len(set(map(repr, seeds))) < len(seeds):
+    if not 0 < len(seeds) <= MAX_JOBS or _has_repeats(seeds):
         raise InputError(
             f"seeds = {seeds!r:.60} is not allowed. Give: a count, or different seeds."
         )

@@ -23,7 +23,7 @@ from poise.running.recording import Record, Recording
 from poise.stimuli import Stimulus
 from poise.sweeps.axes import MAX_JOBS, axes_of, seeds_of
 from poise.sweeps.jobs import Job, Results, run_jobs
-from poise.sweeps.plans import Origin, Plan, standard_measures
+from poise.sweeps.plans import Origin, Plan, class_of, standard_measures
 
 Measuring = Callable[[Recording], Mapping[str, Any]]
 _PLAN_KEYS = ("steps", "stimulus", "phases")
@@ -31,9 +31,10 @@ _PLAN_KEYS = ("steps", "stimulus", "phases")
 
 def _with_stimulus_values(phases: list[Phase], point: dict[str, Any]) -> list[Phase]:
     """The phases with a point's `stimulus.*` values, which are removed from it."""
-    inner = {name[9:]: point.pop(name) for name in list(point) if name.startswith("stimulus.")}
+    names = [name for name in point if name.startswith("stimulus.")]
+    inner = {name.removeprefix("stimulus."): point.pop(name) for name in names}
     if inner and not any(isinstance(phase.stimulus, Stimulus) for phase in phases):
-        raise InputError(f"The grid varies stimulus.{next(iter(inner))}, and there is no stimulus.")
+        raise InputError(f"The grid varies {names[0]}, and there is no stimulus.")
     return [
         dataclasses.replace(phase, stimulus=phase.stimulus.replace(**inner))
         if inner and isinstance(phase.stimulus, Stimulus)
@@ -46,7 +47,8 @@ class _Planner:
     """Checks each point as far as it can without running it. What points share is made once."""
 
     def __init__(self, folder: StrPath) -> None:
-        self._folder, self._made = folder, {}  # type: ignore[var-annotated]
+        self._folder = folder
+        self._made: dict[tuple[Any, ...], Any] = {}
         self._examples: dict[type, tuple[Origin, Model[Any]]] = {}
 
     def _once(self, make: Callable[..., Any], **given: Any) -> Any:
@@ -58,17 +60,13 @@ class _Planner:
     def _model(self, model: Any) -> ModelClass | Model[Any]:
         if isinstance(model, Model):
             return model
-        if (
-            isinstance(model, str | Path)
-            and model not in kinds()
-            and is_run(Path(self._folder, model))
-        ):
-            return read_folder(Path(self._folder, model)).model()
+        is_path = isinstance(model, str | Path) and model not in kinds()
+        if is_path and is_run(path := Path(self._folder, model)):
+            return read_folder(path).model()
         return model_class(model)
 
     def _origin(self, model: Any, **keywords: Any) -> Origin:
-        cls = type(model) if isinstance(model, Model) else model
-        return Origin.of(model, with_matrices_read(cls, keywords, self._folder))
+        return Origin.of(model, with_matrices_read(class_of(model), keywords, self._folder))
 
     def _phases(self, **settings: Any) -> list[Phase]:
         return config.take_phases(settings, self._folder)
@@ -90,14 +88,11 @@ class _Planner:
     def plan(self, point: dict[str, Any]) -> Plan:
         model = self._once(self._model, model=point.pop("model", ""))
         record = point.pop("record", {})
-        record = (
-            record if isinstance(record, Record) else Record(**config.as_table("record", record))
-        )
+        if not isinstance(record, Record):
+            record = Record(**config.as_table("record", record))
         timeline = {key: point.pop(key) for key in _PLAN_KEYS if key in point}
         phases = _with_stimulus_values(self._once(self._phases, **timeline), point)
-        values, keywords = config.split_keywords(
-            type(model) if isinstance(model, Model) else model, point
-        )
+        values, keywords = config.split_keywords(class_of(model), point)
         origin = self._once(self._origin, model=model, **keywords)
         example = self._example(origin, values)
         record.for_model(example)
@@ -120,9 +115,8 @@ def _jobs(
         raise InputError("seed is not allowed in a sweep. Give: seeds, a count or a list.")
     planner, jobs = _Planner(folder), []
     for pairs in itertools.product(*axes.values()):
-        labels, point = (
-            {name: pair[part] for name, pair in zip(axes, pairs, strict=True)} for part in (0, 1)
-        )
+        labels = {name: label for name, (label, _) in zip(axes, pairs, strict=True)}
+        point = {name: value for name, (_, value) in zip(axes, pairs, strict=True)}
         plan = planner.plan(settings | point)
         for seed in seeds:
             own = dataclasses.replace(plan, seed=seed)

@@ -37,6 +37,10 @@ def _checksum(settings: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+def class_of(model: ModelClass | Model[Any]) -> ModelClass:
+    return type(model) if isinstance(model, Model) else model
+
+
 @dataclass(frozen=True)
 class Origin:
     """Where a job's network comes from: a class and its keywords, or a network to go on from."""
@@ -51,7 +55,7 @@ class Origin:
 
     @classmethod
     def of(cls, model: ModelClass | Model[Any], keywords: dict[str, Any]) -> "Origin":
-        kind, start = (type(model), model.copy()) if isinstance(model, Model) else (model, None)
+        kind, start = class_of(model), model.copy() if isinstance(model, Model) else None
         if start and (matrices := keywords.keys() & kind.matrix_keywords):
             raise InputError(f"{min(matrices)} is not allowed with a network to start from.")
         content: list[Any] = sorted(keywords.items())
@@ -59,14 +63,14 @@ class Origin:
             if name in kind.matrix_keywords and value is not None:
                 matrix = as_sparse(name, value, ...)
                 content[place] = name, matrix.shape, matrix.data, *matrix.nonzero()
+        code = describe_code(start) if start else None
         if start:
-            code = describe_code(start)
             content += [start.seed, start.step, start.stored_state(), dict(start.pools), code]
         try:
             checksum = Fingerprints().of(content) if content else None
         except NoFingerprintError:
             checksum = "?"
-        if start and "#?" in str(code):
+        if "#?" in str(code):
             checksum = "?"
         return cls(kind, revision(kind), keywords, start, checksum)
 

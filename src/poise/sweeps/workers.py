@@ -90,16 +90,15 @@ class _Pool:
         self.running: dict[Any, tuple[str, bytes]] = {}
 
     def submit(self, name: str, packed: bytes) -> Any:
-        executor = get_reusable_executor(
+        self._executor = get_reusable_executor(
             self._workers,
             timeout=_IDLE_SECONDS,
             env=self._environment,
             initializer=signal.signal,  # Ctrl-C is for this process, which then stops the workers
             initargs=(signal.SIGINT, signal.SIG_IGN),
         )
-        self._executor = executor
         try:
-            future = executor.submit(_attempt, name, packed)
+            future = self._executor.submit(_attempt, name, packed)
         except BrokenProcessPool:  # it broke just now, and will be replaced
             return self.submit(name, packed)
         self.running[future] = name, packed
@@ -181,18 +180,16 @@ def on_cluster(
                 if (packed := _packed(call, modules)) is None:
                     yield name, None, _UNSENDABLE
                     continue
-                finished.add(
-                    future := client.submit(_attempt, name, packed, __version__, pure=False)
-                )
+                future = client.submit(_attempt, name, packed, __version__, pure=False)
+                finished.add(future)
                 sent[future], n_bytes = (name, len(packed)), n_bytes + len(packed)
                 while n_bytes > _MOST_BYTES_SENT_AHEAD:
                     yield next_outcome()
             while sent:
                 yield next_outcome()
         except Exception as error:
-            if client.status == "running" and not isinstance(
-                error, futures.CancelledError | OSError
-            ):
+            is_lost = isinstance(error, futures.CancelledError | OSError)
+            if client.status == "running" and not is_lost:
                 raise
             raise ConnectionError(
                 f"The Dask scheduler at {scheduler} was lost. The finished jobs are stored: start "
