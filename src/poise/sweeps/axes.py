@@ -14,7 +14,7 @@ from poise.stimuli import Stimulus
 
 MAX_JOBS = 100_000
 _PLAIN = (type(None), bool, int, float, str, np.generic)
-_Listed = list | tuple | range | np.ndarray
+_LISTS = (list, tuple, range, np.ndarray)
 
 
 def _all_plain(values: Iterable[Any]) -> bool:
@@ -45,7 +45,7 @@ def _label(value: Any, place: int) -> Any:
 def _labelled(name: str, values: Any) -> list[tuple[Any, Any]]:
     if isinstance(values, np.ndarray):
         values = values.tolist() if values.ndim == 1 else list(values)
-    is_listed = isinstance(values, _Listed | Mapping) and 0 < len(values) <= MAX_JOBS
+    is_listed = isinstance(values, (*_LISTS, Mapping)) and 0 < len(values) <= MAX_JOBS
     if is_listed and isinstance(values, Mapping):
         return list(values.items())
     if not is_listed or (_all_plain(values) and _has_repeats(values)):
@@ -63,13 +63,13 @@ def axes_of(grid: Any) -> dict[str, list[tuple[Any, Any]]]:
     """Each axis as pairs of a label and a value, with TOML's nesting of `stimulus.sd` undone."""
     axes = config.as_table("grid", grid)
     inner = axes.get("stimulus")
-    if isinstance(inner, Mapping) and all(isinstance(one, _Listed) for one in inner.values()):
+    if isinstance(inner, Mapping) and all(isinstance(one, _LISTS) for one in inner.values()):
         axes |= {f"stimulus.{name}": values for name, values in axes.pop("stimulus").items()}
     return {name: _labelled(name, values) for name, values in axes.items()}
 
 
 def seeds_of(seeds: Any) -> list[int]:
-    if not isinstance(seeds, _Listed):
+    if not isinstance(seeds, _LISTS):
         return list(range(whole_number("seeds", seeds, 1, MAX_JOBS)))
     if not 0 < len(seeds) <= MAX_JOBS or _has_repeats(seeds):
         raise InputError(
