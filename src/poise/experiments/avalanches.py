@@ -12,13 +12,12 @@ from poise.core.errors import if_possible
 from poise.core.seedwise import plus_minus
 from poise.experiments import ensemble
 from poise.experiments.ensemble import Pool
-from poise.experiments.study import Study
+from poise.experiments.study import Study, advance, developed
 from poise.plots import avalanches as plots
 from poise.plots import style
 from poise.plots.distributions import distribution
 from poise.report.page import Panels, Section, Table
 from poise.report.story import Story, exponents_in_words
-from poise.running.loop import run
 from poise.sorn import SornParams
 from poise.sorn.protocol import RANGES, avalanche_threshold
 
@@ -27,7 +26,7 @@ TASK = (
     "fitted to their sizes and durations on the ranges of the 2017 paper."
 )
 _OTHER_THRESHOLDS = (0.25, 0.75, 1.0)
-_PUBLISHED_UNITS, _PUBLISHED_VALUES = 200, (1.23, 1.34, 1.3)
+_PUBLISHED_N, _PUBLISHED_VALUES = 200, (1.23, 1.34, 1.3)
 _SOURCES = ("a rerun of the authors' program", "the same", "the paper")
 _PUBLISHED = [
     f"{value} ({source})" for value, source in zip(_PUBLISHED_VALUES, _SOURCES, strict=True)
@@ -37,9 +36,9 @@ _REPRODUCED_WITHIN = 0.1
 
 
 def network(n_exc: int, seed: int, steps: int) -> list[dict[str, Any]]:
-    net = ensemble.developed(seed, 2 * steps // 5, n_exc=n_exc)
-    activity = run(net, 3 * steps // 5, record={"every": None}).activity
-    shares = (0.5, *_OTHER_THRESHOLDS) if n_exc == 200 else (0.5,)
+    net = developed(seed, 2 * steps // 5, n_exc=n_exc)
+    activity = advance(net, 3 * steps // 5)
+    shares = (0.5, *_OTHER_THRESHOLDS) if n_exc == _PUBLISHED_N else (0.5,)
     levels = {share: avalanche_threshold(activity, share) for share in shares}
     fixed = {"connection_fraction": net.connection_fraction}
     return [
@@ -49,14 +48,14 @@ def network(n_exc: int, seed: int, steps: int) -> list[dict[str, Any]]:
 
 
 def experiment(study: Study, n_exc: int | None = None) -> Story:
-    main = SornParams(n_exc=200 if n_exc is None else n_exc).n_exc
+    main = SornParams(n_exc=_PUBLISHED_N if n_exc is None else n_exc).n_exc
     sizes = [main] if n_exc else study.pick([50, 200], [50, 100, 200, 400], list(RANGES))
     many, few = study.pick((2, 2), (12, 4), (50, 16))
     results = study.sweep(
         network,
         {"n_exc": sizes[::-1]},
         lambda point: many if point["n_exc"] == main else few,
-        steps=study.pick(30_000, 5_000_000, 5_000_000),
+        steps=study.pick(30_000, 5_000_000),
     )
     table = results.table
     usual = table[table["threshold_share"] == 0.5]
@@ -76,7 +75,7 @@ def experiment(study: Study, n_exc: int | None = None) -> Story:
             label,
             f"{pool.numbers[name]:.2f}",
             plus_minus(spread[name]),
-            known if main == 200 else None,
+            known if main == _PUBLISHED_N else None,
         )
         for label, name, known in zip(
             ("τ, size", "α, duration", "γ"), EXPONENTS, _PUBLISHED, strict=True
@@ -96,9 +95,10 @@ def experiment(study: Study, n_exc: int | None = None) -> Story:
         )
     ]
     numbers = {"pooled": pool.numbers, "sizes": ensemble.numbers_of(by_size)}
-    at_200 = table[table["n_exc"] == 200].sort_values("threshold_share", kind="stable")
-    if len(at_200):
-        by_threshold = ensemble.pools_by(results, "threshold_share", at_200)
+    as_published = table[table["n_exc"] == _PUBLISHED_N]
+    if len(as_published):
+        rising = as_published.sort_values("threshold_share", kind="stable")
+        by_threshold = ensemble.pools_by(results, "threshold_share", rising)
         taus = [each.numbers["size_exponent"] for each in by_threshold.values()]
         findings.append(
             f"As the threshold goes from a quarter of the mean activity to all of it, the size "
@@ -152,7 +152,7 @@ def _conclusion(pool: Pool, n_exc: int) -> str:
     if np.isnan(found).any():
         return "There are too few avalanches to fit."
     spread = f"One network's size exponent is {plus_minus(pool.rows['size_exponent'])}."
-    if n_exc != _PUBLISHED_UNITS:
+    if n_exc != _PUBLISHED_N:
         return f"The pool's sizes give {pool.sizes_in_words}. {spread}"
     apart = np.abs(np.subtract(found, _PUBLISHED_VALUES)).max()
     answer = "reproduce" if apart <= _REPRODUCED_WITHIN else "do not reproduce"

@@ -51,9 +51,7 @@ def experiment(study: Study) -> Story:
     seeds, small, large, cells = study.pick(
         (2, 32, 100, 3), (5, 128, 1000, 10), (20, 256, 2000, 20)
     )
-    loads = study.pick(
-        [0.1, 0.5], *[[0.05, 0.1, 0.15, 0.2, 0.25, 0.35, 0.5, 0.7, 0.9, 1.2, 1.5, 1.8]] * 2
-    )
+    loads = study.pick([0.1, 0.5], [0.05, 0.1, 0.15, 0.2, 0.25, 0.35, 0.5, 0.7, 0.9, 1.2, 1.5, 1.8])
     by_rule = study.sweep(rules, {"rule": list(RULES), "load": loads}, seeds, n=small).table
     classic = study.sweep(hebb, {"load": _HEBB_LOADS}, 2 * seeds, n=min(large, 1000)).table
     steps = (np.arange(cells) + 0.5) / cells

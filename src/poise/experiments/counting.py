@@ -47,12 +47,7 @@ def experiment(study: Study) -> Story:
 
     last = against(table, "n", "last_letter", ["network"], ylabel="Accuracy on the last letter")
     rows = [
-        (
-            network,
-            n,
-            plus_minus(some["accuracy"]),
-            plus_minus(some["last_letter"]),
-        )
+        (network, n, plus_minus(some["accuracy"]), plus_minus(some["last_letter"]))
         for (network, n), some in table.groupby(["network", "n"], sort=False)
     ]
     means: Any = table.pivot_table(["accuracy", "last_letter"], "network", "n", sort=False)

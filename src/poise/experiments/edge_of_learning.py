@@ -13,7 +13,7 @@ from poise import stimuli
 from poise.core.model import Model
 from poise.core.seedwise import margin, over_seeds, plus_minus
 from poise.experiments import counting
-from poise.experiments.study import Study
+from poise.experiments.study import Study, advance, developed
 from poise.plots import style
 from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
@@ -22,7 +22,6 @@ from poise.rewiring import Rewiring
 from poise.running import readout
 from poise.running.loop import run
 from poise.running.perturbation import perturb
-from poise.sorn import Sorn
 
 TASK = (
     "Networks are moved from order to chaos by their noise, their gain or their degree. At each "
@@ -84,15 +83,10 @@ def _scored(prepare: Any, steps: int) -> dict[str, float]:
     return row
 
 
-def _shaped(seed: int, steps: int, stimulus: Any, **params: Any) -> Sorn:
-    net = Sorn(seed=seed, **params)
-    run(net, steps, stimulus=stimulus, record={"every": None})
-    return net.frozen()
-
-
 def sorn(family: str, setting: float, seed: int, steps: int) -> dict[str, float]:
     knob, params = _SORN_FAMILIES[family]
-    return _scored(partial(_shaped, seed, steps, **params, **{knob: setting}), steps)
+    params = params | {knob: setting}
+    return _scored(lambda stimulus: developed(seed, steps, stimulus, **params).frozen(), steps)
 
 
 def rewiring_degree(seed: int, steps: int, factors: list[float]) -> list[dict[str, Any]]:
@@ -106,7 +100,7 @@ def rewiring_degree(seed: int, steps: int, factors: list[float]) -> list[dict[st
         net.remove_links(max(0, -change))
         for weight in (1, -1):
             net.add_links(max(0, change // 2), weight)
-        run(net, 200, stimulus=stimulus, record={"every": None})
+        advance(net, 200, stimulus)
         return net
 
     return [
@@ -124,7 +118,7 @@ def predictability(seed: int, steps: int, shares: list[float]) -> list[dict[str,
     def scores(share: float, **params: Any) -> Any:
         kept = draws < np.where(np.arange(string.size) < steps, share, 0.8)
         stimulus = stimuli.Symbols(sequence=tuple(np.where(kept, string, others).tolist()))
-        net = _shaped(seed, steps, stimulus, noise_variance=0, **params)
+        net = developed(seed, steps, stimulus, noise_variance=0, **params).frozen()
         predicted, true = _held_out(net, stimulus, steps, string[steps + 1 :])
         return np.array([np.mean(predicted == true), memory_capacity(net, steps)])
 
@@ -202,7 +196,7 @@ def _against_growth(tables: dict[str, Any], task: str, ax: Axes) -> None:
 
 def experiment(study: Study) -> Story:
     seeds, steps = study.pick((2, 300), (12, 5000), (100, 5000))
-    few = study.pick(slice(None, None, 6), slice(None), slice(None))
+    few = study.pick(slice(None, None, 6), slice(None))
     tables = {}
     for family, (knob, _) in _SORN_FAMILIES.items():
         grid: Any = {"family": [family], "setting": _SETTINGS[knob][few]}

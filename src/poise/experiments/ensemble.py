@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from poise.analysis import avalanche_scaling, avalanches
 from poise.analysis.scaling import EXPONENTS
 from poise.core.seedwise import plus_minus
-from poise.experiments.study import pooled
+from poise.experiments.study import advance, arrays
 from poise.plots.distributions import distribution
 from poise.report.page import Panels, Table
-from poise.running.loop import run
 from poise.sorn import Sorn
 from poise.sorn.protocol import RANGES, avalanche_threshold
 from poise.sweeps import Results
@@ -22,15 +21,9 @@ from poise.sweeps import Results
 _CLOSE_FIT = 0.05
 
 
-def developed(seed: int, steps: int, **params: Any) -> Sorn:
-    net = Sorn(seed=seed, **params)
-    run(net, steps, record={"every": None})
-    return net
-
-
 def threshold_without_input(net: Sorn) -> int:
     """One threshold for all conditions that a network is then compared under."""
-    return avalanche_threshold(run(net.copy(), 20_000, record={"every": None}).activity)
+    return avalanche_threshold(advance(net.copy(), 20_000))
 
 
 def measured(
@@ -54,7 +47,8 @@ class Pool:
 
     def __init__(self, results: Results, rows: Any, n_exc: int = 200) -> None:
         self.rows = rows
-        self.size, self.duration = pooled(results, rows, "size"), pooled(results, rows, "duration")
+        self.size = np.concatenate(arrays(results, rows, "size"))
+        self.duration = np.concatenate(arrays(results, rows, "duration"))
         self.scaling = avalanche_scaling(self.size, self.duration, **RANGES.get(n_exc, {}))
         fit = self.scaling.size_fit
         self.numbers = {
@@ -77,7 +71,7 @@ def pools_by(results: Results, column: str, rows: Any = None) -> dict[Any, Pool]
     return {value: Pool(results, some) for value, some in table.groupby(column, sort=False)}
 
 
-def overlay(pools: Mapping[Any, Pool], name: str, prefix: str = "") -> Any:
+def _overlay(pools: Mapping[Any, Pool], name: str, prefix: str = "") -> Any:
     """A panel with the distribution of "size" or "duration" in each pool."""
 
     def draw(ax: Axes) -> None:
@@ -106,7 +100,7 @@ def compared(pools: Mapping[Any, Pool], heading: str, prefix: str = "") -> list[
         "τ is the exponent of size, α of duration, and γ of mean size against duration, on the "
         "paper's ranges. A greater KS distance means a worse power law. ± is between networks."
     )
-    draw = [overlay(pools, name, prefix) for name in ("size", "duration")]
+    draw = [_overlay(pools, name, prefix) for name in ("size", "duration")]
     return [Panels("Pooled avalanches.", draw, height=3.4), Table(header, rows, caption)]
 
 

@@ -3,10 +3,9 @@
 from typing import Any
 
 from poise.experiments import ensemble
-from poise.experiments.study import Study
+from poise.experiments.study import Study, advance, developed
 from poise.report.page import Section
 from poise.report.story import Story
-from poise.running.loop import run
 from poise.sorn import RULES, Sorn
 
 TASK = (
@@ -25,11 +24,11 @@ _UNTRAINED = {"untrained, no rules": (), "untrained, intrinsic plasticity": RULE
 
 
 def branches(seed: int, transient: int, steps: int) -> list[dict[str, Any]]:
-    grown, rows = ensemble.developed(seed, transient), []
+    grown, rows = developed(seed, transient), []
     for branch, kept in (_BRANCHES | _UNTRAINED).items():
         net = grown.copy() if branch in _BRANCHES else Sorn(seed=seed)
         net.change(**{rule: rule in kept for rule in RULES})
-        activity = run(net, steps, record={"every": None}).activity[steps // 100 :]
+        activity = advance(net, steps)[steps // 100 :]
         rows.append({"branch": branch, **ensemble.measured(activity)})
     return rows
 

@@ -10,14 +10,13 @@ from poise.analysis import assess
 from poise.core.model import Model
 from poise.core.seedwise import plus_minus
 from poise.data import Counts
-from poise.experiments.study import Study
+from poise.experiments.study import Study, advance, arrays
 from poise.homeostatic import Homeostatic
 from poise.plots import style
 from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
 from poise.rewiring import Rewiring
-from poise.running.loop import run
 from poise.running.perturbation import perturb
 from poise.sorn import Sorn
 from poise.sweeps import Results
@@ -35,7 +34,7 @@ _COLUMNS = {
 
 
 def _flipped(net: Model[Any], steps: int, **plan: Any) -> dict[str, Any]:
-    run(net, steps, record={"every": None})
+    advance(net, steps)
     flips = perturb(net, **plan)
     found = assess(Counts([0]), perturbation=flips, flip_ranges=net.flip_ranges())
     row = {name: getattr(flips, name) for name in _COLUMNS}
@@ -58,7 +57,7 @@ def homeostatic(input_share: float, seed: int, steps: int, flips: int) -> dict[s
 
 def _distances(results: Results, by: str, title: str, ax: Axes) -> None:
     for value, rows in results.table.groupby(by):
-        mean = np.mean([results.array(row, "distance") for row in rows.index], axis=0)[1:]
+        mean = np.mean(arrays(results, rows, "distance"), axis=0)[1:]
         steps = np.arange(1, mean.size + 1)
         style.axis_or_new(ax).loglog(steps[mean > 0], mean[mean > 0], label=f"{value:,}")
     ax.axhline(1, color=style.GREY, linewidth=0.8, linestyle="--")
@@ -74,12 +73,10 @@ def _verdicts(rows: Any) -> str:
 def experiment(study: Study) -> Story:
     usual = [4000, 2000, 1000, 500, 250]
     sizes = study.pick([100, 50], usual, [16_000, 8000, *usual])
-    seeds, flips = study.pick((2, 20), (4, 1000), (4, 1000))
-    shares = study.pick([0.3, 0.1], *[[0.3, 0.1, 0.03, 0.01, 0.001]] * 2)
-    rewired = study.sweep(
-        rewiring, {"n": sizes}, seeds, rewirings=study.pick(3, 12, 12), flips=flips
-    )
-    steps, snapshots = study.pick((5000, 40), (3_000_000, 2000), (3_000_000, 2000))
+    seeds, flips = study.pick((2, 20), (4, 1000))
+    shares = study.pick([0.3, 0.1], [0.3, 0.1, 0.03, 0.01, 0.001])
+    rewired = study.sweep(rewiring, {"n": sizes}, seeds, rewirings=study.pick(3, 12), flips=flips)
+    steps, snapshots = study.pick((5000, 40), (3_000_000, 2000))
     grid = {"n": study.pick([50], [200], [400, 200, 100])}
     sorns = study.sweep(sorn, grid, 2 * seeds, steps=steps, snapshots=snapshots)
     tuned = study.sweep(homeostatic, {"input_share": shares}, seeds, steps=steps, flips=flips)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from poise import stimuli
 from poise.analysis import avalanches
 from poise.experiments import ensemble
-from poise.experiments.study import Study
+from poise.experiments.study import Study, advance, arrays, developed
 from poise.plots import style
 from poise.report.page import Panels, Section
 from poise.report.story import Story
@@ -22,7 +22,6 @@ TASK = (
 _FIRST_STEPS = 20
 _LEAD = 100
 _FOLLOW = 1000
-_PLAIN = {"every": None}
 
 
 def _symbols(onset: int) -> stimuli.Stimulus:
@@ -36,9 +35,9 @@ def _trials(
     """The avalanches under way in each trial's first steps, followed to their ends."""
     traces, sizes, durations = [], [], []
     for _ in range(count):
-        lead = run(net, _FOLLOW, stimulus=background, record=_PLAIN).activity
+        lead = advance(net, _FOLLOW, background)
         stimulus = _symbols(net.step) if switch_on else background
-        trace = np.r_[lead, run(net.copy(), _FOLLOW, stimulus=stimulus, record=_PLAIN).activity]
+        trace = np.r_[lead, advance(net.copy(), _FOLLOW, stimulus)]
         found = avalanches(trace, threshold)
         early = (found.start + found.duration > _FOLLOW) & (found.start < _FOLLOW + _FIRST_STEPS)
         sizes.append(found.size[early])
@@ -56,7 +55,7 @@ def _trials(
 
 
 def network(seed: int, transient: int, trials: int) -> list[dict[str, Any]]:
-    net = ensemble.developed(seed, transient)
+    net = developed(seed, transient)
     threshold = ensemble.threshold_without_input(net)
     rows = {
         "before": _trials(net.copy(), trials, threshold, None, False),
@@ -69,13 +68,13 @@ def network(seed: int, transient: int, trials: int) -> list[dict[str, Any]]:
 
 
 def experiment(study: Study) -> Story:
-    transient, trials = study.pick((5000, 80), (2_000_000, 250), (2_000_000, 250))
+    transient, trials = study.pick((5000, 80), (2_000_000, 250))
     results = study.sweep(network, {}, study.pick(2, 10, 50), transient=transient, trials=trials)
     pools = ensemble.pools_by(results, "time")
 
     def traces(ax: Axes) -> None:
         for time, pool in pools.items():
-            mean = np.mean([results.array(row, "trace") for row in pool.rows.index], axis=0)
+            mean = np.mean(arrays(results, pool.rows, "trace"), axis=0)
             style.axis_or_new(ax).plot(np.arange(-_LEAD, 400), mean[: _LEAD + 400], label=time)
         ax.set(xlabel="Steps from the start of a trial", ylabel="Mean activity")
         ax.legend()

@@ -8,7 +8,7 @@ import numpy as np
 from poise import stimuli
 from poise.core.seedwise import margin, plus_minus
 from poise.experiments import ensemble
-from poise.experiments.study import Study
+from poise.experiments.study import Study, advance, developed
 from poise.report.page import Panels, Section, Table
 from poise.report.story import Story
 from poise.report.sweep import against
@@ -45,12 +45,12 @@ def inputs_from(onset: int) -> dict[str, stimuli.Stimulus | None]:
 
 def network(seed: int, transient: int, checkpoints: list[int], window: int) -> list[dict[str, Any]]:
     """At each checkpoint: flips in the network as it is, and the avalanches that follow."""
-    before, rows = ensemble.developed(seed, transient + checkpoints[0]), []
+    before, rows = developed(seed, transient + checkpoints[0]), []
     threshold = ensemble.threshold_without_input(before)
     for name, stimulus in inputs_from(transient).items():
         net = before.copy()
         for checkpoint in checkpoints:
-            run(net, transient + checkpoint - net.step, stimulus=stimulus, record={"every": None})
+            advance(net, transient + checkpoint - net.step, stimulus)
             flips = perturb(net, **_FLIPS, snapshots=window // 50, stimulus=stimulus)
             activity = run(net.copy(), window, stimulus=stimulus).activity
             row = {"input": name, "checkpoint": checkpoint, "growth": flips.growth}
@@ -68,7 +68,7 @@ def _as_without_input(pools: dict[str, ensemble.Pool], name: str) -> bool:
 
 
 def experiment(study: Study) -> Story:
-    transient, window = study.pick((10_000, 8000), (2_000_000, 20_000), (2_000_000, 20_000))
+    transient, window = study.pick((10_000, 8000), (2_000_000, 20_000))
     later = study.pick([3000], [20_000, 100_000, 500_000], [20_000, 100_000, 500_000, 2_000_000])
     checkpoints = [-window, 0, *later]
     results = study.sweep(
@@ -85,12 +85,16 @@ def experiment(study: Study) -> Story:
         for at in checkpoints
     }
     growth = table.pivot_table("growth", "seed", ["checkpoint", "input"])
+
+    def changes_at(at: int) -> Any:
+        """Of growth, against the same network without input."""
+        return growth[at].drop(columns="none").sub(growth[at]["none"], axis=0)
+
     findings = []
     for at, when in ((0, "At onset"), (checkpoints[-1], f"{checkpoints[-1]:,} steps later")):
-        changes = growth[at].drop(columns="none").sub(growth[at]["none"], axis=0)
         listed = (
             f"{name} {change.mean():+.2f} ± {margin(change.std(), len(change)):.2f}"
-            for name, change in changes.items()
+            for name, change in changes_at(at).items()
         )
         findings.append(
             f"{when}, a flip grows by {growth[at]['none'].mean():.2f} a step without input. "
@@ -138,8 +142,7 @@ def experiment(study: Study) -> Story:
         Section("Avalanches at the end", ensemble.compared(pools[checkpoints[-1]], "Input")),
     ]
     numbers = {str(at): ensemble.numbers_of(some) for at, some in pools.items()}
-    last = growth[checkpoints[-1]]
-    leads = last.drop(columns="none").sub(last["none"], axis=0)
+    leads = changes_at(checkpoints[-1])
     sides = np.sign(leads.mean()) * (leads.mean().abs() > margin(leads.std(), len(leads)))
     effects = {1: "grow faster", -1: "fade sooner", 0: "do as without input"}
     conclusion = (

@@ -7,19 +7,18 @@ from matplotlib.axes import Axes
 
 from poise.core.seedwise import plus_minus
 from poise.experiments import ensemble
-from poise.experiments.study import Study
+from poise.experiments.study import Study, advance, arrays, developed
 from poise.plots import style
 from poise.report.page import Panels, Section
 from poise.report.story import Story
-from poise.running.loop import run
 
 TASK = "SORNs develop under weak, middling and strong noise, and their avalanches are compared."
 _VARIANCES = [0.005, 0.05, 5.0]
 
 
 def network(noise_variance: float, seed: int, transient: int, steps: int) -> dict[str, Any]:
-    net = ensemble.developed(seed, transient, noise_variance=noise_variance)
-    activity = run(net, steps, record={"every": None}).activity
+    net = developed(seed, transient, noise_variance=noise_variance)
+    activity = advance(net, steps)
     return {**ensemble.measured(activity), "histogram": np.bincount(activity, minlength=201)}
 
 
@@ -31,7 +30,7 @@ def experiment(study: Study) -> Story:
 
     def histograms(ax: Axes) -> None:
         for variance, pool in pools.items():
-            counts = np.sum([results.array(row, "histogram") for row in pool.rows.index], axis=0)
+            counts = np.sum(arrays(results, pool.rows, "histogram"), axis=0)
             shares = np.where(counts, counts / counts.sum(), np.nan)
             style.axis_or_new(ax).semilogy(shares, label=f"variance {variance}")
         ax.set(xlabel="Active excitatory units", ylabel="Share of steps")

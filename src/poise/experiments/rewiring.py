@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from poise.analysis import avalanche_scaling, finite_size_scaling
 from poise.analysis.scaling import EXPONENTS
 from poise.core.seedwise import plus_minus
-from poise.experiments.study import Study, pooled
+from poise.experiments.study import Study, arrays
 from poise.plots import avalanches as plots
 from poise.plots import style
 from poise.plots.distributions import distribution
@@ -66,21 +66,20 @@ def experiment(study: Study) -> Story:
     begun = study.sweep(starts, {"start": [0, 2, 4]}, seeds, n=n, rewirings=rewirings, flips=flips)
     ns = study.pick([50, 100], [250, 500, 1000, 2000], [250, 500, 1000, 2000, 4000, 8000])
     sized = study.sweep(sizes, {"n": ns[::-1]}, few, rewirings=rewirings, flips=flips)
-    grid: dict[str, Any] = {"beta": study.pick([7, 10], *[[6, 7, 8, 9, 10, 11, 12, 14]] * 2)}
+    grid: dict[str, Any] = {"beta": study.pick([7, 10], [6, 7, 8, 9, 10, 11, 12, 14])}
     by_beta = study.sweep(betas, grid, few, n=n, rewirings=rewirings).table
-    grid = {"window": study.pick([100, 1000], *[[30, 100, 300, 1000, 3000]] * 2)}
+    grid = {"window": study.pick([100, 1000], [30, 100, 300, 1000, 3000])}
     by_window = study.sweep(windows, grid, few, n=n, rewirings=rewirings).table
 
     def convergence(name: str, ax: Axes) -> None:
         for start, rows in begun.table.groupby("start"):
-            trace = np.mean([begun.array(row, f"{name}_trace") for row in rows.index], axis=0)
-            style.axis_or_new(ax).plot(
-                np.arange(trace.size) / 20, trace, label=f"({start}, {start})"
-            )
-        ax.set(xlabel="Rewirings per node", ylabel=_SLOW[name], ylim=(0, None))
+            trace = np.mean(arrays(begun, rows, f"{name}_trace"), axis=0)
+            ax.plot(np.arange(trace.size) / 20, trace, label=f"({start}, {start})")
+        style.axis_or_new(ax).set(xlabel="Rewirings per node", ylabel=_SLOW[name], ylim=(0, None))
         ax.legend(title="Start")
 
-    avalanches = {size: pooled(sized, rows, "size") for size, rows in sized.table.groupby("n")}
+    by_size = sized.table.groupby("n")
+    avalanches = {size: np.concatenate(arrays(sized, rows, "size")) for size, rows in by_size}
     collapse = finite_size_scaling(avalanches)  # type: ignore[arg-type]
 
     def distributions(ax: Axes) -> None:

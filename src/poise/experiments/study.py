@@ -1,4 +1,4 @@
-"""What every experiment uses: its size, its jobs and its report."""
+"""What every experiment uses: its size, its jobs, its runs and its report."""
 
 import dataclasses
 import itertools
@@ -6,22 +6,24 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from poise.core.errors import InputError, unknown_name
 from poise.core.files import StrPath
+from poise.core.model import Model
 from poise.core.outputs import REPORT_FILES, Outputs
 from poise.core.spreadsheet import frame_as_csv
 from poise.report.page import Block, Bullets, Notice, Report, Section, write_report
 from poise.report.story import Story
 from poise.report.sweep import failure_notices
+from poise.running.loop import run
 from poise.sorn import Sorn
 from poise.sweeps import Job, Results, run_jobs
 
 Value = TypeVar("Value")
 SIZES = ("quick", "default", "full")
+_QUICK = Notice("This is the quick size.", "It is too small to conclude from.")
 
 
 class Study:
@@ -34,8 +36,9 @@ class Study:
         self._failures: list[str] = []
         self._tables: dict[str, pd.DataFrame] = {}
 
-    def pick(self, quick: Value, default: Value, full: Value) -> Value:
-        return (quick, default, full)[SIZES.index(self.size)]
+    def pick(self, *by_size: Value) -> Value:
+        """The value for this size, among one for each of `SIZES`. The last serves any larger."""
+        return by_size[: SIZES.index(self.size) + 1][-1]
 
     def sweep(
         self,
@@ -71,9 +74,7 @@ class Study:
         return results
 
     def report(self, name: str, flags: Sequence[str], task: str, story: Story) -> Report:
-        warnings = list(story.warnings)
-        if self.size == "quick":
-            warnings.append(Notice("This is the quick size.", "It is too small to conclude from."))
+        warnings = [_QUICK] if self.size == "quick" else []
         findings = [f"{notice.headline} {notice.text}" for notice in warnings]
         findings += [f"The task: {task}", f"Conclusion: {story.conclusion}", *story.findings]
         summary = {"experiment": name, "size": self.size, "failed": len(self._failures)}
@@ -89,6 +90,17 @@ class Study:
         return Report(path, summary)
 
 
-def pooled(results: Results, rows: Any, name: str) -> NDArray[Any]:
-    """One array of some rows of the table, end to end."""
-    return np.concatenate([results.array(row, name) for row in rows.index])
+def arrays(results: Results, rows: pd.DataFrame, name: str) -> list[NDArray[Any]]:
+    """The array of this name that came with each of some rows of the table."""
+    return [results.array(row, name) for row in rows.index]
+
+
+def advance(net: Model[Any], steps: int, stimulus: Any = None) -> NDArray[Any]:
+    """Run without the cost of sampling slow quantities, and return the activity."""
+    return run(net, steps, stimulus=stimulus, record={"every": None}).activity
+
+
+def developed(seed: int, steps: int, stimulus: Any = None, **params: Any) -> Sorn:
+    net = Sorn(seed=seed, **params)
+    advance(net, steps, stimulus)
+    return net

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from poise.experiments.study import advance
 from poise.running import readout
-from poise.running.loop import run
 from poise.sorn import Sorn
 from poise.stimuli import SymbolStimulus
 
@@ -26,23 +26,21 @@ def shaped(
     settings = NETWORKS[network]
     net = Sorn(seed=seed, **params, **(settings or {}))
     net = net.frozen() if settings is None else net
-    run(net, steps, stimulus=stimulus, record={"every": None})
+    advance(net, steps, stimulus)
     net.change(noise_variance=0.0)
     return net.frozen()
 
 
-def with_next_symbols(
-    net: Sorn, stimulus: SymbolStimulus, steps: int
-) -> tuple[Any, NDArray[np.intp]]:
+def _with_next_symbols(net: Sorn, stimulus: SymbolStimulus) -> tuple[Any, NDArray[np.intp]]:
     """Internal states, and the symbol that arrives one step after each."""
-    coming = stimulus.symbols(net.step + 1, steps, net.seed)
-    return readout.states(net, steps, stimulus, internal=True), coming
+    coming = stimulus.symbols(net.step + 1, STEPS, net.seed)
+    return readout.states(net, STEPS, stimulus, internal=True), coming
 
 
-def predictions(net: Sorn, stimulus: SymbolStimulus, steps: int = STEPS) -> tuple[Any, Any]:
+def predictions(net: Sorn, stimulus: SymbolStimulus) -> tuple[Any, Any]:
     """Train a readout, then test it: the predicted and the true symbols of the test."""
-    weights = readout.fit_readout(*with_next_symbols(net, stimulus, steps), len(stimulus.alphabet))
-    seen, coming = with_next_symbols(net, stimulus, steps)
+    weights = readout.fit_readout(*_with_next_symbols(net, stimulus), len(stimulus.alphabet))
+    seen, coming = _with_next_symbols(net, stimulus)
     return readout.predict(seen, weights), coming
 
 

@@ -52,12 +52,10 @@ class _Judged:
     def __init__(self, measure: Measure, table: Any, design: _Design) -> None:
         self.measure, self._design = measure, design
         self._table, self._networks = table, table[table["kind"] == NETWORK]
-        overall = [scores.in_order(rows, rows, measure.name) for rows in self._by_cell()]
+        cells = (design.at(self._networks, **cell) for cell in design.cells)
+        overall = [scores.in_order(rows, rows, measure.name) for rows in cells]
         self.rises = bool(np.mean(overall) > 0.5)
         self.by_cell = [score if self.rises else 1 - score for score in overall]
-
-    def _by_cell(self) -> list[Any]:
-        return [self._design.at(self._networks, **cell) for cell in self._design.cells]
 
     def between(self, name: str, one: float, other: float) -> float:
         first, second = (self._design.at(self._networks, **{name: each}) for each in (one, other))
@@ -151,8 +149,8 @@ def _answers(table: Any, column: str) -> Table:
 
 def experiment(study: Study) -> Story:
     usual = _Design([10, 30, 100, 300, 1000], [5, 15, 60], [4, 16, 64])
-    design = study.pick(_Design([100, 200, 300], [0.5, 1], [4, 16]), usual, usual)
-    distances = [2.0**-power for power in study.pick([2, 6], range(1, 9), range(1, 9))]
+    design = study.pick(_Design([100, 200, 300], [0.5, 1], [4, 16]), usual)
+    distances = [2.0**-power for power in study.pick([2, 6], range(1, 9))]
     sizes: list[Any] = [(cell["units"], cell["minutes"], 0) for cell in design.cells]
     sizes += [(design.usual["units"], design.usual["minutes"], width) for width in design.bins]
     grid: Any = {"kind": [NETWORK, *LOOK_ALIKES], "distance": distances}
@@ -205,8 +203,8 @@ def experiment(study: Study) -> Story:
         "units": design.units,
         "minutes": design.minutes,
         "bin_ms": design.bins,
+        "kind": grid["kind"],
     }
-    lines["kind"] = grid["kind"]
     caption = "Medians and quartiles. All else is as in {units} units for {minutes:g} minutes."
     curves: list[Block] = [
         Folded(
@@ -220,7 +218,7 @@ def experiment(study: Study) -> Story:
                 ),
             ],
         )
-        for each in judged[: study.pick(2, None, None)]
+        for each in judged[: study.pick(2, None)]
     ]
     sections = [
         Section("Ranking the true distance", [method, heat_map, Table(header, rows)]),

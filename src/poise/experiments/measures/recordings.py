@@ -9,6 +9,7 @@ import numpy as np
 from poise.analysis import assess, collective_correlation, controls
 from poise.analysis.steps import USUAL_STEP
 from poise.data import Counts, Spikes
+from poise.experiments.study import advance
 from poise.homeostatic import Homeostatic, HomeostaticParams
 from poise.running.loop import run
 
@@ -30,7 +31,7 @@ Size = tuple[int, float, float]
 def _network(distance: float, rate: float, units: int, steps: int, seed: int) -> tuple[Spikes, Any]:
     tuning: Any = {"input_share": distance, "start_branching": 1 - distance}
     net = Homeostatic(seed=seed, target_rate=rate, learning_rate=_LEARNING_RATE, **tuning)
-    run(net, int(_WARM_UP * steps), record={"every": None})
+    advance(net, int(_WARM_UP * steps))
     recording = run(net, steps, record={"observe": units, "every": None})
     return recording.observed(USUAL_STEP), recording.activity
 
