@@ -217,13 +217,6 @@ def test_many_grey_memories_take_linear_memory_and_the_closest_pair_stays_apart(
     assert peak < 20 * greys.nbytes
 
 
-def test_a_word_is_not_split_into_names_as_the_characters_of_glyphs_are():
-    memory = poise.Hopfield(64).learn(glyphs("B52"), "B52")
-    with pytest.raises(poise.InputError, match=r"\['cat'\] \* 3"):
-        memory.learn(glyphs("XYZ"), "cat")
-    assert memory.learn(glyphs("X"), "cat").names == ("B", "5", "2", "cat")
-
-
 def test_a_number_names_a_single_pattern():
     assert poise.Hopfield(64).learn(glyphs("7")[0], np.int64(7)).names == ("7",)
 

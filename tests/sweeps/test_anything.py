@@ -67,15 +67,11 @@ def test_classes_and_stimuli_are_axes(tmp_path):
     assert results.table["spikes"].tolist() == [0, 600, 0, 600]
 
 
-@pytest.mark.parametrize(("first", "lowest"), [(1, 0), (-1, -24.41)])
-def test_an_interval_goes_below_zero_only_if_some_value_does(tmp_path, first, lowest):
-    def measure(recording):
-        return {"value": [first, 3][recording.info["seed"]]}
-
-    settings = {"n_exc": 20, "steps": 5, "seeds": 2, "workers": 1, "measure": measure}
-    results = poise.sweep("sorn", grid={"gain": [1]}, out=tmp_path, **settings)
-    (((_, low), (_, high)),) = results.plot(ax=Figure().subplots()).collections[0].get_segments()
-    assert low == pytest.approx(lowest, abs=0.01) and high > 14
+def test_a_column_of_words_cannot_be_plotted(tmp_path):
+    settings = {"n_exc": 20, "steps": 5, "seeds": 1, "workers": 1, "out": tmp_path}
+    results = poise.sweep("sorn", measure=lambda _: {"word": "a", "value": 1}, **settings)
+    with pytest.raises(poise.InputError, match=r"column of numbers 'word'.*value"):
+        results.plot("word", Figure().subplots())
 
 
 def test_a_job_of_several_rows_counts_once(tmp_path):

@@ -12,7 +12,6 @@ from poise.core.errors import InputError
 from poise.core.guards import unmasked
 from poise.core.parameters import whole_number
 from poise.hopfield.fields import Spins
-from poise.hopfield.glyphs import DIGITS, LETTERS
 
 Shape = tuple[int, ...]
 MOST_UNITS = 2**22
@@ -115,11 +114,6 @@ def check_clamp(clamp: bool, known: ArrayLike | None) -> None:
         raise InputError("clamp holds the known cells fixed. Give: known=mask, clamp=True.")
 
 
-def _is_a_row_of_names(text: str) -> bool:
-    """Characters that `glyphs` draws, or a stretch of the alphabet, as opposed to a word."""
-    return set(text) <= set(DIGITS + LETTERS) or text in LETTERS.lower()
-
-
 def checked_names(
     names: str | Sequence[str] | None, count: int, taken: Collection[str]
 ) -> list[str]:
@@ -127,11 +121,6 @@ def checked_names(
     if names is None:
         candidates = map(str, itertools.count(len(taken)))
         return list(itertools.islice((name for name in candidates if name not in taken), count))
-    if isinstance(names, str) and count > 1 and not _is_a_row_of_names(names):
-        raise InputError(
-            f"names = {names!r:.60} is one name, for {count} patterns. Give: a list with one for "
-            f"each, such as [{names!r:.60}] * {count}."
-        )
     is_one = not np.iterable(names) or (isinstance(names, str) and count == 1)
     new = [str(names)] if is_one else [str(name) for name in names]
     if len(new) != count:

@@ -33,19 +33,16 @@ def means(
     ax: Axes | None = None,
     *,
     legend: bool = True,
-    floor: float = -np.inf,
     **axis: Any,
 ) -> Axes:
     """The result of `seedwise.over_seeds` against column `x`, one line for each value of `lines`.
 
-    Bars are 95% intervals, cut off at `floor`. Other keywords, such as `ylabel`, go to `Axes.set`.
+    Bars are 95% intervals over seeds. Other keywords, such as `ylabel`, go to `Axes.set`.
     """
     ax, numeric = style.axis_or_new(ax), summary[x].dtype.kind in "iuf"
     groups: Any = (
         summary.groupby(list(lines), sort=False, dropna=False) if lines else [((), summary)]
     )
-    look: Any = {"marker": "o", "markersize": 3.5, "elinewidth": 0.8}
-    look["linewidth"] = 1.2 if numeric or lines else 0
     for values, rows in groups:
         rows = rows.sort_values(x) if numeric else rows
         pairs = zip(lines, values, strict=True)
@@ -53,8 +50,13 @@ def means(
             str(one) if isinstance(one, str) else f"{name} {one}" for name, one in pairs
         )
         places = rows[x] if numeric else [style.literal(value) for value in rows[x]]
-        bars = np.minimum(rows["margin"], rows["mean"] - floor), rows["margin"]
-        ax.errorbar(places, rows["mean"], bars, label=style.literal(label), **look)
+        look: Any = {
+            "marker": "o",
+            "markersize": 3.5,
+            "linewidth": 1.2 * (numeric or bool(lines)),
+            "elinewidth": 0.8,
+        }
+        ax.errorbar(places, rows["mean"], rows["margin"], label=style.literal(label), **look)
     if numeric and (places := np.unique(summary[x])).size > 2 and 0 < 20 * places[0] < places[-1]:
         ax.set_xscale("log")
     ax.set(**{"xlabel": style.literal(x), **axis})

@@ -1,6 +1,5 @@
 """The report of a sweep."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -33,13 +32,11 @@ def against(
     legend: bool = True,
     **axis: Any,
 ) -> Any:
-    """A panel of the mean of `y` over seeds. Its bars end at zero if no value is negative."""
+    """A panel of the mean of `y` over seeds."""
 
     def draw(ax: Axes) -> None:
         summary = over_seeds(table, [x, *lines], y)
-        floor = -math.inf if (table[y].astype(float) < 0).any() else 0
-        labels = {"ylabel": style.literal(y), **axis}
-        sweeps.means(summary, x, lines, ax, legend=legend, floor=floor, **labels)
+        sweeps.means(summary, x, lines, ax, legend=legend, **{"ylabel": style.literal(y), **axis})
 
     return draw
 

@@ -163,8 +163,9 @@ class Results:
             name for name in self.table.select_dtypes("number") if name not in (*self.axes, "seed")
         ]
         column = column or ("mean_activity" if "mean_activity" in own or not own else str(own[0]))
-        if column not in self.table:
-            raise unknown_name("column", column, map(str, self.table))
+        numeric = self.table.select_dtypes(["number", "bool"])
+        if column not in self.table or (column not in numeric and self.table[column].notna().any()):
+            raise unknown_name("column of numbers", column, map(str, numeric))
         x, *lines = self.axes or ["seed"]
         against(self.table, x, column, lines)(ax := axis_or_new(ax))
         return ax
