@@ -149,3 +149,17 @@ def test_the_converter_imports_none_of_those_libraries():
         "assert not {'neo', 'pynapple', 'spikeinterface', 'mne', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"trial_1": TIMES, "trial_2": TIMES},
+        {"trials": TRAINS},
+        [neo.SpikeTrain(TIMES, 60, "s", trial_id=n) for n in range(2)],
+        [neo.SpikeTrain(TIMES, 60, "s", name=f"Sweep {n}") for n in range(2)],
+    ],
+)
+def test_trains_that_are_called_trials_are_not_taken_for_units(given):
+    with pytest.raises(poise.InputError, match="laid over each other"):
+        poise.as_data(given)

@@ -402,3 +402,48 @@ def test_every_public_layout_gives_its_right_reading_or_refusal(public_data):
 def test_the_command_reads_a_folder_of_threads_as_one_recording(cli, tmp_path, spikes):
     for paths in ([nest_threads(tmp_path, *spikes)], tmp_path.glob("out-*")):
         assert json.loads(cli("analyze", *paths, "--json")[1])["spikes"] == 300
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "beside"),
+    [
+        ("a.mat", "spikesByTrial", {}),
+        ("a.mat", "spikes", {"nTrials": 3.0}),
+        ("a.mat", "spikes", {"trial_onsets": [0.0, 70.0, 140.0]}),
+        ("unit3_trials.mat", "spikes", {}),
+    ],
+)
+def test_cells_that_the_file_calls_trials_are_asked_about(tmp_path, spikes, file, name, beside):
+    path = mat(tmp_path / file, **{name: cell([spikes[0]] * 3)}, **beside)
+    with pytest.raises(InputError, match=r"3 lists .* may be trials.*--trials each"):
+        read_spikes(path)
+    found = read_spikes(path, trials="each")
+    assert (len(found.intervals), found.unit_names.size, found.times.size) == (3, 1, 900)
+    assert read_spikes(path, trials="none").unit_names.size == 3
+
+
+def test_trials_are_asked_about_in_structs_padded_matrices_and_bins(tmp_path, spikes):
+    own = [times - 1 for times in trains(*spikes)]  # some spikes precede the stimulus
+    for variables in (
+        {"trials": np.array([(times,) for times in own], [("spikes", object)])},
+        {"trials": [np.pad(x, (0, 99 - x.size), constant_values=np.nan) for x in own]},
+        {"trials": cell([samples(times + 1) for times in own]), "binsize": 0.1},
+    ):
+        with pytest.raises(InputError, match="--trials each"):
+            read_spikes(path := mat(tmp_path / "a.mat", **variables))
+        assert len(read_spikes(path, trials="each").intervals) == 5
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "beside"),
+    [
+        ("trial3.mat", "trial_3", {}),
+        ("all_trials.mat", "units", {}),
+        ("a.mat", "x", {"nTrials": 9}),
+    ],
+)
+def test_a_mention_of_trials_that_is_not_about_the_cells_asks_nothing(
+    tmp_path, spikes, file, name, beside
+):
+    path = mat(tmp_path / file, **{name: cell(trains(*spikes))}, **beside)
+    assert read_spikes(path).unit_names.size == 5

@@ -1,6 +1,8 @@
 """What the name of a column or variable says about its content."""
 
+import itertools
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 Role = Literal[
@@ -33,6 +35,7 @@ _TALLY = (
 )
 _SPIKE = "spike spikes spk event events peak train trains spiketrain spiketrains"
 _RATES = ("rate sample", "rate sampling", "frequency sampling", "freq sampling", "frame rate")
+_TRIALS = re.compile(r"(n|by)?(trial|sweep|repeat|repetition)s?")
 _QUALIFIERS = {"shank", "probe", "population", "pop", "area", "region", "port", "array"}
 _NOT_OF_THE_BRAIN = re.compile(
     r"(?i)(?<![a-z])([vhlr]?eog|emg|e[ck]g|[lr]oc|s[ap]o2|pleth|photic|marker|event|trig\w*|status|"
@@ -103,6 +106,19 @@ def is_plainly_time(name: str) -> bool:
 def qualifies_units(name: str) -> bool:
     """Whether units of one number may differ by it."""
     return bool(_QUALIFIERS & set(words(name))) and role(name) != "unit"
+
+
+def says_trials(name: str) -> bool:
+    """Whether it speaks of trials, as `spikesByTrial` does, and not of one, as `trial_3` does."""
+    pairs = itertools.pairwise([*words(name), ""])
+    return any(_TRIALS.fullmatch(word) and not after.isdigit() for word, after in pairs)
+
+
+def counted_in(names: Iterable[str]) -> str | None:
+    """The word for a trial or a recording that names count, as trial_1 and trial_2 do."""
+    pairs = {pair for name in names for pair in itertools.pairwise(words(name))}
+    counted = [w for w, number in pairs if number.isdigit() and role(w) in ("trial", "recording")]
+    return min((word for word in counted if counted.count(word) > 1), default=None)
 
 
 def is_not_of_the_brain(channel: str) -> bool:

@@ -89,3 +89,9 @@ def trains_to_spikes(
     return make_spikes(
         times, names, np.repeat(np.arange(sizes.size), sizes.astype(int)), notes, wells
     )
+
+
+def trials_to_spikes(times: Numbers, sizes: Numbers, notes: Sequence[str]) -> Spikes:
+    """One unit's spikes, from the times of one trial after another."""
+    trial = np.repeat(np.arange(sizes.size), sizes)
+    return make_spikes(times, np.zeros(1, int), np.zeros_like(trial), notes, segment=trial)

@@ -56,8 +56,8 @@ class Hints(TableHints):
     data_bin: str | float | None = parameter(
         None, "How long a bin of counts lasts, as in 10ms, where the file does not say."
     )
-    trials: Literal["rows", "columns", "none"] | None = parameter(
-        None, "Which side of a grid of MATLAB cells counts trials."
+    trials: Literal["rows", "columns", "each", "none"] | None = parameter(
+        None, "Which side of a grid of MATLAB cells counts trials, or that each list is one."
     )
     well: str | None = parameter(None, "One well of a plate, such as B6.")
 
@@ -65,6 +65,11 @@ class Hints(TableHints):
     def per_second(self) -> float | None:
         """How many of the file's units of time make a second, if a flag says."""
         return self.sampling_rate or PER_SECOND.get(self.time_unit or "")
+
+    @property
+    def lists_are_trials(self) -> bool:
+        """In a plain row of lists, whichever side is named can only be that row."""
+        return self.trials not in (None, "none")
 
     def agreeing_with(self, stated: float) -> float:
         """The units to a second that a file states, unless a flag contradicts it."""

@@ -42,7 +42,7 @@ def _inferred(source: Source) -> Data:
         arrays = source.variables
         if name and set(arrays) == {""} and len(shape(arrays[""])) == 1:
             arrays = {name: arrays[""]}
-        return variables.interpret_variables(arrays, source.hints, source.facts)
+        return variables.interpret_variables(arrays, source)
     table = replace(source.table, facts=source.table.facts + source.facts)
     if name and [column.name for column in table.columns] == [""]:
         table = replace(table, columns=[replace(table.columns[0], name=name)])
@@ -74,8 +74,8 @@ def read_recording(path: StrPath, **hints: Any) -> Data:
 
     A file that could be read in two ways raises an InputError that names the flag to settle it.
     Each flag is a keyword here, `--time-unit ms` as `time_unit="ms"`: kind, column, unit_column,
-    trial_column,
-    time_unit, sampling_rate, time_axis, variable, sheet, decimal, data_bin, trials and well.
+    trial_column, time_unit, sampling_rate, time_axis, variable, sheet, decimal, data_bin, trials
+    and well.
     """
     given = Hints(**hints)
     with _opened(Path(path), given) as source:

@@ -10,6 +10,7 @@ from poise.core.errors import InputError
 from poise.data import Data, Spikes
 from poise.data.clocks import holds_times, in_seconds
 from poise.data.joining import from_trains
+from poise.data.names import counted_in, says_trials
 from poise.data.objects import of_columns, of_mne, of_neo, of_pynapple, of_spikeinterface
 
 _BY_LIBRARY: dict[str, Callable[[Any], Data | None]] = {
@@ -48,6 +49,12 @@ def _is_timed_train(given: Any) -> bool:
 
 
 def _of_trains(trains: Any, names: list[Any] | None) -> Spikes:
+    keys = [*map(str, names or ())]
+    if counted_in(keys) or any(map(says_trials, keys)):
+        raise InputError(
+            f"Its keys, such as {keys[0]!r:.60}, speak of trials or recordings, which would be "
+            "laid over each other as units. Give: a DataFrame of time, unit and trial."
+        )
     if trains and _library(trains[0]) == "neo":
         return of_neo.spikes(trains, names)
     if any(np.ndim(in_seconds(train)) != 1 for train in trains):

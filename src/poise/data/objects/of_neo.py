@@ -8,11 +8,18 @@ from poise.core.errors import InputError
 from poise.data import Signal, Spikes
 from poise.data.clocks import in_seconds
 from poise.data.joining import end_to_end, from_trains, signal_in_segments, while_all_observed
-from poise.data.names import is_noise
+from poise.data.names import counted_in, is_noise, role
 
 
 def _loaded(given: Any) -> Any:
     return given.load() if hasattr(given, "load") else given
+
+
+def _are_of_several_trials(trains: list[Any]) -> bool:
+    stated = {
+        (k, str(v)) for each in trains for k, v in each.annotations.items() if role(k) == "trial"
+    }
+    return len(stated) > len(dict(stated)) or bool(counted_in(str(each.name) for each in trains))
 
 
 def spikes(trains: Any, names: list[Any] | None = None) -> Spikes:
@@ -20,6 +27,11 @@ def spikes(trains: Any, names: list[Any] | None = None) -> Spikes:
     trains = [_loaded(train) for train in trains]
     if not all(hasattr(train, "waveforms") for train in trains):
         raise InputError("A list of neo's objects must hold SpikeTrains alone.")
+    if _are_of_several_trials(trains):
+        raise InputError(
+            "By their names or annotations its trains are of several trials, which would be laid "
+            "over each other as units. Give: a Block with a Segment for each trial."
+        )
     kept = [not any(map(is_noise, train.annotations.values())) for train in trains]
     labels = np.array(names or [str(train.name) for train in trains])[kept]
     trains = [train for train, is_kept in zip(trains, kept, strict=True) if is_kept]

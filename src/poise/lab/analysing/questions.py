@@ -22,7 +22,7 @@ QUESTIONS = {
 STUDY_COLUMNS = {"by": "Compare by", "along": "Along", "subject": "Column of the subjects"}
 _WORDS = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 _WORDS |= {"min": "minutes", "times": "spike times", "counts": "counts in bins"}
-_WORDS |= {"signal": "a continuous signal", "none": "neither"}
+_WORDS |= {"signal": "a continuous signal", "each": "lists, each one", "none": "none of these"}
 _FLAG = re.compile(r"--([a-z][a-z-]+)")
 _INSTRUCTION = re.compile(r"(?i)\b(give|choose|name|state)\b.*--")
 

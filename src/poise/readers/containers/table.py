@@ -88,6 +88,8 @@ class Table:
     """Whatever stood above the header."""
     notes: tuple[str, ...] = ()
     facts: Facts = ()
+    sign_of_trials: str = ""
+    """What in the file suggests that its columns are trials."""
 
     def find(self, wanted: str | int) -> Column:
         """The column with this name, in any letter case, or else this number."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from poise.core.errors import InputError
 from poise.data.joining import even_step
-from poise.data.names import is_plainly_time, role
+from poise.data.names import is_plainly_time, role, says_trials, words
 from poise.readers.containers.arrays import Variables, as_text, loaded
 from poise.readers.containers.matlab import Matrices
 from poise.readers.containers.table import Facts
@@ -77,6 +77,21 @@ def choose(variables: Variables, wanted: str | None, by_role: bool = True) -> st
     if len(names) != 1:
         raise InputError(f"It holds {listing(variables)}. Choose one with --variable.")
     return names[0]
+
+
+def sign_of_trials(variables: Variables, name: str, count: int, stem: str) -> str:
+    """What suggests that an array's `count` lists are trials, and not units; or nothing."""
+    if says_trials(name):
+        return f"the name {name!r} speaks of trials"
+    if {"units", "neurons", "clusters", "channels", "electrodes"} & {*words(name)}:
+        return ""
+    for other, value in variables.items():
+        if says_trials(other) and not isinstance(value, list):
+            if count in shape(value):
+                return f"{other!r} has as many entries"
+            if not shape(value) and as_text(loaded(value)) in (f"{count}", f"{count}.0"):
+                return f"{other!r} is {count} too"
+    return "the file's name speaks of trials" if says_trials(stem) else ""
 
 
 def _attributes(item: Any) -> Iterator[tuple[str, Any]]:

@@ -1,6 +1,5 @@
 """Spikes from the columns that hold their times."""
 
-import itertools
 import re
 from collections.abc import Sequence
 
@@ -11,9 +10,9 @@ from poise.core.errors import InputError
 from poise.data import Spikes
 from poise.data.clocks import PER_SECOND
 from poise.data.joining import even_step
-from poise.data.names import is_noise, qualifies_units, role, time_unit, words
+from poise.data.names import counted_in, is_noise, qualifies_units, time_unit, words
 from poise.data.spikes import refuse_rounded
-from poise.readers.assembling import distinct, make_spikes, trains_to_spikes
+from poise.readers.assembling import distinct, make_spikes, trains_to_spikes, trials_to_spikes
 from poise.readers.containers.table import Column, Table, is_row_number, listed
 from poise.readers.hints import Hints
 from poise.readers.inference.clock import to_seconds
@@ -135,47 +134,42 @@ def spike_list(table: Table, time: Column, hints: Hints) -> Spikes:
     return make_spikes(seconds, names, index, notes, _wells(wells, names, index), segment)
 
 
-def _refuse_trials(columns: Sequence[Column]) -> None:
-    """Trains with names such as trial_1 and trial_2 would be laid over each other."""
-    numbered = {pair for column in columns for pair in itertools.pairwise(words(column.name))}
-    counted = [
-        word
-        for word, number in numbered
-        if number.isdigit() and role(word) in ("trial", "recording")
-    ]
-    if len(set(counted)) < len(counted):
+def ask_if_trials(count: int, sign: str, hints: Hints) -> None:
+    """Trials that were taken for units would be laid over each other."""
+    if sign and count > 1 and not hints.trials:
         raise InputError(
-            f"Its spike trains, such as {columns[0].name!r:.80}, are of more than one "
-            f"{counted[0]}. Choose one with --variable or --column, or save a row for each "
-            "spike, with the columns time, unit and trial."
+            f"Its {count:,} lists of spike times may be trials, since {sign}. Give --trials each "
+            "if they are one unit's trials, or --trials none if they are units. For several units' "
+            "trials, save a row for each spike, with the columns time, unit and trial."
         )
 
 
 def spike_trains(table: Table, columns: Sequence[Column], hints: Hints) -> Spikes:
-    """One column of spike times for each unit, padded with empty cells or NaN."""
+    """One column of spike times for each unit or trial, padded with empty cells or NaN."""
+    counted = counted_in(column.name for column in columns)
+    numbered = counted and f"names such as {columns[0].name!r:.80} count more than one {counted}"
+    ask_if_trials(len(columns), numbered or table.sign_of_trials, hints)
     trains = []
     for column in columns:
         padding = column.empty
         if column.cells.dtype.kind == "O":
             padding = padding | np.isin(np.strings.lower(column.cells.astype(str)), ["nan", "na"])
-        train = column.only(~padding).numbers()
+        train = column.only(~padding).numbers(signed=hints.lists_are_trials)
         if train.size > 1 and train[-1] == 0 and (train[-2] == 0 or ascends(train[:-1])):
             train = np.trim_zeros(train, "b")  # MATLAB pads a growing matrix with zeros
         trains.append(train)
-    if (
-        len(
-            stated := {str(time_unit(column.name)) for column in columns} & {*PER_SECOND, "samples"}
-        )
-        > 1
-    ):
+    stated = {str(time_unit(column.name)) for column in columns} & {*PER_SECOND, "samples"}
+    if len(stated) > 1:
         raise InputError("Its columns of spike times do not all state the same unit of time.")
-    _refuse_trials(columns)
     are_axes = all(train.size > _LEAST_SAMPLES and even_step(train, 1e-3) for train in trains)
     if trains and are_axes and hints.kind != "times":
         raise InputError("Its times are evenly spaced. If they are spikes, give --kind times.")
     sizes = np.array([train.size for train in trains], int)
     times, index = np.concatenate([np.empty(0), *trains]), np.repeat(np.arange(sizes.size), sizes)
     seconds, clock = to_seconds(times, index, min(stated, default=""), table, hints)
+    each = "trial" if hints.lists_are_trials else "unit"
+    notes = (*table.notes, f"{len(columns):,} lists of spike times, one for each {each}.", clock)
+    if hints.lists_are_trials:
+        return trials_to_spikes(seconds, sizes, notes)
     names = np.array([column.name or str(column.place) for column in columns])
-    notes = (*table.notes, f"{len(columns):,} lists of spike times, one for each unit.", clock)
     return trains_to_spikes(seconds, sizes, names, notes, _wells([], names, index))

@@ -12,6 +12,7 @@ from poise.data import Data
 from poise.data.binned import summed_over_units
 from poise.data.names import role, time_unit
 from poise.readers.containers.arrays import Variables, loaded
+from poise.readers.containers.source import Source
 from poise.readers.containers.table import (
     LONGER_SIDE,
     MOST_LABEL_COLUMNS,
@@ -22,7 +23,14 @@ from poise.readers.containers.table import (
     unclear_axis,
 )
 from poise.readers.hints import Hints
-from poise.readers.inference.choosing import candidates, choose, facts_about, listing, shape
+from poise.readers.inference.choosing import (
+    candidates,
+    choose,
+    facts_about,
+    listing,
+    shape,
+    sign_of_trials,
+)
 from poise.readers.inference.looks import ascends
 from poise.readers.inference.spike_columns import spike_trains
 from poise.readers.inference.tables import interpret
@@ -122,7 +130,8 @@ def stated_for(variables: Variables, name: str) -> Facts:
     return facts_about(variables, [name]) + ((("unit", unit),) if unit else ())
 
 
-def interpret_variables(variables: Variables, hints: Hints, facts: Facts) -> Data:
+def interpret_variables(variables: Variables, source: Source) -> Data:
+    hints, facts = source.hints, source.facts
     families = {} if hints.variable in variables else _families(variables)
     members = {name for own in families.values() for name in own}
     others = {name: value for name, value in variables.items() if name not in members}
@@ -133,15 +142,15 @@ def interpret_variables(variables: Variables, hints: Hints, facts: Facts) -> Dat
         if len({column.cells.size for column in columns}) == 1:
             return interpret(table, hints)
         return spike_trains(table, columns, hints)
-    value, facts = variables[name], facts + stated_for(variables, name)
-    if isinstance(value, list):
-        table = replace(as_table(name, value, None), facts=facts)
+    value = variables[name]
+    is_list = isinstance(value, list)
+    value = value if is_list or hasattr(value, "toarray") else loaded(value)
+    whole = None if is_list else _matrix_as_one_column(value, hints)
+    table = Table([whole]) if whole else as_table(name, value, hints.time_axis)
+    sign = sign_of_trials(variables, name, len(table.columns), source.stem)
+    table = replace(table, facts=facts + stated_for(variables, name), sign_of_trials=sign)
+    if is_list:
         return spike_trains(table, table.columns, hints)
-    value = value if hasattr(value, "toarray") else loaded(value)
-    whole = _matrix_as_one_column(value, hints)
-    table = replace(
-        Table([whole]) if whole else as_table(name, value, hints.time_axis), facts=facts
-    )
     if len(table.columns) > 1:
         return interpret(table, hints)
     columns = _with_companions(variables, name, table.columns[0], hints)

@@ -8,13 +8,20 @@ from poise.core.passes import is_whole
 from poise.data import Signal, Spikes
 from poise.data.joining import signal_in_segments
 from poise.data.names import is_not_of_the_brain
-from poise.readers.assembling import distinct, make_spikes, one_of, trains_to_spikes
+from poise.readers.assembling import (
+    distinct,
+    make_spikes,
+    one_of,
+    trains_to_spikes,
+    trials_to_spikes,
+)
 from poise.readers.containers.arrays import loaded
 from poise.readers.containers.matlab import Cells
 from poise.readers.containers.source import Source
 from poise.readers.containers.table import Table
-from poise.readers.inference.choosing import choose
+from poise.readers.inference.choosing import choose, sign_of_trials
 from poise.readers.inference.clock import to_seconds
+from poise.readers.inference.spike_columns import ask_if_trials
 from poise.readers.inference.variables import stated_for
 from poise.readers.layouts.declaring import layout
 
@@ -34,6 +41,11 @@ def _flat(trains: list[Numbers]) -> tuple[Numbers, Numbers]:
     return np.concatenate([np.empty(0), *trains]), np.array([train.size for train in trains])
 
 
+def _ask_if_trials(source: Source, name: str) -> None:
+    count = len(source.variables[name])
+    ask_if_trials(count, sign_of_trials(source.variables, name, count, source.stem), source.hints)
+
+
 def _in_bins(source: Source, trains: list[Numbers], milliseconds: float) -> Spikes:
     if not 0 < milliseconds < np.inf:
         raise InputError(f"Its bin size is {milliseconds:g} ms.")
@@ -48,6 +60,8 @@ def _in_bins(source: Source, trains: list[Numbers], milliseconds: float) -> Spik
         milliseconds = 1000 / per_second
     note = f"Spike times are in bins of {milliseconds:g} ms, as the file states."
     per_second = source.hints.agreeing_with(1000 / milliseconds)
+    if source.hints.lists_are_trials:
+        return trials_to_spikes(bins / per_second, sizes, [note])
     return trains_to_spikes(bins / per_second, sizes, np.arange(1, sizes.size + 1), [note])
 
 
@@ -70,6 +84,7 @@ def read_nested(source: Source) -> Spikes:
             "rows or --trials columns (a cell of cells has its outer ones as rows), or --trials "
             "none if each cell is a unit."
         )
+    _ask_if_trials(source, name)
     times, sizes = _flat(cells)
     side = {"rows": 0, "columns": -1}.get(hints.trials or "")
     places = [[str(each + 1) for each in place] for place in cells.places]
@@ -78,6 +93,8 @@ def read_nested(source: Source) -> Spikes:
     table = Table([], facts=source.facts + stated_for(source.variables, name))
     seconds, clock = to_seconds(times, np.repeat(np.arange(sizes.size), sizes), "", table, hints)
     notes = [f"Spike times from the nested cells of {name!r}.", clock]
+    if hints.trials == "each":
+        return trials_to_spikes(seconds, sizes, notes)
     segment = np.repeat(trials, sizes) if trials else None
     return make_spikes(seconds, names, np.repeat(index, sizes), notes, segment=segment)
 
@@ -124,6 +141,7 @@ def _with_binsize(source: Source) -> list[str]:
 def read_binned(source: Source) -> Spikes:
     """A cell of bin numbers for each unit, beside a `binsize` in ms: ASDF2 and CRCNS."""
     (name,) = _with_binsize(source)
+    _ask_if_trials(source, name)
     return _in_bins(source, source.variables[name], _beside(source, name, "binsize") or 0)
 
 
@@ -185,9 +203,8 @@ def read_fieldtrip(source: Source) -> Signal:
     trials, axes = (each if isinstance(each, list) else [each] for each in (trials, axes))
     labels = np.atleast_1d(source.variables[f"{root}label"]).astype(str)
     parts = [np.atleast_2d(trial) for trial in trials]
-    if [part.shape for part in parts] != [(labels.size, axis.size) for axis in axes] or axes[
-        0
-    ].size < 2:
+    expected = [(labels.size, axis.size) for axis in axes]
+    if [part.shape for part in parts] != expected or axes[0].size < 2:
         raise InputError("FieldTrip's trials do not match its labels and times. Give: raw data.")
     kept = np.array([not is_not_of_the_brain(label) for label in labels])
     kept |= not kept.any()
