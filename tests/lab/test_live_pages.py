@@ -1,4 +1,7 @@
+from types import SimpleNamespace
+
 import numpy as np
+import pytest
 from lab_process import (
     cells,
     click,
@@ -14,6 +17,7 @@ from lab_process import (
 from playwright.sync_api import expect
 
 import poise
+from poise.lab.pages import homeostatic
 
 
 def test_sorn_obeys_its_controls_and_its_export_repeats_them(visit, tmp_path, capsys):
@@ -90,3 +94,10 @@ def test_one_slider_leads_from_independent_firing_to_bursts(visit, tmp_path):
     saved = poise.load(folder)
     np.testing.assert_equal(script["net"].state(), saved.model().state())
     assert saved.observed().unit_names.size == 60 and cells(page, "electrode").shape[0] == 60
+
+
+@pytest.mark.parametrize("share", [1e-4, 0.003, 0.01, 0.03, 1])
+def test_the_homeostatic_page_doubts_its_theory_where_the_model_does(share):
+    simulation = homeostatic._make(SimpleNamespace(params={"input_share": share}))
+    caveats = " ".join(simulation.model.caveats(np.ones(10)))
+    assert ("does not hold" in homeostatic._truth(simulation)) == ("does not hold" in caveats)

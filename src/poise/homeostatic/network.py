@@ -26,8 +26,6 @@ _LEAST_MEASURED = 0.1
 _STEPS_WITHOUT_INPUT = 2000
 _RATE_TOLERANCE = 0.05
 _SWINGS_IN_A_DRIFT = 3
-_MOST_OWN_TIMESCALE = 0.1
-"""Of √(adaptation time), the time in which homeostasis answers a fluctuation."""
 _SPIKES_FOLLOWED = 2e7
 """What the flips of a report may cost."""
 
@@ -218,8 +216,8 @@ class Homeostatic(Model[HomeostaticParams]):
 
     def drift_steps(self) -> int:
         """Branching swings about its mean, at an angular frequency of 1 / √(adaptation time)."""
-        time = theory.adaptation_time(self.params, self._degree)
-        return super().drift_steps() if math.isinf(time) else round(_SWINGS_IN_A_DRIFT * time**0.5)
+        time = theory.reaction_time(self.params, self._degree)
+        return super().drift_steps() if math.isinf(time) else round(_SWINGS_IN_A_DRIFT * time)
 
     def sustains_itself(self) -> bool:
         twin = self.frozen()
@@ -255,10 +253,8 @@ class Homeostatic(Model[HomeostaticParams]):
                 "a change, fire in bursts too rare to average, or have a stimulus or a graph that "
                 "keeps units from their target."
             )
-        reaction = theory.adaptation_time(self.params, self._degree) ** 0.5
-        if self.params.input_share * _MOST_OWN_TIMESCALE * reaction < 1 and theory.branching(
-            self.params
-        ):
+        if theory.is_input_too_weak(self.params, self._degree):
+            reaction = theory.reaction_time(self.params, self._degree)
             found["The theory of the timescale does not hold here."] = (
                 f"The input is so weak that homeostasis, which answers within {reaction:,.0f} "
                 "steps, shapes the fluctuations. Weaker input still gives bursts."

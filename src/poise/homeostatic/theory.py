@@ -6,6 +6,8 @@ from poise.homeostatic.params import HomeostaticParams
 
 _SETTLED_WITHIN = 0.02
 """Of the distance from criticality."""
+_MOST_OWN_TIMESCALE = 0.1
+"""Of the reaction time."""
 _SPARE = 0.1
 """Of the adaptation time, for the swings that follow an overshoot."""
 
@@ -25,6 +27,17 @@ def adaptation_time(params: HomeostaticParams, degree: float) -> float:
     """The steps in which a silent network's branching rises by 1."""
     rise = params.learning_rate * params.target_rate * degree
     return 1 / rise if rise else math.inf
+
+
+def reaction_time(params: HomeostaticParams, degree: float) -> float:
+    """√(adaptation time): the steps in which homeostasis answers a fluctuation."""
+    return math.sqrt(adaptation_time(params, degree))
+
+
+def is_input_too_weak(params: HomeostaticParams, degree: float) -> bool:
+    """Whether homeostasis shapes the fluctuations, so that `timescale` does not hold."""
+    own_timescales = params.input_share * reaction_time(params, degree)
+    return _MOST_OWN_TIMESCALE * own_timescales < 1 and branching(params) > 0
 
 
 def settling_time(params: HomeostaticParams, degree: float) -> float:

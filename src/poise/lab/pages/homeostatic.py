@@ -20,7 +20,7 @@ from poise.plots import style
 
 # Quick to adapt, and at a spike a second if a step lasts 4 ms.
 _NETWORK = {"n": 4000, "target_rate": 0.004, "learning_rate": 1e-5, "start_branching": 0.99}
-_ELECTRODES, _BURSTS_UP_TO = 60, 0.001
+_ELECTRODES = 60
 _STEPS_TO_CONCLUDE = 750_000 + OBSERVED_STEPS
 _SHOWN_STEPS, _STEPS_IN_A_COLUMN = 15_000, 20
 _WINDOW = f"{OBSERVED_STEPS * USUAL_STEP / 60:g} minutes"
@@ -40,11 +40,16 @@ def _truth(simulation: Simulation) -> str:
     params: HomeostaticParams = simulation.model.params
     steps = theory.timescale(params)
     slow = f", and a timescale of {lasting(steps * USUAL_STEP, True, 2)}" if steps else ""
-    limit = " Under input this weak, homeostasis itself makes bursts, and that theory fails."
-    return (
+    text = (
         f"A spike now causes {simulation.trail.latest['branching']:.3f} others. Theory has "
         f"1 − {params.input_share:g} = {theory.branching(params):g}{slow}."
-    ) + limit * (params.input_share <= _BURSTS_UP_TO)
+    )
+    if theory.is_input_too_weak(params, params.targets_of_each):
+        text += (
+            " Under input this weak, homeostasis shapes the fluctuations, and that timescale does "
+            "not hold. The weakest gives bursts."
+        )
+    return text
 
 
 def _frame(player: Player, simulation: Simulation, slow: bool) -> Spec:
