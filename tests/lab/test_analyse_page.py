@@ -146,3 +146,15 @@ def test_a_message_loses_the_flags_that_the_page_asks_for():
     assert said == "It has the columns a, b."
     said = in_plain_words("Its times have 1 units, and --time-unit says 9. Leave that flag out.")
     assert said == "Its times have 1 units, and “Unit of the times” says 9. Leave that answer out."
+
+
+def test_an_unreadable_upload_leaves_the_result_that_was_shown(page, tmp_path):
+    status = page.get_by_role("status")
+    upload(page, "Upload recordings", spike_file(tmp_path / "good.csv", 200))
+    expect(status).to_contain_text("in 200.0 s")
+    (tmp_path / "bad.csv").write_text("no numbers here\n")
+    upload(page, "Upload recordings", tmp_path / "bad.csv")
+    expect(status.locator(".warning").first).to_contain_text("bad.csv: ")
+    expect(status.locator(".heading")).to_have_text("good.csv")
+    expect(status).to_contain_text("in 200.0 s")
+    assert "'good.csv'" in download(page, "Python", tmp_path).read_text()

@@ -27,62 +27,74 @@ class AnalysisWork:
         self.version = 0
         """Rises with every change of what there is to show."""
         self.typed_path, self._waiting = "", 0
-        self.open(Material(next(iter(EXAMPLES))))
+        self._show(Material(next(iter(EXAMPLES))))
+        self.open(self.material)
 
-    def open(self, material: Material) -> None:
-        """Nothing of the data before stays, even if these cannot be read."""
-        self.material, self.part = material, ""
+    def _show(self, material: Material) -> None:
         self.fields: dict[str, Any] = {}
         """As they are typed."""
-        self.read({})
+        self._clear()
+        self.material, self.part = material, ""
+        self.version += 1
 
-    def read(self, settings: dict[str, Any]) -> None:
-        material, self.html = self.material, ""
+    def _clear(self) -> None:
         self.result: Result | None = None
         self.shown: Try | None = None
         self.tries: list[Try] = []
+        self.html = ""
+
+    def open(self, material: Material) -> None:
+        """The data before stay until these have been read."""
+        self.opened = material
+        """What questions are about. Once it is read, it is the `material` too."""
+        self.read({})
+
+    def read(self, settings: dict[str, Any]) -> None:
+        """The `settings` are for the `material`, and reach no other."""
+        opened, is_new = self.opened, self.opened is not self.material
+        if not is_new:
+            self._clear()
 
         def first_look() -> None:
-            material.read()
-            if material is self.material:
-                self.part = next(iter(material.parts), "")
-                self._analyse(material, self.part, settings)
+            opened.read()
+            if opened is self.opened:
+                if opened is not self.material:
+                    self._show(opened)
+                self.part = next(iter(opened.parts), "")
+                self._analyse(opened, self.part, {} if is_new else settings)
 
-        self._queue("Reading…", first_look)
+        self._queue(opened, "Reading…", first_look)
 
     def analyse(self, settings: dict[str, Any]) -> None:
         material, part = self.material, self.part
         if material.parts or material.requests or material.sheet:
-            self._queue("Analysing…", lambda: self._analyse(material, part, settings))
+            self._queue(material, "Analysing…", lambda: self._analyse(material, part, settings))
 
     def _analyse(self, material: Material, part: str, settings: dict[str, Any]) -> None:
         result = result_of(material, part, settings)
-        if material is not self.material:
-            return
         tried = Try(part, settings, result.row)
         if result.row and tried not in self.tries:
             self.tries = [*self.tries, tried]
         self.result, self.shown, self.html = result, tried, ""
         self.version += 1
         if self._waiting == 1:  # else it would be replaced at once
-            html = result.html()
-            self.html = html if material is self.material else ""
+            self.html = result.html()
 
-    def _queue(self, status: str, task: Callable[[], None]) -> None:
-        material, self.status, self.problem = self.material, status, ""
+    def _queue(self, material: Material, status: str, task: Callable[[], None]) -> None:
+        self.status, self.problem = status, ""
         self._waiting += 1
         self.version += 1
 
         def attempt() -> None:
             try:
-                if material is self.material:
+                if material in (self.material, self.opened):
                     task()
             except Exception as error:
                 if not isinstance(error, InputError | MissingExtraError | OSError):
                     logging.getLogger("poise").exception("The analysis failed.")
                 message = str(error).replace(f"{material.folder / '_'}"[:-1], "")
                 material.asked = list(dict.fromkeys([*material.asked, *asked_by(message)]))
-                if material is self.material:
+                if material in (self.material, self.opened):
                     self.problem = in_plain_words(message)
             finally:
                 self._waiting -= 1
@@ -119,3 +131,4 @@ class AnalysisWork:
 
     def close(self) -> None:
         self.material.scratch.cleanup()
+        self.opened.scratch.cleanup()

@@ -90,7 +90,7 @@ class _AnalysePage:
             self.work.open(Material(path.name, [path]))
 
     def open_example(self) -> None:
-        if self.example.value not in (None, self.work.material.name):
+        if self.example.value not in (None, self.work.opened.name):
             self.work.open(Material(self.example.value))
 
     def _typed_settings(self) -> dict[str, Any]:
@@ -140,19 +140,19 @@ class _AnalysePage:
                 fill()
 
     def show(self) -> None:
-        work, material = self.work, self.work.material
+        work, material, opened = self.work, self.work.material, self.work.opened
         if self._drawn.get("version") == work.version:
             return
         self._drawn["version"] = work.version
-        self.example.value = None if material.paths else material.name
-        self.misread.set_visibility(len(material.paths) == 1 and not material.sheet)
+        self.example.value = None if opened.paths else opened.name
+        self.misread.set_visibility(len(opened.paths) == 1 and not opened.sheet)
         parts = [*material.parts]
         self._renew(
             self.settings, self._settings, material, parts, material.sheet is None, work.part
         )
         self._renew(self.answer, self._answer, material, work.result, work.status, work.problem)
-        self._renew(self.questions, self._questions, material, [*material.asked])
-        self._renew(self.corrections, self._corrections, material, [*material.asked])
+        self._renew(self.questions, self._questions, opened, [*opened.asked])
+        self._renew(self.corrections, self._corrections, opened, [*opened.asked])
         self._renew(self.tried, self._tries, work.tries, work.shown)
         self._renew(self.evidence, self._evidence, work.result, len(work.html))
 
@@ -197,7 +197,7 @@ class _AnalysePage:
                 ui.label(text).classes("said")
 
     def _ask(self, names: list[str]) -> None:
-        material = self.work.material
+        material = self.work.opened
         typed = {name: material.answers.get(name) for name in names}
         if length := typed.get("data_bin"):
             typed["data_bin"] = float(length.removesuffix("ms"))
@@ -222,13 +222,15 @@ class _AnalysePage:
         button("Read it again", answered, main=True)
 
     def _questions(self) -> None:
-        if asked := self.work.material.asked:
+        if asked := self.work.opened.asked:
             how_many = "this" if len(asked) == 1 else "whichever of these applies"
-            ui.label(f"To read it, poise needs {how_many}:").classes("heading w-full")
+            ui.label(f"To read {self.work.opened.name}, poise needs {how_many}:").classes(
+                "heading w-full"
+            )
             self._ask(asked)
 
     def _corrections(self) -> None:
-        self._ask([name for name in QUESTIONS if name not in self.work.material.asked])
+        self._ask([name for name in QUESTIONS if name not in self.work.opened.asked])
 
     def _tries(self) -> None:
         if not (tries := self.work.tries):
