@@ -447,3 +447,16 @@ def test_a_mention_of_trials_that_is_not_about_the_cells_asks_nothing(
 ):
     path = mat(tmp_path / file, **{name: cell(trains(*spikes))}, **beside)
     assert read_spikes(path).unit_names.size == 5
+
+
+@pytest.mark.parametrize("part", ["read", "recognises", "files"])
+def test_a_layout_of_ones_own_that_raises_is_named_with_its_line(write, part):
+    def broken(_):
+        return {}["gain"]
+
+    given = {"recognises": lambda _: True} if part == "read" else {part: broken}
+    poise.layout("Our rig", **given)(broken)
+    message = r"'Our rig' failed in line \d+ of .*test_layouts.py: KeyError: 'gain'"
+    with pytest.raises(InputError, match=message) as raised:
+        read_spikes(write("0.1\n0.2\n"))
+    assert isinstance(raised.value.__cause__, KeyError)

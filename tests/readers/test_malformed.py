@@ -13,6 +13,7 @@ from scipy.io import savemat
 from poise import Signal
 from poise.core.errors import InputError
 from poise.readers import Spikes, read_column, read_recording
+from poise.readers.matrices import read_matrix
 
 CELLS = st.sampled_from(
     [
@@ -116,3 +117,45 @@ def test_a_bug_in_a_reader_is_not_put_down_to_the_file(write, monkeypatch, name)
     monkeypatch.setattr("poise.readers.containers.table.Column.numbers", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         read_recording(write(FILES[name], name))
+
+
+@pytest.mark.parametrize("as_cell", [np.ndarray.tolist, np.asarray, list])
+@pytest.mark.parametrize("beside", [{"unit": ["a", "b"]}, {"n_spikes": [150, 150]}, {}])
+def test_lists_in_cells_are_refused_with_a_remedy_that_works(write, spikes, as_cell, beside):
+    frame = pd.DataFrame({**beside, "spike_times": [*map(as_cell, spikes[0].reshape(2, -1))]})
+    with pytest.raises(InputError, match=r"'spike_times' holds a whole list.*explode"):
+        read_recording(write(frame.to_csv(index=False)))
+    if "unit" in beside:
+        assert read_recording(write(frame.explode("spike_times").to_csv())).times.size == 300
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time\n{0}1\n{0}2\n{0}4\n",
+        "datetime,unit\n{0}1,1\n{0}2,2\n{0}4,1\n",
+        "timestamp,count\n{0}1,1\n{0}2,2\n{0}3,1\n",
+        "{0}1,1\n{0}2,2\n{0}4,1\n",
+    ],
+)
+def test_dates_as_times_are_refused_with_a_remedy(write, text):
+    with pytest.raises(InputError, match=r"2024-01-02.*Dates .* not read.*total_seconds"):
+        read_recording(write(text.format("2024-01-02T10:00:00.")))
+
+
+def test_dates_and_lists_beside_the_times_do_no_harm(write, spikes):
+    frame = pd.DataFrame({"date": "2024-01-02", "time": spikes[0], "shape": [[1.5, 2.0]] * 300})
+    for text in (frame.to_csv(), "channels,[1, 2]\n" + frame["time"].to_csv()):
+        assert read_recording(write(text)).times == pytest.approx(spikes[0])
+
+
+def test_a_typeset_minus_is_a_minus(write):
+    text = "time (s),Fz\n0,−0.5\n0.01,1e−2\n0.02,−2\n"
+    assert read_recording(write(text)).values[0] == pytest.approx([-0.5, 0.01, -2])
+
+
+@pytest.mark.parametrize(("header", "named"), [(",a,b,c,type", "'type'"), (",0,1,2,type", "5")])
+def test_a_matrix_with_a_further_column_of_text_is_refused_by_that_column(write, header, named):
+    rows = "".join(f"\n{row},0.5,0.2,0.1,{kind}" for row, kind in enumerate("EEI"))
+    with pytest.raises(InputError, match=f"column {named} holds text"):
+        read_matrix(write(header + rows))

@@ -10,8 +10,11 @@ from poise.readers.hints import Hints
 
 def files_of(path: Path) -> list[Path]:
     """All that hold the recording at a path."""
-    found = (each.files(path) for each in reversed(layouts.declared()) if each.files)
-    return next(filter(None, found), [path])
+    for each in reversed(layouts.declared()):
+        with each.named_in_errors():
+            if files := each.files and each.files(path):
+                return files
+    return [path]
 
 
 def is_recording(path: Path) -> bool:

@@ -29,6 +29,9 @@ def _numbers(path: Path) -> Any:
 
     with path.open("rb") as file:
         columns = list(parse_table(read_text(file), None, "rows").columns)
+    for column in (each for each in columns[1:] if each.parsed is None):
+        some = ", ".join(map(repr, column.cells[~column.empty][:2]))
+        raise InputError(f"Its {column} holds text ({some:.60}), which only the first column may")
     first, rows = columns[0], np.arange(columns[0].cells.size)
     is_numbering = any(np.array_equal(first.present, rows + start) for start in (0, 1))
     if first.parsed is None or (is_numbering and len(columns) > 1 and rows.size > 2):

@@ -43,6 +43,9 @@ def _inferred(source: Source) -> Data:
         if name and set(arrays) == {""} and len(shape(arrays[""])) == 1:
             arrays = {name: arrays[""]}
         return variables.interpret_variables(arrays, source)
+    from poise.readers.containers import text
+
+    text.refuse_lists(source.head, source.hints.column)
     table = replace(source.table, facts=source.table.facts + source.facts)
     if name and [column.name for column in table.columns] == [""]:
         table = replace(table, columns=[replace(table.columns[0], name=name)])
@@ -55,7 +58,8 @@ def _inferred(source: Source) -> Data:
 def _read(source: Source) -> Data:
     if not (named := layouts.recognised(source)):
         return _inferred(source)
-    found = named.read(source)
+    with named.named_in_errors():
+        found = named.read(source)
     if not isinstance(found, Data):
         raise InputError(f"The layout {named.name!r} gave {found!r:.60}. Give: a data object.")
     return found.noted(f"Its layout: {named.name}.", *found.notes)

@@ -41,6 +41,11 @@ def as_cell(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
+def as_number(cell: str) -> str:
+    """In the spelling that Python reads."""
+    return cell.replace(",", ".").replace("\N{MINUS SIGN}", "-")
+
+
 def _of_tab(tab: Any) -> Rows:
     """A merged cell's value stands in each of its rows."""
     rows = [[*map(as_cell, row)] for row in tab.iter_rows(min_row=1, min_col=1, values_only=True)]
@@ -118,7 +123,7 @@ def seconds_in(cell: str, column: str) -> float:
     unit = time_unit(column) if cell[-1:].isdigit() else None
     if unit and unit not in PER_SECOND:
         raise InputError(f"The unit of {column!r} is not known. Give: s, ms or min.")
-    return as_seconds(column, cell.replace(",", ".") + (unit or ""), signed=True)
+    return as_seconds(column, as_number(cell) + (unit or ""), signed=True)
 
 
 def _epoch_columns(names: list[str]) -> dict[str, str]:

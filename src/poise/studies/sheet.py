@@ -10,7 +10,7 @@ from poise.core.errors import InputError, unknown_name
 from poise.core.files import StrPath
 from poise.data.names import words
 from poise.readers.hints import Hints
-from poise.readers.sheets import as_cell, meaning_of, read_cells, seconds_in
+from poise.readers.sheets import as_cell, as_number, meaning_of, read_cells, seconds_in
 from poise.studies.design import likely_subject
 from poise.studies.options import epochs_in
 from poise.studies.parts import Request, checksum
@@ -24,7 +24,7 @@ _INSTRUCTIONS = ("well", "start", "stop", "epochs", "sampling_rate", *_HINTS)
 _MOST_ROWS_OF_A_FILE = 100
 _ALSO = {"stop": ("end",)}
 _MISSING = re.compile(r"(?i)nan|n/?a|null|[-–?]+|#.*")
-_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)([.,]\d+)?([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?")
 
 
 def _key(name: str) -> str:
@@ -78,8 +78,8 @@ class Sheet:
         cells = self.cells[name]
         filled = cells[cells != ""]
         stated = filled[~filled.str.fullmatch(_MISSING)]
-        if len(stated) and stated.str.fullmatch(_NUMBER).all():
-            return pd.to_numeric(cells.str.replace(",", "."), "coerce")
+        if len(stated) and stated.map(as_number).str.fullmatch(_NUMBER).all():
+            return pd.to_numeric(cells.map(as_number), "coerce")
         spelling = {cell.casefold(): cell for cell in reversed(list(filled))}
         return cells.map(lambda cell: spelling.get(cell.casefold()))
 

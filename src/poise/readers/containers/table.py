@@ -1,6 +1,7 @@
 """Columns, wherever they came from."""
 
 import functools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,11 @@ LONGER_SIDE = 5
 """Time runs along the side of a matrix that is this many times longer."""
 MOST_LABEL_COLUMNS = 10
 """A table with more columns is a raster, and no list of spikes with their labels."""
+DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?:\d\d:\d\d")
+DATES_REMEDY = (
+    "Dates and times of day are not read. Save seconds from the start, as pandas gives them by "
+    "(times - times.min()).dt.total_seconds()."
+)
 
 
 @dataclass(frozen=True, eq=False)

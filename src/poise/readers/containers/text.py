@@ -14,10 +14,13 @@ import numpy as np
 import pandas as pd
 
 from poise.core.errors import InputError, require_memory
+from poise.data.names import role
 from poise.readers.containers import dialect
 from poise.readers.containers.arrays import decoding
 from poise.readers.containers.header import find_header
 from poise.readers.containers.table import (
+    DATE,
+    DATES_REMEDY,
     LONGER_SIDE,
     MOST_LABEL_COLUMNS,
     Column,
@@ -38,6 +41,7 @@ _STATED = re.compile(r"([^\W\d][^:=,;|\t\n]*?)\s*[:=,;|\t]\s*([^:=,;|\t\n]+)")
 _TIMES_IN = re.compile(
     r"(?im)(?:^|[,;.] *)\W*(?:all )?(?:spike ?)?time(?:stamp)?s?(?: are)?(?: given)? in (\w+)"
 )
+_LIST = re.compile(r'(?m)(?:^|([,;\t|]))"?(?=\[ *(?:np\.\w+\()?-?\d[-+\d.e]*\)?[, ]+(?:np\.|-?\d))')
 _CELLS_SAMPLED = 200
 _LEAST_SPIKES_IN_A_LINE = 4
 
@@ -130,7 +134,7 @@ def parse_table(content: bytes, decimal: str | None, time_axis: str | None) -> T
     """The table in the bytes of a text file, with time running down its rows."""
     content, footnotes = _without_footers(content)
     if not content.isascii():
-        content = _SPACED_THOUSANDS.sub(b"", content)
+        content = _SPACED_THOUSANDS.sub(b"", content).replace("\N{MINUS SIGN}".encode(), b"-")
     head = _head(content)
     if not head:
         raise InputError("It is empty.")
@@ -139,7 +143,8 @@ def parse_table(content: bytes, decimal: str | None, time_axis: str | None) -> T
     rows = [dialect.split(re.sub(r"(?i)\b(true|false)\b", "0", line), separator) for line in lines]
     places = dialect.number_places(rows)
     if not places:
-        raise InputError(f"It has no column of numbers. One of its lines: {lines[-1]!r:.80}.")
+        said = f"It has no column of numbers. One of its lines: {lines[-1]!r:.80}."
+        raise InputError(f"{said} {DATES_REMEDY}" if DATE.search(lines[-1]) else said)
     names, top, start = find_header(rows, places)
     while start + 1 < len(rows) and content.startswith(b"# ", offsets[start]):
         top, start = top + (top == start), start + 1
@@ -209,6 +214,30 @@ def _frame(
             "header. If commas mark decimals, separate the columns with semicolons."
         )
     return pd.DataFrame(frame.set_axis(frame.index + first_line).dropna(how="all"))
+
+
+def refuse_lists(head: bytes, wanted: str | int | None) -> None:
+    """Cells such as [0.1, 0.5] where the spike times should be. Their commas and lines mislead."""
+    text = head.decode("utf-8-sig", "replace")
+    after = text[text.rfind("]") :]
+    is_in_title = "[" not in after and after.count("\n") > 2
+    if is_in_title or not (found := _LIST.search(text)):
+        return
+    with decoding():
+        rows = list(csv.reader(io.StringIO(text[: found.end() + 1], ""), delimiter=found[1] or ","))
+    header, place = rows[0] if len(rows) > 1 else [], len(rows[-1])
+    name = "".join(header[place - 1 : place])
+    has_other = any(role(each) in ("time", "counts") for each in header)
+    is_named = role(name) in ("time", "spikes")
+    is_needed = is_named or not has_other
+    if wanted is not None:
+        is_needed = str(wanted).lower() in (name.lower(), str(place))
+    if is_needed:
+        otherwise = "" if is_named else " If the times are in another, give --column."
+        raise InputError(
+            f"Each cell of column {name or place!r:.60} holds a whole list. Save a row for each "
+            f"spike, as by pandas' frame.explode({name or 'times'!r:.60}).to_csv(file).{otherwise}"
+        )
 
 
 def read_text(file: IO[bytes]) -> bytes:

@@ -14,7 +14,7 @@ from poise.core.errors import InputError
 from poise.data import Data
 from poise.data.joining import ROUNDED_STEPS, even_step
 from poise.data.names import TIME_UNITS, is_tally, qualifies_units
-from poise.readers.containers.table import Column, Table, is_row_number, listed
+from poise.readers.containers.table import DATE, DATES_REMEDY, Column, Table, is_row_number, listed
 from poise.readers.hints import Hints
 from poise.readers.inference.count_columns import binned
 from poise.readers.inference.looks import ascends, bin_step, is_bell_shaped, is_raster, look
@@ -254,9 +254,27 @@ def _with_constants_as_facts(table: Table) -> Table:
     return replace(table, columns=columns, facts=table.facts + facts)
 
 
+def _refuse_dates(table: Table, hints: Hints) -> None:
+    """Where they would have to be the times. Beside other times, or counts, they are labels."""
+    texts = [column for column in table.columns if column.parsed is None and column.cells.size]
+    others = [c for c in table.columns if c not in texts and c.role not in ("unit", "amplitude")]
+    for column in (each for each in texts if DATE.search(str(each.cells[0]))):
+        if hints.column is not None:
+            is_needed = table.find(hints.column) is column
+        elif column.name:
+            is_needed = not others or (
+                column.role == "time" and not any(c.role == "time" for c in others)
+            )
+        else:  # whole numbers beside them may be units
+            is_needed = not hints.kind and len(others) == 1 and look(others[0]) == "counts"
+        if is_needed:
+            raise InputError(f"Its {column} holds {column.cells[0]!r:.60}. {DATES_REMEDY}")
+
+
 def interpret(table: Table, hints: Hints) -> Data:
     if not hints.kind and (hints.column is None or len(table.columns) > 2):
         refuse_bursts(table)
+    _refuse_dates(table, hints)
     table = _with_constants_as_facts(table)
     first = table.columns[0]
     if hints.column is None and len(table.columns) > 2 and is_row_number(first) and not first.role:

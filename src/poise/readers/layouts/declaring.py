@@ -1,16 +1,19 @@
 """How a layout is declared."""
 
 import contextlib
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from poise.core.errors import InputError
 from poise.data import Data
 from poise.readers.containers.source import Source
 
 Read = TypeVar("Read", bound=Callable[[Source], Data])
 Files = Callable[[Path], list[Path]]
+_POISE = Path(__file__).parents[2]
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,25 @@ class Layout:
     read: Callable[[Source], Data]
     suffixes: tuple[str, ...]
     files: Files | None
+
+    @property
+    def is_own(self) -> bool:
+        return not self.read.__module__.startswith("poise.")
+
+    @contextlib.contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        """Around any of its functions. A bug in one of poise's stays a traceback."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, InputError) or not self.is_own:
+                raise
+            frames = traceback.extract_tb(error.__traceback__)
+            inside = next((f for f in frames if _POISE not in Path(f.filename).parents), frames[-1])
+            raise InputError(
+                f"The layout {self.name!r} failed in line {inside.lineno} of {inside.filename}: "
+                f"{type(error).__name__}: {error}"
+            ) from error
 
 
 _declared: dict[str, Layout] = {}
@@ -42,10 +64,8 @@ def layout(
     asks = recognises or (lambda source: files and files(source.path))
 
     def declare(read: Read) -> Read:
-        about, given = (
-            " ".join((read.__doc__ or "").split()),
-            [suffixes] if isinstance(suffixes, str) else suffixes,
-        )
+        about = " ".join((read.__doc__ or "").split())
+        given = [suffixes] if isinstance(suffixes, str) else suffixes
         _declared[name] = Layout(name, about, asks, read, tuple(map(str.lower, given)), files)
         return read
 
@@ -58,7 +78,7 @@ def declared() -> list[Layout]:
 
 def own() -> tuple[Layout, ...]:
     """Those that the user declared."""
-    return tuple(each for each in declared() if not each.read.__module__.startswith("poise."))
+    return tuple(each for each in declared() if each.is_own)
 
 
 @contextlib.contextmanager
@@ -75,4 +95,8 @@ def with_own(layouts: Sequence[Layout]) -> Iterator[None]:
 
 def recognised(source: Source) -> Layout | None:
     """The latest is asked first, so that a user's own comes before poise's."""
-    return next((each for each in reversed(declared()) if each.recognises(source)), None)
+    for each in reversed(declared()):
+        with each.named_in_errors():
+            if each.recognises(source):
+                return each
+    return None
