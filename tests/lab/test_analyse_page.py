@@ -158,3 +158,7 @@ def test_an_unreadable_upload_leaves_the_result_that_was_shown(page, tmp_path):
     expect(status.locator(".heading")).to_have_text("good.csv")
     expect(status).to_contain_text("in 200.0 s")
     assert "'good.csv'" in download(page, "Python", tmp_path).read_text()
+
+
+def test_a_keyword_with_its_flag_becomes_the_pages_field():
+    assert in_plain_words("subject= (--subject) names it.") == "“Column of the subjects” names it."

@@ -165,7 +165,7 @@ def test_a_workbook_reads_as_its_csv(sheet, first, tmp_path):
         ("file,age,Age\na,1,2\n", {}, "two columns"),
         ("file,age\na,1\n", {"by": "aeg"}, "Did you mean 'age'"),
         ("file,age\na,1\n", {"bin": 1}, "Unknown setting 'bin'"),
-        ("file,age\na,1\n", {"every": "1s"}, "Give --window"),
+        ("file,age\na,1\n", {"every": "1s"}, r"Give window \(--window\)"),
     ],
 )
 def test_a_bad_sheet_or_setting_is_refused_before_any_work(
@@ -258,3 +258,9 @@ def test_a_typed_setting_holds_for_runs_and_is_asked_about_for_counts_without_a_
     found = json.loads(cli("analyze", tmp_path / "run", counts, "--threshold", 3, "--json")[1])
     assert [each["threshold"] for each in found["recordings"]] == [3, 3]
     assert "--data-bin" in cli("analyze", counts, counts, "--bin-width", "4ms", "--json")[2]
+
+
+def test_a_readers_question_names_its_keyword_for_python(write, tmp_path):
+    sheet = pd.DataFrame({"file": [write("time\n100\n2500\n7000\n9000\n")]})
+    with pytest.raises(poise.InputError, match="In Python, --time-unit is time_unit="):
+        poise.study(sheet, out=tmp_path / "out", workers=1)

@@ -139,7 +139,7 @@ def findings(differences: Sequence[Difference], design: Design) -> list[str]:
             f"The axis has equal steps, in this order: {', '.join(map(as_label, order)):.300}."
         )
     if not (design.by or design.along):
-        said.append("Nothing is compared. Name a column with --by or --along.")
+        said.append("Nothing is compared. Name a column with by= (--by) or along= (--along).")
     if more := sum(each.established and each not in chosen for each in real):
         said.append(f"{more:,} more differences are established; see the tables.")
     return said

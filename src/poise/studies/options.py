@@ -1,5 +1,8 @@
 """What a user may set for a batch or a study, checked before any work."""
 
+import contextlib
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,15 +21,30 @@ _OF_EACH = ("step", "drift", "max_lag", "find_gaps", "event_threshold", "band")
 _SHARED = ("bin_width", "threshold", "size_range", "duration_range", "match_units", "match_length")
 
 
+@contextlib.contextmanager
+def flags_as_keywords() -> Iterator[None]:
+    """The readers' errors name flags. A note shows in a traceback, and not on the command line."""
+    try:
+        yield
+    except InputError as error:
+        if flags := dict.fromkeys(re.findall(r"(?<![\w(])--([a-z][a-z-]+)", str(error))):
+            pairs = (f"--{flag} is {flag.replace('-', '_')}=" for flag in flags)
+            error.add_note(f"In Python, {', '.join(pairs)}.")
+        raise
+
+
+def _seconds(name: str, time: Time) -> float:
+    return as_seconds(f"{name} (--{name.replace('_', '-')})", time)
+
+
 def _checked(name: str, value: Any) -> Any:
-    flag = "--" + name.replace("_", "-")
     if name.startswith("match") and (value is True or str(value).lower() == LEAST):
         return LEAST
     if name == "match_units":
         return whole_number(name, int(value) if str(value).isdigit() else value, 1)
     if name == "threshold":
         return checked_threshold(value)
-    return tuple(map(float, bounds(name, value))) if "range" in name else as_seconds(flag, value)
+    return tuple(map(float, bounds(name, value))) if "range" in name else _seconds(name, value)
 
 
 def split(settings: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -35,7 +53,7 @@ def split(settings: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         raise unknown_name("setting", name, (*_OF_EACH, *_SHARED))
     given = {name: value for name, value in settings.items() if value is not None}
     for name in {"step", "drift", "max_lag"} & given.keys():
-        _checked(name, given[name])
+        _seconds(name, given[name])
     shared = {
         name: _checked(name, given[name]) for name in _SHARED if given.get(name, False) is not False
     }
@@ -44,10 +62,12 @@ def split(settings: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def check_windows(window: Time | None, every: Time | None) -> None:
     if every is not None and window is None:
-        raise InputError("--every is the step from one window to the next. Give --window too.")
-    for flag, time in {"--window": window, "--every": every}.items():
+        raise InputError(
+            "every (--every) is the step from one window to the next. Give window (--window) too."
+        )
+    for name, time in {"window": window, "every": every}.items():
         if time is not None:
-            as_seconds(flag, time)
+            _seconds(name, time)
 
 
 def epochs_in(given: StrPath | None, folder: Path = Path()) -> Epochs | Literal["own"] | None:

@@ -197,7 +197,7 @@ def parts(request: Request, matching: Matching, find_gaps: bool) -> Iterator[Par
 def windows(data: Source, window: Time, every: Time | None, find_gaps: bool) -> Iterator[Data]:
     """Each holds the same observed time, so one may reach across a gap."""
     if isinstance(data, Path):
-        raise InputError("A run is not cut into windows. Give its activity, or --start and --stop.")
+        raise InputError("A run is not cut into windows. Give its activity, or a start and a stop.")
     timed = on_clock_of(data, {"window": window, "every": every or window})
     length, stride, whole = timed["window"], timed["every"], without_long_silences(data, find_gaps)
     if (count := int((whole.duration - _LEAST_OF_LAST_WINDOW * length) // stride) + 1) < 1:

@@ -60,7 +60,7 @@ def _differences(found: Sequence[Difference], design: Design) -> list[Block]:
         blocks.append(
             "A difference goes with the rate, the units or the length if that differs by a fifth "
             "or more too, and is correlated with the measure (Spearman's ρ of 0.5 or more). "
-            "--match-units and --match-length take the last two away."
+            "match_units= (--match-units) and match_length= (--match-length) remove the last two."
         )
     return blocks
 

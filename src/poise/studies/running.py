@@ -105,9 +105,13 @@ def _notes(design: Design, shared: Shared, kept: Shared, guessed_subject: str | 
     notes = [str(shared)] if str(shared) else []
     if notes and kept != Shared():
         which = "These" if kept == shared else "Any that you did not change"
-        notes[0] += f" {which} are kept from this folder's last run; --afresh chooses them anew."
+        notes[0] += (
+            f" {which} are kept from this folder's last run; afresh=True (--afresh) chooses anew."
+        )
     if guessed_subject and (design.by or design.along):
-        notes.append(f"The subject is taken to be {guessed_subject}; --subject names another.")
+        notes.append(
+            f"The subject is taken to be {guessed_subject}; subject= (--subject) names another."
+        )
     if left_out := len(design.table) - len(design.keys):
         names = ", ".join(design.table["name"].drop(design.keys.index)[:5])
         notes.append(f"{left_out:,} row(s) with an empty cell are not compared, such as {names}.")
@@ -131,6 +135,7 @@ def _table(
     return tabling.tidy(sheet, requests, results)
 
 
+@options.flags_as_keywords()
 def study(
     sheet: "StrPath | pd.DataFrame | Sheet",
     *,

@@ -24,6 +24,7 @@ _WORDS = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nan
 _WORDS |= {"min": "minutes", "times": "spike times", "counts": "counts in bins"}
 _WORDS |= {"signal": "a continuous signal", "each": "lists, each one", "none": "none of these"}
 _FLAG = re.compile(r"--([a-z][a-z-]+)")
+_KEYWORD_AND_FLAG = re.compile(r"\w+(?:=\S*)? \((--[^)]+)\)")
 _INSTRUCTION = re.compile(r"(?i)\b(give|choose|name|state)\b.*--")
 
 
@@ -45,6 +46,6 @@ def in_plain_words(message: str) -> str:
         words = flag[1].replace("-", " ").capitalize()
         return f"“{(QUESTIONS | STUDY_COLUMNS).get(flag[1].replace('-', '_'), words)}”"
 
-    sentences = re.split(r"(?<=\.) (?=[A-Z])", message)
+    sentences = re.split(r"(?<=\.) (?=[A-Z])", _KEYWORD_AND_FLAG.sub(r"\1", message))
     kept = [one for one in sentences if not (asked_by(one) and _INSTRUCTION.search(one))]
     return _FLAG.sub(field, " ".join(kept or sentences)).replace("that flag", "that answer")
