@@ -103,3 +103,10 @@ def test_a_measure_that_one_group_mostly_lacks_is_tested_among_those_who_have_it
 def test_one_subject_gives_an_estimate_and_no_test():
     found = one(pd.DataFrame({"subject": 1, "state": list("aabb"), "x": [1, 2, 4, 5]}), by="state")
     assert found.estimate == 3 and np.isnan([found.p, found.low]).all() and not found.established
+
+
+def test_long_subject_numbers_stay_apart_beside_an_empty_cell():
+    animals = [*range(20240101, 20240109), None]
+    table = pd.DataFrame({"animal": animals, "group": [*"aaaabbbbb"], "rate": range(1, 10)})
+    (found,) = compare(table, by="group", measures="rate")
+    assert found.subjects == (4, 4)

@@ -17,27 +17,17 @@ if TYPE_CHECKING:
 BURSTING = "share_bursting"
 COVARIATES = {"rate": "firing rate", "units": "the number of units", "length": "length"}
 _USUALLY = 0.75
-_SUBJECTS = [
-    "subject",
-    "animal",
-    "mouse",
-    "rat",
-    "monkey",
-    "patient",
-    "participant",
-    "donor",
-    "culture",
-    "organoid",
-    "prep",
-    "preparation",
-]
+_SUBJECTS = (
+    "subject animal mouse rat monkey patient participant donor culture organoid prep preparation"
+)
 _FILLERS = ("id", "no", "nr", "num", "number", "name", "code")
 
 
 def likely_subject(names: Sequence[str]) -> str | None:
     """The column with a name such as `Animal no.`"""
     said = {name: [word for word in words(name) if word not in _FILLERS] for name in names}
-    return next((name for kind in _SUBJECTS for name in names if said[name] == [kind]), None)
+    found = (name for kind in _SUBJECTS.split() for name in names if said[name] == [kind])
+    return next(found, None)
 
 
 def _labels(values: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -47,7 +37,9 @@ def _labels(values: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def as_label(value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
+    if isinstance(value, float):  # one empty cell makes floats of a column of long IDs
+        return f"{value:.0f}" if value.is_integer() else f"{value:g}"
+    return str(value).removesuffix(" 00:00:00")
 
 
 @dataclass(frozen=True)
@@ -99,7 +91,7 @@ class Design:
         if "regime" in table:
             is_known = table["regime"].notna() & (table["regime"] != "undetermined")
             table = table.assign(**{BURSTING: (table["regime"] == "bursting").where(is_known)})
-        usual = [*(each.name for each in declared() if each.compared)]
+        usual = [each.name for each in declared() if each.compared]
         wanted = [*(self.chosen or [*usual[:1], BURSTING, *usual[1:]]), *COVARIATES]
         values = table[[name for name in dict.fromkeys(wanted) if name in table]].astype(float)
         for name in self.logarithmic & {*values}:
@@ -109,12 +101,9 @@ class Design:
     @cached_property
     def measures(self) -> list[str]:
         """Those that vary."""
-        is_wanted = (
-            name
-            for name in map(str, self.values)
-            if name in (self.chosen or ()) or name not in COVARIATES
-        )
-        return [name for name in is_wanted if self.values[name].nunique() > 1]
+        unasked = COVARIATES.keys() - {*(self.chosen or ())}
+        varying = (name for name in map(str, self.values) if self.values[name].nunique() > 1)
+        return [name for name in varying if name not in unasked]
 
     def scarcity(self, name: str, groups: Sequence[str]) -> str:
         """In which of some groups many of the analysed rows lack a measure; or nothing."""
@@ -130,10 +119,9 @@ class Design:
     def leading(self) -> list[str]:
         """The first measure; and d2 too, which nearly all data have, if that one is scarce."""
         first = self.measures[:1]
-        is_scarce = first and self.scarcity(first[0], self.groups)
-        return list(
-            dict.fromkeys([*first, *(n for n in ["d2"] if is_scarce and n in self.measures)])
-        )
+        if "d2" in self.measures[1:] and self.scarcity(first[0], self.groups):
+            return [*first, "d2"]
+        return first
 
     def means(self, *keys: str) -> "pd.DataFrame":
         """Of the rows that share some keys."""

@@ -208,11 +208,10 @@ def compare(
     for name in (name for name in (by, along, subject, *(chosen or ())) if name is not None):
         if not isinstance(name, str) or name not in table:
             raise unknown_name("column", name, map(str, table.columns))
-    if texts := [
-        name for name in chosen or () if table[name].infer_objects().dtype.kind not in "biuf"
-    ]:
-        raise InputError(f"The measure {texts[0]!r} must hold numbers.")
+    for name in chosen or ():
+        if table[name].infer_objects().dtype.kind not in "biuf":
+            raise InputError(f"The measure {name!r} must hold numbers.")
     design = Design(table, by, along, subject or likely_subject([*map(str, table)]), chosen)
-    if not design.values.columns.difference([*COVARIATES]).size:
+    if not chosen and design.values.columns.difference([*COVARIATES]).empty:
         raise InputError("The table has none of poise's measures. Name its own with measures=.")
     return differences_in(design)

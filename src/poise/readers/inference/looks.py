@@ -67,7 +67,7 @@ def bin_step(column: Column) -> float | None:
         return float(steps.mean())
     if steps.size >= _LEAST_STEPS_TO_SHOW_A_GAP and even.mean() > _EVEN_SHARE_DESPITE_GAPS:
         raise InputError(
-            f"{str(column).capitalize()} marks bins of {usual:g}, but not after "
+            f"Its {column} marks bins of {usual:g}, but not after "
             f"{np.sort(column.present)[even.argmin()]:g}. Every bin needs one row, empty bins too. "
             "If these are spike times, give --kind times."
         )

@@ -100,7 +100,7 @@ class Survey:
         if column.parsed is None or kind is None or could_be_rising_counts or could_be_amplitudes:
             column.numbers()  # a cell that is no number is the better message
             raise InputError(
-                f"{str(column).capitalize()} could hold spike times, activity per bin or a signal. "
+                f"Its {column} could hold spike times, activity per bin or a signal. "
                 "Give --kind times, --kind counts or --kind signal."
             )
         if kind == "times":
@@ -295,7 +295,7 @@ def _tally_beside(table: Table, column: Column) -> Column | None:
         return None
     if len(tallies) > 1 or np.unique(column.present).size < column.present.size:
         raise InputError(
-            f"{str(tallies[0]).capitalize()} may say how often each value occurred. Give "
+            f"Its {tallies[0]} may say how often each value occurred. Give "
             "--weights with its name if so, or --weights none."
         )
     return tallies[0]
@@ -306,7 +306,7 @@ def one_column(
 ) -> tuple[Column, Column | None]:
     """A column of numbers, which may be shorter than its neighbours; and any that weighs it."""
     numeric = [column for column in table.columns if column.parsed is not None]
-    named = None if str(weights).lower() == "none" else table.find(weights or "")
+    named = None if weights is None or str(weights).lower() == "none" else table.find(weights)
     others = [c for c in numeric if c is not named and (named or not is_tally(c.name))]
     # In a tally, the values 1, 2, 3, … are no row numbers.
     is_tallied = len(others) == 1 and len(numeric) == 2 and bool(others[0].name)
