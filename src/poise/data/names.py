@@ -43,7 +43,7 @@ _NOT_OF_THE_BRAIN = re.compile(
     r"eda|ppg)(?![a-z])"
 )
 # A name has a role if it has one of these words, and otherwise only fillers and units of time.
-_WORDS: dict[Role, str] = {
+_SPELLED: dict[Role, str] = {
     "counts": "count counts spikecount spikecounts nspikes activity active raster binned "
     "population",
     "time": "time times timestamp timestamps stamp stamps spiketime spiketimes t ts st zeit temps",
@@ -60,6 +60,7 @@ _WORDS: dict[Role, str] = {
     "waveforms mv uv isi isis",
     "rate": "fs sr srate sfreq framerate fps samplerate samplingrate sampling hz",
 }
+_WORDS = {meaning: set(known.split()) for meaning, known in _SPELLED.items()}
 
 
 def words(name: str) -> list[str]:
@@ -68,25 +69,28 @@ def words(name: str) -> list[str]:
     return re.findall(r"(?:[^\W\d_]|\ufffd)+|\d+", spaced.lower())
 
 
+def _telling_words(name: str) -> set[str]:
+    """Without its folders, its brackets and any fillers."""
+    return set(words(re.sub(r"[(\[].*|^.*/", "", name))) - set(_FILLERS.split())
+
+
 def role(name: str) -> Role | None:
     """What a column or variable of this name holds, if the name says."""
-    said = set(words(re.sub(r"[(\[].*|^.*/", "", name))) - set(_FILLERS.split())
-    measured = said & set(_WORDS["amplitude"].split()) or re.search(r"[(\[][mµμun]?V[)\]]", name)
-    if measured and not said & set(f"{_WORDS['time']} {_WORDS['counts']}".split()):
+    said = _telling_words(name)
+    measured = said & _WORDS["amplitude"] or re.search(r"[(\[][mµμun]?V[)\]]", name)
+    if measured and not said & (_WORDS["time"] | _WORDS["counts"]):
         return "amplitude"
     if any(word.isdigit() for word in said):  # one of many, such as unit_12
         return None
     if " ".join(sorted(said - {"hz"})) in _RATES:
         return "rate"
     core = said - {*TIME_UNITS, *_SPIKE.split(), "n", "total", "start", "centre", "center"}
-    if core & set(_WORDS["time"].split()) and core <= set(
-        f"{_WORDS['time']} {_WORDS['step']}".split()
-    ):
-        return "step" if core & set(_WORDS["step"].split()) else "time"
-    if core & set(_WORDS["counts"].split()):
+    if core & _WORDS["time"] and core <= _WORDS["time"] | _WORDS["step"]:
+        return "step" if core & _WORDS["step"] else "time"
+    if core & _WORDS["counts"]:
         return "counts"
     for meaning, known in _WORDS.items():
-        if core and core <= set(known.split()):
+        if core and core <= known:
             return meaning
     if core:
         return "time" if said & {"time", "times", "timestamp", "timestamps"} else None
@@ -98,8 +102,8 @@ def role(name: str) -> Role | None:
 
 def is_plainly_time(name: str) -> bool:
     """Whether it says time, and of nothing but spikes: not `stim_times`, nor a channel called S."""
-    said = set(words(re.sub(r"[(\[].*|^.*/", "", name))) - {*_FILLERS.split(), *TIME_UNITS}
-    own = {*_WORDS["time"].split(), *_SPIKE.split(), "bin"} - {"event", "events"}
+    said = _telling_words(name) - TIME_UNITS.keys()
+    own = {*_WORDS["time"], *_SPIKE.split(), "bin"} - {"event", "events"}
     return role(name) == "time" and bool(said) and said <= own
 
 

@@ -33,7 +33,7 @@ def distinct(labels: Numbers) -> tuple[Numbers, Integers]:
     if labels.size > (_FEW_NUMBERS if labels.dtype.kind in "uf" else _FEW_LABELS):
         import pandas as pd
 
-        index, names = pd.factorize(labels if labels.dtype.kind == "O" else _native(labels))
+        index, names = pd.factorize(labels.astype(labels.dtype.newbyteorder("="), copy=False))
     if names.dtype.kind in "OU":
         names = np.array([str(name).strip() for name in names])
     elif names.dtype.kind == "S":
@@ -42,10 +42,6 @@ def distinct(labels: Numbers) -> tuple[Numbers, Integers]:
         names = names.astype(np.int64)
     names, place = np.unique(names, return_inverse=True)
     return names, place[index]
-
-
-def _native(labels: Numbers) -> Numbers:
-    return labels.astype(labels.dtype.newbyteorder("="), copy=False)
 
 
 def make_spikes(

@@ -79,26 +79,24 @@ def read_cells(path: Path, is_header: Callable[[list[str]], bool], needed: str) 
         found = [
             (rows, top)
             for rows in _readings(path)
-            for top in [n for n, row in enumerate(rows[:100]) if is_header(row)]
+            for top, row in enumerate(rows[:100])
+            if is_header(row)
         ]
         if not found:
             raise InputError(f"It needs a header with {needed}.")
         if path.suffix.lower() in WORKBOOKS and len({id(rows) for rows, _ in found}) > 1:
             raise InputError("Several of its tabs have such a table. Put all rows on one.")
         rows, top = max(found, key=lambda each: sum(map(bool, each[0][each[1]])))
-        names, body = (
-            rows[top],
-            {n: row for n, row in enumerate(rows, 1) if n > top + 1 and any(row)},
-        )
+        names = rows[top]
+        body = {line: row for line, row in enumerate(rows, 1) if line > top + 1 and any(row)}
         if not 0 < len(body) <= MOST_ROWS:
             raise InputError(
                 f"It has {len(body):,} rows below its header. Give: 1 to {MOST_ROWS:,}."
             )
         if long := [line for line, row in body.items() if any(row[len(names) :])]:
             raise InputError(f"Line {long[0]:,} has more cells than the header.")
-        if twice := [
-            name for name in names if name and [*map(str.lower, names)].count(name.lower()) > 1
-        ]:
+        lower = [name.lower() for name in names]
+        if twice := [name for name in names if name and lower.count(name.lower()) > 1]:
             raise InputError(f"It has two columns {twice[0]!r}.")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

@@ -101,11 +101,9 @@ def _comma_is_inside_numbers(lines: Sequence[str], decimal: str | None) -> bool:
 def _later_rows(body: bytes, separator: str) -> Rows:
     """Some that have a mark inside a number, wherever they stand."""
     marks = ",." if separator != "," else "."
-    found = (
-        re.finditer(rf"[{marks}]\d".encode(), body)
-        if any(m.encode() in body for m in marks)
-        else ()
-    )
+    if not any(mark.encode() in body for mark in marks):  # far faster than the search
+        return []
+    found = re.finditer(rf"[{marks}]\d".encode(), body)
     starts = (each.start() for each in itertools.islice(found, _LINES_SAMPLED))
     spans = {(body.rfind(b"\n", 0, at) + 1, at + _CHARACTERS_SAMPLED) for at in starts}
     return [split(body[a:b].splitlines()[0].decode(errors="replace"), separator) for a, b in spans]

@@ -64,32 +64,27 @@ def _innermost(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
         yield place, value
 
 
+def _first_column(cell: Any) -> Any:
+    """Among matrices, a vector is a single row."""
+    return np.atleast_2d(cell)[:, :1]
+
+
 def _of_cells(name: str, cells: dict[Place, Any], is_grid: bool) -> Iterator[tuple[str, Any]]:
     structs = {place: cell for place, cell in cells.items() if isinstance(cell, dict)}
     if structs:
         for key in dict.fromkeys(key for struct in structs.values() for key in struct):
             fields = (_innermost(struct.get(key, ()), place) for place, struct in structs.items())
             inner = {place: cell for own in fields for place, cell in own}
-            yield from _of_cells(
-                f"{name}/{key}",
-                inner,
-                is_grid or (_is_grid(inner) and inner.keys() != structs.keys()),
-            )
+            forms_grid = _is_grid(inner) and inner.keys() != structs.keys()
+            yield from _of_cells(f"{name}/{key}", inner, is_grid or forms_grid)
     elif all(isinstance(cell, str) for cell in cells.values()):
         yield name, np.array(list(cells.values()), str)
     elif all(np.ndim(c) <= 2 and np.asarray(c).dtype.kind in "iuf" for c in cells.values()):
         matrices = [cell for cell in cells.values() if np.ndim(cell) == 2 and cell.size]
         # A unit's times may be the first of a few columns.
         if all(len(m) >= m.shape[1] and (np.diff(m[:, 0]) >= 0).all() for m in matrices):
-            firsts = {
-                p: c[:, 0]
-                if np.ndim(c) == 2 and c.size
-                else c[:1]
-                if matrices and np.ndim(c)
-                else c
-                for p, c in cells.items()
-            }
-            found = Cells(firsts, is_grid)
+            firsts = {place: _first_column(cell) for place, cell in cells.items()}
+            found = Cells(firsts if matrices else cells, is_grid)
             yield name, np.concatenate(found) if all(cell.size == 1 for cell in found) else found
         else:
             yield name, Matrices(map(np.atleast_2d, cells.values()))

@@ -63,6 +63,11 @@ class Column:
     def whole(self) -> bool:
         return self.parsed is not None and is_whole(self.present)
 
+    @property
+    def labels(self) -> Numbers:
+        """The cells, among which an empty one is a label like any other."""
+        return self.cells.astype(str) if self.empty.any() else self.cells
+
     def only(self, rows: Numbers) -> "Column":
         if rows.dtype == bool and rows.all():
             return self
@@ -120,11 +125,9 @@ def listed(columns: Sequence[Column]) -> str:
 def is_row_number(column: Column) -> bool:
     """Whether a column only numbers the rows, as pandas and R write them."""
     values = column.present
-    counts_up = (
-        values.size > 2 and values[0] in (0, 1) and values[-1] - values[0] == values.size - 1
-    )
-    counts_up = counts_up and (np.diff(values) == 1).all()
-    return bool(counts_up and column.role in (None, "step"))
+    if column.role not in (None, "step") or values.size <= 2 or values[0] not in (0, 1):
+        return False
+    return bool(values[-1] - values[0] == values.size - 1 and (np.diff(values) == 1).all())
 
 
 def array_column(name: str, place: int, values: Numbers) -> Column:

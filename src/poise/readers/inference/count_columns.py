@@ -57,12 +57,8 @@ def binned(
     notes, width, start = [*table.notes, f"Activity per bin from {source}."], stated_bin(table), 0.0
     order = slice(None) if bins is None else _order(bins, activity.size)
     rate = per_second(bins.present, bins.name, table, hints) if bins and bins.role else None
-    if (
-        bins
-        and rate
-        and (step := bin_step(bins))
-        and not (is_row_number(bins) and not hints.per_second and not time_unit(bins.name))
-    ):
+    is_untimed = bins and is_row_number(bins) and not (hints.per_second or time_unit(bins.name))
+    if bins and rate and (step := bin_step(bins)) and not is_untimed:
         width, start = step / rate[0], bins.present.min() / rate[0]
         notes.append(f"Bins of {width:g} s, from {bins}.")
     if by_unit is None:

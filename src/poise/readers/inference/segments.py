@@ -25,7 +25,7 @@ def _overlap(parts: Integers, times: Numbers, units: Numbers) -> bool:
 def _numbered(columns: Sequence[Column], size: int) -> Integers:
     parts = np.zeros(size, np.int64)
     for column in columns:
-        names, index = distinct(column.cells.astype(str) if column.empty.any() else column.cells)
+        names, index = distinct(column.labels)
         parts = distinct(parts * names.size + index)[1]
     return parts
 
@@ -80,13 +80,13 @@ def segment_of_each(
         block = _restarting_with(labels, times, parts * (units.max(initial=0) + 1) + units)
         return _numbered([block, *recordings, *trials], times.size) if block else parts
     overlapping = (c for c in recordings if _overlap(_numbered([c], times.size), times, 0 * units))
-    if column_found := next(overlapping, None) or (
-        units.any() and _restarting_with(labels, times, units)
-    ):
-        assert isinstance(column_found, Column)
+    found = next(overlapping, None)
+    if not found and units.any():
+        found = _restarting_with(labels, times, units)
+    if found:
         raise InputError(
-            f"The spike times of different values of {column_found} overlap, so this is not one "
-            f"stretch of time. Give --trial-column {column_found.place} if they are trials of one "
+            f"The spike times of different values of {found} overlap, so this is not one "
+            f"stretch of time. Give --trial-column {found.place} if they are trials of one "
             "network; for different networks, call that column well."
         )
     return _by_restarts(times, units)

@@ -90,15 +90,9 @@ def _wells(columns: Sequence[Column], names: Numbers, index: Numbers) -> Numbers
 def refuse_bursts(table: Table) -> None:
     named = {word for column in table.columns for word in words(column.name)}
     about = named | set(words(table.title))
-    lasts = named & {"duration", "end", "stop"} and about & {
-        "size",
-        "burst",
-        "bursts",
-        "spikes",
-        "count",
-    }
-    is_binned = "bin" in named
-    if (lasts and not is_binned) or any("burst" in words(c.name) for c in table.having("time")):
+    lasts = named & {"duration", "end", "stop"} and "bin" not in named
+    has_sizes = about & {"size", "burst", "bursts", "spikes", "count"}
+    if (lasts and has_sizes) or any("burst" in words(c.name) for c in table.having("time")):
         raise InputError(
             "It is a list of bursts, and not of spikes. Export the spike list; or for the bursts' "
             "sizes, use poise fit."
@@ -106,7 +100,7 @@ def refuse_bursts(table: Table) -> None:
 
 
 def _is_noise(column: Column) -> Numbers:
-    names, index = distinct(column.cells.astype(str) if column.empty.any() else column.cells)
+    names, index = distinct(column.labels)
     return np.array([is_noise(name) for name in names], bool)[index]
 
 

@@ -80,12 +80,9 @@ def _matrix_as_one_column(value: Any, hints: Hints) -> Column | None:
     entries = matrix.data if sparse else matrix
     lowest = entries.min(initial=0)
     if not sparse and (hints.kind == "signal" or (lowest < 0 and not hints.kind)):
-        has_clock = ascends(matrix[:, 0].astype(float)) and matrix.shape[1] > 1
-        return (
-            None
-            if has_clock
-            else replace(array_column("signal", 1, matrix[:, 0]), by_unit=matrix.T)
-        )
+        if ascends(matrix[:, 0].astype(float)) and matrix.shape[1] > 1:
+            return None  # the first column is a clock
+        return replace(array_column("signal", 1, matrix[:, 0]), by_unit=matrix.T)
     if lowest >= 0 and entries.max(initial=0) <= _MOST_SPIKES_IN_A_BIN and is_whole(entries):
         summed = summed_over_units(matrix.T).astype(np.int64, copy=False)
         return replace(array_column("counts", 1, summed), by_unit=matrix.T)

@@ -48,20 +48,16 @@ def _well_of(variables: Variables, name: str) -> str:
 
 
 def _of_maxwell(source: Source, name: str) -> tuple[Numbers, Numbers]:
-    variables, group, table = (
-        source.variables,
-        name.rpartition("/")[0],
-        loaded(source.variables[name]),
-    )
+    variables, group = source.variables, name.rpartition("/")[0]
+    table = loaded(variables[name])
     if (stated := variables.get(f"{group}/settings/sampling")) is not None:
         rate = source.hints.agreeing_with(float(loaded(stated)[0]))
     elif group == "proc0":
         rate = source.hints.per_second or _MAXONE_RATE
     else:
         rate = source.hints.needed_rate("MaxWell's frame numbers")
-    if (
-        mapping := variables.get(f"{group}/settings/mapping", variables.get("mapping"))
-    ) is not None:
+    mapping = variables.get(f"{group}/settings/mapping", variables.get("mapping"))
+    if mapping is not None:
         table = table[np.isin(table["channel"], loaded(mapping)["channel"])]
     return table["frameno"] / rate, table["channel"]
 

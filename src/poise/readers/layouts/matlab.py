@@ -147,10 +147,8 @@ def read_binned(source: Source) -> Spikes:
 
 def _cellexplorer(source: Source) -> str | None:
     if source.hints.variable is None:
-        for root, name in (
-            ("cell_metrics", "cell_metrics/spikes/times"),
-            ("spikes", "spikes/times"),
-        ):
+        for name in ("cell_metrics/spikes/times", "spikes/times"):
+            root = name.partition("/")[0]
             is_its = f"{root}/UID" in source.variables or "cellinfo" in source.path.name
             if name in source.variables and is_its:
                 return name

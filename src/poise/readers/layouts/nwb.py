@@ -34,11 +34,8 @@ def _noisy(units: Any) -> Numbers:
     noisy = np.zeros(len(units), bool)
     for column in units.columns:
         cells = column.data
-        if getattr(cells, "shape", None) == noisy.shape and getattr(cells.dtype, "kind", "") in (
-            "O",
-            "S",
-            "U",
-        ):
+        has_one_each = getattr(cells, "shape", None) == noisy.shape
+        if has_one_each and getattr(cells.dtype, "kind", "") in ("O", "S", "U"):
             noisy |= [is_noise(cell) for cell in cells[:]]
     return noisy
 
@@ -103,13 +100,8 @@ def read(source: Source) -> Spikes | Signal:
             n: t for n, t in _named(content, ("Units",)).items() if "spike_times" in t.colnames
         }
         series = _named(content, _SERIES)
-        allowed = (
-            series
-            if hints.kind == "signal"
-            else tables | series
-            if hints.variable
-            else tables or series
-        )
+        allowed = tables | series if hints.variable else tables or series
+        allowed = series if hints.kind == "signal" else allowed
         if not allowed:
             wanted = "" if hints.kind == "signal" else "no units table with spike times, and "
             raise InputError(f"It has {wanted}no electrical or fluorescence series.")

@@ -9,6 +9,7 @@ from poise.core.arrays import Numbers
 from poise.core.errors import InputError
 from poise.core.passes import is_whole
 from poise.data import Spikes
+from poise.data.names import is_noise
 from poise.readers.assembling import distinct, make_spikes
 from poise.readers.containers.arrays import decoding, numbers_in
 from poise.readers.containers.source import Source
@@ -24,9 +25,8 @@ def _files(path: Path) -> list[Path]:
         return []
     folder = path if path.is_dir() else path.parent
     beside = ("params.py", "spike_clusters.npy", "spike_templates.npy")
-    if not (folder / "spike_times.npy").is_file() or not any(
-        (folder / n).is_file() for n in beside
-    ):
+    has_company = any((folder / name).is_file() for name in beside)
+    if not (has_company and (folder / "spike_times.npy").is_file()):
         return []
     own = (file for file in sorted(folder.iterdir()) if _MEMBER.fullmatch(file.name))
     members = [file for file in own if file.suffix in (".npy", ".tsv", ".py")]
@@ -54,9 +54,8 @@ def _noise_clusters(folder: Path) -> Numbers:
                 groups = pd.read_csv(folder / name, sep=r"[\t,]", engine="python")
             groups = groups.rename(columns=str.lower)
             if "group" in groups:
-                noise = groups["group"].astype(str).str.strip().str.lower() == "noise"
                 with decoding():
-                    return groups.iloc[:, 0][noise].to_numpy(int)
+                    return groups.iloc[:, 0][[*map(is_noise, groups["group"])]].to_numpy(int)
     return np.empty(0, int)
 
 

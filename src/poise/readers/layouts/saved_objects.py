@@ -54,9 +54,8 @@ def _files(path: Path) -> list[Path]:
 
 def _is_spike_vector(source: Source) -> bool:
     fields = getattr(source.variables.get(""), "dtype", np.dtype(int)).names or ()
-    return {"sample_index", "unit_index", "segment_index"} <= set(fields) or bool(
-        _files(source.path)
-    )
+    is_vector = {"sample_index", "unit_index", "segment_index"} <= set(fields)
+    return is_vector or bool(_files(source.path))
 
 
 @layout("SpikeInterface folder", _is_spike_vector, files=_files)
