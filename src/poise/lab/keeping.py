@@ -35,11 +35,8 @@ class Keeper:
     def find(self, key: Key, former: Key) -> Work | None:
         """A tab that was restored has a new name. So has a copy, whose original keeps its work."""
         slot = self._slots.get(former)
-        if (
-            key not in self._slots
-            and slot
-            and not (slot.visitor and slot.visitor.has_socket_connection)
-        ):
+        is_in_use = slot and slot.visitor and slot.visitor.has_socket_connection
+        if key not in self._slots and slot and not is_in_use:
             self._slots[key] = self._slots.pop(former)
         return self._slots[key].work if key in self._slots else None
 

@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 from nicegui import events, ui
 
 from poise._version import __version__
-from poise.core.errors import InputError, MissingExtraError
 from poise.hopfield.coding import free_names
 from poise.lab.guard import MAX_UPLOAD_BYTES
 from poise.lab.keeping import KEEPER, KEPT_BYTES, KEPT_HOURS, Work
+from poise.lab.mistakes import USERS_MISTAKES, without_folder
 from poise.plots import style
 
 Kept = TypeVar("Kept", bound=Work)
@@ -27,7 +27,6 @@ PAGES = {
     "Homeostatic": "/homeostatic",
     "Analyse": "/analyse",
 }
-USERS_MISTAKES = (InputError, MissingExtraError, OSError)
 _NOT_KEPT = (
     "Your earlier work on this page could not be kept, so it starts afresh. While the lab runs, it "
     f"keeps a tab's work for {KEPT_HOURS} hours, within {KEPT_BYTES / 1e9:g} GB in all. A copy of "
@@ -116,7 +115,7 @@ class Page:
                     await file.save(path)
                 if isinstance(result := receive(paths, scratch), Awaitable):
                     await result
-            self.problem.text = self.problem.text.replace(f"{Path(scratch.name, '_')}"[:-1], "")
+            self.problem.text = without_folder(self.problem.text, scratch.name)
             chooser.reset()
 
         def reject() -> None:

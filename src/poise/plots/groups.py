@@ -35,7 +35,7 @@ def _colors(count: int) -> Sequence[Any]:
 def _short(text: str) -> str:
     # matplotlib leaves a label that starts with an underscore out of the legend.
     kept = text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
-    return style.literal(kept).replace("_", "\N{ZERO WIDTH SPACE}_", kept.startswith("_"))
+    return style.literal(f"\N{ZERO WIDTH SPACE}{kept}" if kept.startswith("_") else kept)
 
 
 def _legend_above(ax: Axes, **spacing: Any) -> None:
@@ -48,7 +48,7 @@ def _mark(ax: Axes, labels: Mapping[Any, str]) -> bool:
     ax.set_xticks(
         list(labels),
         map(_short, labels.values()),
-        rotation=40 * is_long,
+        rotation=40 if is_long else 0,
         ha="right" if is_long else "center",
     )
     return is_long

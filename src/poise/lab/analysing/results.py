@@ -42,10 +42,8 @@ def table_row(found: Assessment) -> dict[str, str]:
         "Verdict": found.verdict,
     }
     for each in (each for each in declared() if each.brief):
-        is_time = each.name == "timescale"
-        values[heading(each, found.data.in_seconds) if is_time else each.label] = found.measures[
-            each.name
-        ]
+        label = heading(each, found.data.in_seconds) if each.name == "timescale" else each.label
+        values[label] = found.measures[each.name]
     brief = {
         name: float(f"{own:.3g}") if isinstance(own, float) and own < 100 else own
         for name, own in values.items()

@@ -6,10 +6,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from poise.core.errors import InputError, MissingExtraError
+from poise.core.errors import InputError
 from poise.lab.analysing.material import EXAMPLES, Material
 from poise.lab.analysing.questions import asked_by, in_plain_words
 from poise.lab.analysing.results import Result, result_of
+from poise.lab.mistakes import USERS_MISTAKES, without_folder
 
 _ONE_AT_A_TIME = ThreadPoolExecutor(1)  # matplotlib's settings are shared between threads
 _BYTES_A_VALUE = 40
@@ -90,9 +91,9 @@ class AnalysisWork:
                 if material in (self.material, self.opened):
                     task()
             except Exception as error:
-                if not isinstance(error, InputError | MissingExtraError | OSError):
+                if not isinstance(error, USERS_MISTAKES):
                     logging.getLogger("poise").exception("The analysis failed.")
-                message = str(error).replace(f"{material.folder / '_'}"[:-1], "")
+                message = without_folder(error, material.folder)
                 material.asked = list(dict.fromkeys([*material.asked, *asked_by(message)]))
                 if material in (self.material, self.opened):
                     self.problem = in_plain_words(message)

@@ -126,9 +126,9 @@ class Simulation:
         lines = ["import poise", "", *self._lines, *self._run_line(), "print(net)"]
         seen = f"recording.observed().select({USUAL_STEP} * (recording.stop - {OBSERVED_STEPS}))"
         data = seen if self._observe else f"recording.activity[-{ACTIVITY_STEPS}:]"
-        return "\n".join(
-            [*lines, *[f"print(poise.analysis.assess({data}))"] * bool(self.model.step), ""]
-        )
+        if self.model.step:
+            lines.append(f"print(poise.analysis.assess({data}))")
+        return "\n".join([*lines, ""])
 
     def replay(self) -> Callable[[], Recording]:
         """What runs the last million steps or more again, in any thread, to the present state."""

@@ -186,9 +186,8 @@ class _AnalysePage:
     def _answer(self) -> None:
         work, result = self.work, self.work.result
         part = work.shown.part if work.shown else ""
-        ui.label(" · ".join(filter(None, [f"{work.material.name} {part}", work.status]))).classes(
-            "heading"
-        )
+        title = " · ".join(filter(None, [f"{work.material.name} {part}", work.status]))
+        ui.label(title).classes("heading")
         for text in filter(None, [work.problem, *(result.warnings[:10] if result else ())]):
             ui.label(text).classes("warning")
         if result:
@@ -214,9 +213,8 @@ class _AnalysePage:
             if choices := choices_of(name):
                 field: Any = menu(choices, QUESTIONS[name], clearable=True)
             else:
-                field = (ui.number if name in ("sampling_rate", "data_bin") else ui.input)(
-                    QUESTIONS[name]
-                )
+                widget = ui.number if name in ("sampling_rate", "data_bin") else ui.input
+                field = widget(QUESTIONS[name])
             field.bind_value(typed, name).props("dense").classes("w-full question")
             field.props["title"] = Hints.declarations()[name].description
         button("Read it again", answered, main=True)
@@ -240,7 +238,7 @@ class _AnalysePage:
             given = {"Well": each.part} | {
                 name.title(): each.settings.get(name) for name in ("start", "stop", "step")
             }
-            given[""] = "▸" * (each == self.work.shown)
+            given[""] = "▸" if each == self.work.shown else ""
             rows.append(
                 {name: str(own) for name, own in given.items() if own} | each.row | {"place": place}
             )
