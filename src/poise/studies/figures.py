@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from poise.analysis.measures import declared
 from poise.plots import groups
 from poise.report.measures import heading
-from poise.studies.design import BURSTING, COVARIATES, Design, as_label
+from poise.studies.design import BURSTING, Design, as_label
 from poise.studies.findings import label_of
 
 Draw = Callable[[Axes], object]
@@ -21,14 +21,9 @@ def _measure(design: Design, name: str, in_seconds: bool, ax: Axes) -> None:
     is_log = name in design.logarithmic
     points = design.keys.assign(value=design.values[name])
     if design.along:
-        has_words = design.axis.in_steps or any(
-            not isinstance(level, int | float) for level in design.places
-        )
-        ticks = (
-            {place: as_label(level) for level, place in design.places.items()}
-            if has_words
-            else None
-        )
+        are_numbers = all(isinstance(level, int | float) for level in design.places)
+        labels = {place: as_label(level) for level, place in design.places.items()}
+        ticks = None if are_numbers and not design.axis.in_steps else labels
         groups.along(points, design.groups, ax, label=design.along, ticks=ticks, logarithms=is_log)
     else:
         groups.by_group(points, design.groups, ax, label=design.by or "", logarithms=is_log)
@@ -53,16 +48,11 @@ def _regimes(design: Design, ax: Axes) -> None:
 
 def panels(design: Design, in_seconds: bool) -> dict[str, Draw]:
     """The leading measure first, then bursting, the regimes, and the rest."""
-    covariates = (
-        name
-        for name in [*COVARIATES][:2]
-        if name in design.values and design.values[name].nunique() > 1
-    )
+    varying = design.values.columns[design.values.nunique() > 1]
+    covariates = [name for name in ("rate", "units") if name in varying]
     names = list(dict.fromkeys([*design.leading, *design.measures, *covariates]))
     drawn: list[tuple[str, Draw]] = [(n, partial(_measure, design, n, in_seconds)) for n in names]
     if design.table["regime"][design.keys.index].notna().any():
-        drawn.insert(
-            1 + (BURSTING in names[:2] or len(design.leading) > 1),
-            ("regime", partial(_regimes, design)),
-        )
+        place = 2 if BURSTING in names[:2] or len(design.leading) > 1 else 1
+        drawn.insert(place, ("regime", partial(_regimes, design)))
     return dict(drawn)

@@ -65,6 +65,11 @@ def _first_bursts(design: Design, group: str) -> str:
     return f"{levels[0]} in {group}" if levels else f"never in {group}"
 
 
+def _excess(found: Difference) -> float:
+    """Over "no difference"."""
+    return found.estimate - (1 if found.is_ratio else 0)
+
+
 def _is_slight(found: Difference) -> bool:
     ends = np.array([found.estimate, found.low, found.high])
     with np.errstate(divide="ignore"):
@@ -76,7 +81,7 @@ def _is_slight(found: Difference) -> bool:
 
 
 def _sentence(found: Difference, design: Design) -> str:
-    label, is_up = label_of(found.measure), found.estimate > found.is_ratio
+    label, is_up = label_of(found.measure), _excess(found) > 0
     agree = (
         f", in {found.agreeing} of {found.subjects[0]} subjects"
         if found.agreeing and found.subjects[0] > 1
@@ -105,11 +110,7 @@ def _sentence(found: Difference, design: Design) -> str:
 
 def findings(differences: Sequence[Difference], design: Design) -> list[str]:
     """The leading measure and bursting, whatever their p, and then what is established."""
-    real = [
-        each
-        for each in differences
-        if each.estimate not in (each.is_ratio,) and not math.isnan(each.estimate)
-    ]
+    real = [each for each in differences if abs(_excess(each)) > 0]  # and not NaN
     leading = [
         each
         for each in real
@@ -123,14 +124,8 @@ def findings(differences: Sequence[Difference], design: Design) -> list[str]:
     chosen = leading[:_MOST_FINDINGS] + others[: max(_MOST_FINDINGS - len(leading), 2)]
     said = [_sentence(each, design) for each in chosen]
     pairs = {(each.first, each.second) for each in differences if each.kind == "groups"}
-    for first, second in sorted(
-        pairs
-        - {
-            (each.first, each.second)
-            for each in differences
-            if any(each.subjects) and all(each.subjects)
-        }
-    ):
+    compared = {(each.first, each.second) for each in differences if all(each.subjects)}
+    for first, second in sorted(pairs - compared):
         why = f"they share no {design.along}" if design.along else "one has no values"
         said.append(f"{second} and {first} are not compared, since {why}.")
     if design.along and design.axis.in_steps:

@@ -59,11 +59,8 @@ class Part(NamedTuple):
 def checksum(path: Path) -> str:
     """Empty for what cannot be read, which the analysis then reports."""
     files = files_of(path)
-    files = (
-        sorted(path.glob("part-*.h5")) or sorted(path.rglob("*"))
-        if path.is_dir() and files == [path]
-        else files
-    )
+    if path.is_dir() and files == [path]:
+        files = sorted(path.glob("part-*.h5")) or sorted(path.rglob("*"))
     whole = hashlib.sha256()
     for file in files:
         with contextlib.suppress(OSError), file.open("rb") as content:
@@ -91,12 +88,8 @@ def _wells(request: Request) -> dict[str, Source]:
     except InputError as error:
         if not request.rate_if_needed or "--sampling-rate" not in str(error):
             raise
-        found = _networks(
-            request.path,
-            hints.replace(sampling_rate=request.rate_if_needed),
-            request.layouts,
-            request.content,
-        )
+        hints = hints.replace(sampling_rate=request.rate_if_needed)
+        found = _networks(request.path, hints, request.layouts, request.content)
     if request.well is None or list(found) == [""]:  # then the well only describes the file
         return found
     by_plain_name = {_plain(well): well for well in found}
@@ -112,18 +105,13 @@ def _plain(well: str) -> str:
     return well[:1].upper() + well[1:].lstrip("0")
 
 
-def _by_epoch(data: Data, request: Request) -> Iterator[tuple[dict[str, str], Data | InputError]]:
+def _epochs(data: Data, request: Request) -> Mapping[str, Floats | None]:
+    """If none are asked for, one without a label that has all the time."""
     if request.epochs is None:
-        yield {}, data
-        return
-    epochs = request.epochs if isinstance(request.epochs, dict) else data.epochs
-    if not epochs:
+        return {"": None}
+    if not (epochs := request.epochs if isinstance(request.epochs, dict) else data.epochs):
         raise InputError("It has no epochs of its own. Give: a file of start, stop and label.")
-    for label in epochs:
-        try:
-            yield {"epoch": label}, data.select(intervals=epochs[label])
-        except InputError as error:
-            yield {"epoch": label}, error
+    return epochs
 
 
 def active_units(data: Data) -> Numbers:
@@ -184,14 +172,13 @@ def parts(request: Request, matching: Matching, find_gaps: bool) -> Iterator[Par
             continue
         timed = on_clock_of(source, {"start": request.start, "stop": request.stop})
         chosen = source.select(timed["start"], timed["stop"], units=request.units)
-        for of_epoch, data in _by_epoch(chosen, request):
+        for label, intervals in _epochs(chosen, request).items():
+            labels = of_well if intervals is None else of_well | {"epoch": label}
             try:
-                matched = (
-                    data if isinstance(data, InputError) else _matched(data, matching, find_gaps)
-                )
+                data = chosen if intervals is None else chosen.select(intervals=intervals)
+                yield Part(labels, _matched(data, matching, find_gaps))
             except InputError as error:
-                matched = error
-            yield Part(of_well | of_epoch, matched)
+                yield Part(labels, error)
 
 
 def windows(data: Source, window: Time, every: Time | None, find_gaps: bool) -> Iterator[Data]:

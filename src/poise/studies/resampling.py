@@ -106,14 +106,13 @@ def _welch(one: Floats, other: Floats) -> tuple[Floats, Floats]:
     """|t| and its degrees of freedom, which allow for groups of unequal size and spread."""
     both = np.concatenate([one, other], axis=-1)
     floor = _LEAST_VARIANCE * (_centred(both) ** 2).mean(-1)  # for groups that do not vary
+
+    def size_and_squared_error(group: Floats) -> tuple[Floats, Floats]:
+        size = np.isfinite(group).sum(-1)
+        return size, ((_centred(group) ** 2).sum(-1) / (size - 1) + floor) / size
+
     with np.errstate(all="ignore"):
-        (m, first), (n, second) = (
-            (
-                (size := np.isfinite(each).sum(-1)),
-                ((_centred(each) ** 2).sum(-1) / (size - 1) + floor) / size,
-            )
-            for each in (one, other)
-        )
+        (m, first), (n, second) = map(size_and_squared_error, (one, other))
         apart = np.abs(np.nansum(one, -1) / m - np.nansum(other, -1) / n)
         freedom = (first + second) ** 2 / (first**2 / (m - 1) + second**2 / (n - 1))
         return apart / np.sqrt(first + second), freedom

@@ -86,9 +86,8 @@ def _design(table: "pd.DataFrame", sheet: Sheet, columns: dict[str, str | None])
             raise InputError(f"No row has a {name}.")
     by = by or ("epoch" if "epoch" in table and along != "epoch" else None)
     along = along or ("window_start" if "window_start" in table and not by else None)
-    subjects = _subjects(
-        table, subject, by, (plate := sheet.find("plate", "plate_id")) and renamed.get(plate, plate)
-    )
+    plate = sheet.find("plate", "plate_id")
+    subjects = _subjects(table, subject, by, plate and renamed.get(plate, plate))
     listed = subjects.groupby(table["_data"]).nunique()
     if (listed > 1).any():
         twice = table["name"][table["_data"] == listed.idxmax()].iloc[0]
@@ -210,11 +209,9 @@ def study(
         )
         notes = _notes(design, shared, kept, None if subject else sample)
         methods = findings.methods(design, shared, sample, window, every)
-        account, differences = (
-            writing.Account(rows.name, shared, notes, failures, methods),
-            differences_in(design),
-        )
-        drawn = panels(design, bool(table["bin_width_s"].notna().any()))
+        account = writing.Account(rows.name, shared, notes, failures, methods)
+        differences = differences_in(design)
+        drawn = panels(design, tabling.is_in_seconds(table))
         page = writing.write_results(folder, design, differences, account, drawn, figures)
     return Study(
         tabling.for_users(table), differences, shared, failures, runner.last.skipped, page, drawn

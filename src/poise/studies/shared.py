@@ -96,13 +96,8 @@ def _common_bin(extents: Sequence[dict[str, Any]]) -> float | None:
     if not (timed := [each for each in extents if each["usual"]]):
         return None
     wanted = float(f"{np.median([each['usual'] for each in timed]):.3g}")
-    grains = np.array(
-        [
-            e["grain"]
-            for e in timed
-            if e["grain"] * _COARSE_TICKS > wanted or e["grain"] == e["usual"]
-        ]
-    )
+    coarse = (e for e in timed if e["grain"] * _COARSE_TICKS > wanted or e["grain"] == e["usual"])
+    grains = np.array([each["grain"] for each in coarse])
     if not grains.size:
         return wanted
     first = max(round(wanted / grains.max()), 1)
@@ -126,14 +121,9 @@ def _searched(request: Request, shared: Shared, settings: dict[str, Any]) -> lis
                 scaling = avalanche_scaling(each.size, each.duration)
                 pairs = ((scaling.size_fit, each.size), (scaling.duration_fit, each.duration))
                 for name, (fit, values) in zip(_RANGES, pairs, strict=True):
-                    whole = [
-                        float(values.min()),
-                        float(np.quantile(values, _TOP_QUANTILE, method="lower")),
-                    ]
-                    row[name] = {
-                        "convincing": bool(fit),
-                        "range": [fit.xmin, fit.xmax] if fit else whole,
-                    }
+                    top = np.quantile(values, _TOP_QUANTILE, method="lower")
+                    ends = [fit.xmin, fit.xmax] if fit else [float(values.min()), float(top)]
+                    row[name] = {"convincing": bool(fit), "range": ends}
             found.append(row)
     return found
 
@@ -141,10 +131,8 @@ def _searched(request: Request, shared: Shared, settings: dict[str, Any]) -> lis
 def _common_range(rows: Sequence[dict[str, Any]], name: str) -> Range | None:
     """The median ends of the convincing ranges; without any, of all but the largest values."""
     found = [row[name] for row in rows if name in row]
-    if not (
-        ends := [each["range"] for each in found if each["convincing"]]
-        or [e["range"] for e in found]
-    ):
+    convincing = [each for each in found if each["convincing"]]
+    if not (ends := [each["range"] for each in convincing or found]):
         return None
     low, high = (float(f"{end:.3g}") for end in np.quantile(ends, 0.5, axis=0, method="lower"))
     return (low, high) if high >= low + 2 else (low, low + 2)
@@ -192,10 +180,8 @@ def choose(each: Each, given: dict[str, Any], kept: Shared, settings: dict[str, 
     """What is `given`, or else `kept` from before, or else chosen from all the recordings."""
     shared = _with_matching(each, given, kept, settings["find_gaps"])
     if shared.matching != kept.matching:  # what was kept was chosen for other data
-        kept, shared = (
-            Shared(),
-            Shared(match_units=shared.match_units, match_length=shared.match_length),
-        )
+        kept = Shared()
+        shared = Shared(match_units=shared.match_units, match_length=shared.match_length)
     shared = replace(shared, **{name: given[name] for name in given if "match" not in name})
     if shared.bin_width is None:
         extents = each(_extent, matching=shared.matching, find_gaps=settings["find_gaps"])

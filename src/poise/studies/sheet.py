@@ -121,9 +121,11 @@ class Sheet:
 
 
 def _rate(cell: str | None) -> float | None:
-    if cell and not (found := re.fullmatch(r"(?i)(\d+\.?\d*) *(k?)(hz)?", cell)):
+    if not cell:
+        return None
+    if not (found := re.fullmatch(r"(?i)(\d+\.?\d*) *(k?)(hz)?", cell)):
         raise InputError(f"The sampling rate {cell!r} is no number of Hz.")
-    return float(found[1]) * (1000 if found[2] else 1) if cell and found else None
+    return float(found[1]) * (1000 if found[2] else 1)
 
 
 def read_sheet(given: "StrPath | pd.DataFrame | Sheet") -> Sheet:

@@ -53,17 +53,14 @@ def page_of(request: Request, row: Row) -> str:
 def _of_row(number: int, request: Request | None, row: Row) -> dict[str, Any]:
     """Names that begin with _ serve the report."""
     summary, name = row.summary, name_of(request, row) if request else f"Row {number + 1}"
-    has_page, well = (
-        row.page is not None,
-        row.labels.get("well") or (request and not row.summary["verdict"] and request.well),
-    )
+    well = row.labels.get("well") or (request and not summary["verdict"] and request.well)
     return {
         "name": name,
         "regime": summary["regime"],
         "verdict": summary["verdict"],
         **{column: summary.get(key) for column, key in _FACTS.items()},
         **{column: summary.get("measures", {}).get(column) for column in measures.columns()},
-        "report": f"{PAGES}/{page_of(request, row)}" if request and has_page else None,
+        "report": f"{PAGES}/{page_of(request, row)}" if request and row.page is not None else None,
         "error": None if summary["verdict"] else summary["reasons"][0],
         "_part": f"{number} {name}",
         "_headline": summary.get("headline", "").partition(",")[0],
@@ -93,6 +90,10 @@ def tidy(
         for row in rows
     ]
     return pd.DataFrame(records).astype(dict.fromkeys([*_FACTS, *measures.columns()], float))
+
+
+def is_in_seconds(table: "pd.DataFrame") -> bool:
+    return bool(table["bin_width_s"].notna().any())
 
 
 def for_users(table: "pd.DataFrame") -> "pd.DataFrame":

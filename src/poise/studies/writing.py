@@ -78,7 +78,7 @@ def write_results(
 ) -> Report:
     """`kind` is the format of the figures."""
     table = design.table
-    in_seconds = bool(table["bin_width_s"].notna().any())
+    in_seconds = tabling.is_in_seconds(table)
     alone = {name: Panels("", [draw], height=3, width=4.2) for name, draw in panels.items()}
     replace_files(folder / _FIGURES, ((f"{n}.{kind}", own.image(kind)) for n, own in alone.items()))
     Outputs(folder, "study").write({_DIFFERENCES: _differences_as_csv(differences)})
