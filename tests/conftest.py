@@ -70,3 +70,10 @@ def doors_closed_again(monkeypatch):
     models._registered[:] = [
         cls for cls in models._registered if cls in before or models.is_built_in(cls)
     ]
+
+
+@pytest.fixture(params=["whole rows", "packed"])
+def either_layout(request, monkeypatch):
+    """A SORN's matrices are packed in large networks only."""
+    if request.param == "packed":
+        monkeypatch.setattr("poise.sorn.state._PACKED_FROM", {"ee": 0, "ei": 0})

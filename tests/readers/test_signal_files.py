@@ -95,3 +95,12 @@ def test_suite2p_gives_its_cells_at_a_rate_that_is_never_unpickled(tmp_path):
     found = read_recording(tmp_path / "iscell.npy")
     assert (found.rate, found.unit_names.tolist()) == (7.5, [0, 3, 6, 9])
     assert found.values.tolist() == np.abs(SAMPLES)[::3].tolist()
+
+
+@pytest.mark.parametrize("negative", ["({})", "{}-"])
+def test_a_channel_of_numbers_in_another_spelling_is_not_dropped(tmp_path, negative):
+    cells = ["0.5", *(negative.format(0.25 + row) for row in range(299))]
+    rows = (f"{row / 100},{np.sin(row):.3f},{cell}" for row, cell in enumerate(cells))
+    (path := tmp_path / "eeg.csv").write_text("\n".join(["time_s,Fz,Cz", *rows]))
+    with pytest.raises(InputError, match=r"Line 3 of column 'Cz'.*plain numbers"):
+        read_signal(path)

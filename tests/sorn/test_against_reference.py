@@ -6,6 +6,7 @@ import poise
 from poise.sorn import RULES
 from poise.sorn.rules import REFRESH_EVERY
 
+pytestmark = pytest.mark.usefixtures("either_layout")
 NONE = dict.fromkeys(RULES, False)
 
 
@@ -23,14 +24,6 @@ def test_each_rule_alone_follows_the_reference_and_acts(rule):
     assert np.abs(np.r_[net.w_ee.ravel(), net.w_ei.ravel(), net.thresholds] - before).max() > 9e-4
 
 
-@pytest.fixture(params=["whole rows", "packed"])
-def either_layout(request, monkeypatch):
-    """EI is packed in large networks only."""
-    if request.param == "packed":
-        monkeypatch.setattr("poise.sorn.state._FITS_CACHE", 0)
-
-
-@pytest.mark.usefixtures("either_layout")
 def test_all_rules_follow_it_through_pruning_growth_empty_rows_and_every_refresh():
     net = poise.Sorn(20, seed=3, stdp_rate=1, istdp_rate=0.03, growth_rate=20, target_rate=0.25)
     slow = assert_follows(net, 2 * 20 * REFRESH_EVERY)
@@ -42,7 +35,6 @@ def test_a_synapse_that_normalisation_wears_down_is_pruned_on_time():
     assert assert_follows(net, 800).pruned > 50
 
 
-@pytest.mark.usefixtures("either_layout")
 def test_growth_fills_a_matrix_to_the_last_pair_and_then_stops():
     options = {"structural_plasticity": True, "structural_plasticity_ei": True}
     net = poise.Sorn(30, seed=5, growth_rate=300, **(NONE | options))

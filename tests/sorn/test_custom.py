@@ -24,6 +24,7 @@ def raise_thresholds(net, step):
     net.inh.threshold[step % 10] += change[0]
 
 
+@pytest.mark.usefixtures("either_layout")
 def test_own_rules_follow_their_equations():
     def expected(slow, x_new):
         slow.ee += 0.01 * np.outer(x_new, x_new) * (slow.ee > 0)

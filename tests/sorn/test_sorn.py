@@ -126,3 +126,19 @@ def test_a_write_into_a_copy_of_the_weights_fails_instead_of_being_lost():
         net.w_ee[0, 1] = 0.5
     with pytest.raises(ValueError, match="self-connection"):
         net.w_ee = np.eye(20)
+
+
+def test_packed_matrices_give_the_bits_of_whole_rows(monkeypatch):
+    def channels():
+        net = poise.Sorn(70, seed=1, growth_rate=5, structural_plasticity_ei=True)
+        phases = [poise.Phase(1500), poise.Phase(1500, lesion=[3, 75])]
+        record = {"turnover": True, "weights_every": 500, "every": 50}
+        first = poise.run(net, phases, record=record)
+        twin = net.copy()
+        twin.w_ee, twin.w_ei = 0.9 * net.w_ee, net.w_ei
+        later = poise.run(twin, 500, record=record)
+        return [getattr(each, name) for each in (first, later) for name in each.channels]
+
+    whole = channels()
+    monkeypatch.setattr("poise.sorn.state._PACKED_FROM", {"ee": 0, "ei": 0})
+    assert all(np.array_equal(*pair) for pair in zip(whole, channels(), strict=True))

@@ -14,8 +14,8 @@ from poise.sorn.spikes import Firing, index_spikes, silence
 from poise.sorn.weights import Weights, aligned_zeros, lazy_zeros, unconnected
 from poise.sorn.wiring import confine, wire
 
-_FITS_CACHE = 500_000
-"""Up to so many pairs, EI is faster as whole rows of vectors, though four in five are absent."""
+_PACKED_FROM = {"ee": 70_000, "ei": 500_000}
+"""With fewer pairs, whole rows are faster as vectors. EE is a twentieth full, and EI a fifth."""
 _LIVE = [name for name, declared in SornParams.declarations().items() if not declared.fixed]
 Constants: Any = collections.namedtuple("Constants", _LIVE)  # type: ignore[misc]
 
@@ -75,8 +75,8 @@ def blank(n_exc: int, n_inh: int, seed: int) -> Net:
     return Net(
         population(n_exc, 0),
         population(n_inh, n_exc),
-        unconnected(n_exc, n_exc, packed=True, recurrent=True),
-        unconnected(n_exc, n_inh, packed=n_exc * n_inh > _FITS_CACHE),
+        unconnected(n_exc, n_exc, packed=n_exc * n_exc >= _PACKED_FROM["ee"], recurrent=True),
+        unconnected(n_exc, n_inh, packed=n_exc * n_inh >= _PACKED_FROM["ei"]),
         unconnected(n_inh, n_exc, packed=False),
         draws[0],
         draws[1],

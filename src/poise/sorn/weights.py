@@ -198,16 +198,22 @@ def sum_inputs(weights: Weights, spikes: Firing) -> None:
 def find_synapses(weights: Weights, pre: Firing, post: Firing, found: NDArray[np.uint64]) -> int:
     """List the synapses between two sets of active units, as `pre << 32 | slot`, and count them.
 
-    A row's slots come in falling order, so that deleting one moves none that is yet to come.
+    A packed row's slots come in falling order, so that deleting one moves none that is yet to come.
     Which slots are wanted is unpredictable, so each is written, and only the count depends on it.
     """
     count = u8(0)
     for at in range(pre.length[0]):
         source = pre.units[at]
         targets, row = weights.targets[source], u8(source) << u8(32)
-        for slot in range(weights.degree[source] - 1, -1, -1):
-            found[count] = row | u8(slot)
-            count += u8(post.on[targets[u8(slot)]])
+        if weights.packed:
+            for slot in range(weights.degree[source] - 1, -1, -1):
+                found[count] = row | u8(slot)
+                count += u8(post.on[targets[u8(slot)]])
+        else:
+            values = weights.raw[source].view(u8)  # whole numbers compare faster
+            for index in range(post.length[0]):
+                found[count] = row | u8(post.units[index])
+                count += u8(values[post.units[index]] != 0)
     return int(count)
 
 

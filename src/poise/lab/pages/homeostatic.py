@@ -19,7 +19,8 @@ from poise.lab.player import LiveWork, Player
 from poise.plots import style
 
 # Quick to adapt, and at a spike a second if a step lasts 4 ms.
-_NETWORK = {"n": 4000, "target_rate": 0.004, "learning_rate": 1e-5, "start_branching": 0.99}
+_NETWORK = {"n": 4000, "target_rate": 0.004, "learning_rate": 1e-5}
+_NETWORK |= {"input_share": 0.03, "start_branching": 0.97}
 _ELECTRODES = 60
 _STEPS_TO_CONCLUDE = 750_000 + OBSERVED_STEPS
 _SHOWN_STEPS, _STEPS_IN_A_COLUMN = 15_000, 20

@@ -1,5 +1,6 @@
 """A continuous signal, from columns with a row for each sample."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +16,8 @@ from poise.readers.inference.clock import per_second, stated_rate
 
 _LONGEST_UNLABELLED_STEP = 0.1
 """Seconds. Times without a unit that lie further apart may well be milliseconds."""
+_DRESSED_NUMBER = re.compile(r"\(?[-+]?\d*[.,]\d+ ?[^\d\s]{0,3}")
+"""Such as (0.5), 0.5- or 0.5 mV."""
 
 
 def _clock(table: Table, clock: Column | None, hints: Hints) -> tuple[float, Floats | None]:
@@ -40,6 +43,10 @@ def sampled(table: Table, columns: Sequence[Column], clock: Column | None, hints
     """Each column is a channel, unless it stands for a whole matrix."""
     if not columns:
         raise InputError(f"It has no column of samples. Its columns: {listed(table.columns)}.")
+    for column in table.columns if hints.column is None else ():  # or it would pass for labels
+        if column.parsed is None and _DRESSED_NUMBER.fullmatch(str(column.cells[0]).strip()):
+            is_plain = [bool(re.fullmatch(r"[-+\d.,eE ]*\d *", str(cell))) for cell in column.cells]
+            column.refuse(~np.array(is_plain), "a channel takes plain numbers, such as -0.5")
     rate, intervals = _clock(table, clock, hints)
     others = [column.name for column in columns if is_not_of_the_brain(column.name)]
     others = others if len(others) < len(columns) else []
