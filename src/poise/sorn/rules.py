@@ -36,7 +36,7 @@ def stdp(net: Net, params: Any) -> None:
     for first, then, change in ((before, now, params.stdp_rate), (now, before, -params.stdp_rate)):
         for at in range(find_synapses(ee, first, then, net.found)):
             pre, slot = divmod(net.found[at], np.uint64(1 << 32))
-            post = ee.targets[pre, slot] if ee.packed else np.uint32(slot)
+            post: Any = ee.targets[pre, slot] if ee.packed else np.uint32(slot)
             if not (first.on[post] & then.on[pre]):  # else the two terms cancel
                 scale = ee.scale[post]
                 raw = min(ee.raw[pre, slot] + change * scale, params.max_weight * scale)
