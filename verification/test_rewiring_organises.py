@@ -19,7 +19,7 @@ STARTS = [0, 2, 4]
 
 
 def steady(net, steps=None):
-    recording = poise.run(net, steps or net.params.usual_steps)
+    recording = poise.run(net, steps or net.usual_steps())
     channels = (recording.degree_exc, recording.degree_inh, recording.branching)
     return [values[values.size * 2 // 3 :].mean() for values in channels]
 

@@ -24,6 +24,7 @@ from poise.analysis.state import State
 from poise.analysis.steps import USUAL_STEP, chosen_step, has_units, nearest_bin
 from poise.core.arrays import Floats, Range, number
 from poise.core.errors import InputError, if_possible, require_memory
+from poise.core.showing import Rows
 from poise.data import Activity, Counts, Signal, Spikes
 from poise.data.binning import MOST_BINS, refuse_stray
 from poise.data.objects import as_spikes, converted
@@ -155,7 +156,7 @@ def assess(
         regime_reasons=described + _about_gaps(gaps, data.in_seconds),
         verdict=verdict,
         reasons=reasons,
-        checks=checks,
+        checks=Rows(checks),
         data=data,
         gaps=gaps,
         step=one_step,

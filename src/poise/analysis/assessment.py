@@ -28,7 +28,7 @@ from poise.analysis.surrogates import shifted_counts
 from poise.analysis.wording import digits_for, lasting
 from poise.core.arrays import Floats, Numbers
 from poise.core.errors import if_possible
-from poise.core.showing import Plottable, Tabled, estimate
+from poise.core.showing import Plottable, Rows, Tabled, estimate
 from poise.data import Activity, Counts
 
 
@@ -44,7 +44,7 @@ class Assessment(Tabled, Plottable):
     regime_reasons: list[str]
     verdict: rules.Verdict
     reasons: list[str]
-    checks: list[Check]
+    checks: Rows[Check]
     """The conditions of `critical`: on the flips if there is a perturbation, else on activity."""
     data: Activity
     """What was judged, without any `gaps`. An array becomes `Counts`, and a signal its events."""
@@ -141,14 +141,14 @@ class Assessment(Tabled, Plottable):
         return self.scaling.duration_fit
 
     @cached_property
-    def sweep(self) -> list[SweepPoint]:
+    def sweep(self) -> Rows[SweepPoint]:
         """The scaling at other bin widths and thresholds; for spikes, at a finer width too."""
         if self.counts.values.size < rules.LEAST_STEPS:
-            return []
-        points = if_possible(sweep_avalanches, self.counts) or []
+            return Rows()
+        points = if_possible(sweep_avalanches, self.counts) or Rows()
         finer = nearest_bin(self.data, self.counts.spacing / 2)
         if finer < self.counts.spacing and (counts := if_possible(self.data.counts, finer)):
-            return sweep_avalanches(counts, [1]) + points
+            return Rows(sweep_avalanches(counts, [1]) + points)
         return points
 
     @cached_property
@@ -169,8 +169,7 @@ class Assessment(Tabled, Plottable):
     def spectrum(self) -> Spectrum | None:
         if self.signal:
             return self.signal.spectrum
-        counts = self.state.counts
-        return if_possible(lambda: power_spectrum(counts, bin_width=counts.spacing))
+        return if_possible(power_spectrum, self.state.counts)
 
     @cached_property
     def shifted(self) -> Avalanches | None:

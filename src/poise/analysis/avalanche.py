@@ -27,7 +27,7 @@ class Avalanches(Tabled, Plottable):
     duration: Integers
     """Steps above the threshold."""
     start: Integers
-    """The first of those steps."""
+    """The first of those steps, among the observed ones; `Counts.time_of` gives its time."""
     threshold: float
 
     def __len__(self) -> int:

@@ -5,12 +5,14 @@ critical process.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 from poise.analysis.fitting import PowerLawFit
 from poise.analysis.offspring import Propagation
 from poise.analysis.scaling import MOST_DISTANCE, Cover, Scaling
 from poise.analysis.wording import shown, stated
 from poise.core.arrays import Range
+from poise.core.showing import Tabled
 
 LEAST_AVALANCHES = 500
 TOLERANCE = 0.01
@@ -31,7 +33,7 @@ _MOST_POSSIBLE_DEVIATION = 1
 
 
 @dataclass(frozen=True)
-class Check:
+class Check(Tabled):
     """One condition of the verdict `critical`."""
 
     name: str
@@ -42,10 +44,8 @@ class Check:
     def __str__(self) -> str:
         return f"{self.name}: {self.measured}, where criticality needs {self.required}."
 
-    def __repr__(self) -> str:
-        return (
-            f"<{self.name}: {self.measured}; {'met' if self.passed else f'needs {self.required}'}>"
-        )
+    def _values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("passed", "name", "required", "measured")}
 
 
 def _either_side(*limits: float, of: float = 0) -> list[float]:

@@ -53,6 +53,7 @@ class Spectrum(Tabled, Plottable):
     frequency: Floats = field(repr=False)
     power: Floats = field(repr=False)
     """One-sided density, averaged in bands of equal width on a log scale."""
+    unit: str = field(default="per step", repr=False)
 
     _curve = ("frequency", "power")
 
@@ -191,18 +192,19 @@ def _mean_density(signal: Signal) -> tuple[Floats, Floats]:
 def power_spectrum(
     signal: Counts | Signal | ArrayLike,
     *,
-    bin_width: float = 1.0,
+    bin_width: float | None = None,
     frequency_range: Range | None = None,
 ) -> Spectrum:
     """Welch's spectrum, from half-overlapping Hann windows of at most an eighth of the signal.
 
-    Frequencies are in cycles per unit of `bin_width`; for a `Signal`, in Hz. The exponent is fitted
-    up to a tenth of the sampling rate unless a range is given.
+    Frequencies are in cycles per unit of `bin_width`, or of the data's own clock. The exponent is
+    fitted up to a tenth of the sampling rate unless a range is given.
     """
     if isinstance(signal, Signal):
         width, (frequency, density) = signal.spacing, _mean_density(signal)
     else:
-        width = number("bin_width", bin_width)
+        own = signal.spacing if isinstance(signal, Counts) else 1.0
+        width = own if bin_width is None else number("bin_width", bin_width)
         segments, mean = _segments(signal)
         is_narrow = segments[0].dtype.kind == "i" and all(
             max(each.max() - mean, mean - each.min()) < _NARROW_BELOW for each in segments
@@ -216,7 +218,8 @@ def power_spectrum(
     low, high = default if frequency_range is None else bounds("frequency_range", frequency_range)
     inside = (frequency >= low) & (frequency <= high)
     slope, prefactor, misfit = _straight_line(frequency[inside], density[inside])
-    return Spectrum(-slope, prefactor, misfit, (low, high), frequency, density)
+    unit = "Hz" if isinstance(signal, Counts | Signal) and signal.in_seconds else "per step"
+    return Spectrum(-slope, prefactor, misfit, (low, high), frequency, density, unit)
 
 
 def _segments(signal: Counts | ArrayLike) -> tuple[list[Numbers], float]:

@@ -16,7 +16,7 @@ from poise.analysis.pieces import SHORTEST_PIECE, Pieces
 from poise.analysis.smoothing import smoothing_of
 from poise.core.arrays import Floats, Integers, Range, non_negative, number
 from poise.core.parameters import whole_number
-from poise.core.passes import Centred
+from poise.core.passes import Centred, narrowed
 from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
 
@@ -73,7 +73,11 @@ def branching_ratio(
         values, lengths, width = activity.values, activity.lengths, activity.spacing
     else:
         trials = np.atleast_2d(non_negative("activity", activity, dimensions=2))
-        values, lengths, width = trials.ravel(), np.full(len(trials), trials.shape[1]), 1.0
+        values, lengths, width = (
+            narrowed(trials.ravel()),
+            np.full(len(trials), trials.shape[1]),
+            1.0,
+        )
     blank = BranchingRatio(bin_width=width if bin_width is None else number("bin_width", bin_width))
     if lengths[lengths >= SHORTEST_PIECE].sum() < _LEAST_STEPS:
         return replace(

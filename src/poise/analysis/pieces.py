@@ -62,9 +62,9 @@ class Pieces:
         """Σ_t x(t) x(t + k) for k = 1 … last, in each block. One at a time, to save memory."""
         from scipy import fft
 
-        products = np.zeros(
-            (self._blocks, last), "f4" if self.size >= _SINGLE_PRECISION_FROM else "f8"
-        )
+        is_narrow = self._values.values.itemsize <= 4  # larger numbers' products could overflow
+        is_single = is_narrow and self.size >= _SINGLE_PRECISION_FROM
+        products = np.zeros((self._blocks, last), "f4" if is_single else "f8")
         for block, rows in self._alike():
             reach = min(last, rows.shape[1] - 1)
             padded = fft.next_fast_len(rows.shape[1] + reach, real=True)

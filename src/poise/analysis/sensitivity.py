@@ -11,7 +11,7 @@ from poise.analysis.scaling import Scaling, avalanche_scaling
 from poise.core.arrays import number
 from poise.core.parameters import whole_number
 from poise.core.passes import Frequencies
-from poise.core.showing import Tabled
+from poise.core.showing import Rows, Tabled
 from poise.data import Counts
 from poise.data.binned import as_counts
 
@@ -32,7 +32,7 @@ def sweep_avalanches(
     thresholds: Sequence[float] | None = None,
     *,
     bin_width: float | None = None,
-) -> list[SweepPoint]:
+) -> Rows[SweepPoint]:
     """The scaling with `factors` steps merged into one bin, at each of `thresholds` per bin.
 
     By default each width gets its default threshold and a higher one: the median of what exceeds
@@ -41,7 +41,7 @@ def sweep_avalanches(
     """
     counts = as_counts(activity)
     width = counts.spacing if bin_width is None else number("bin_width", bin_width)
-    points = []
+    points = Rows[SweepPoint]()
     for factor in factors:
         factor = whole_number("factor", factor, 1, int(counts.lengths.max()))
         merged = counts.counts(factor * counts.spacing)

@@ -2,6 +2,8 @@
 
 from typing import TypeGuard
 
+import numpy as np
+
 from poise.core.arrays import number
 from poise.data import Counts, Data, Raster, Spikes
 
@@ -35,4 +37,6 @@ def has_units(data: Data) -> TypeGuard[Spikes | Raster]:
 def in_steps(data: Data, step: float | None = None) -> Counts | Raster:
     """The data in bins of about one step; by unit, if it `has_units`."""
     width = nearest_bin(data, chosen_step(data, step))
-    return data.raster(width) if has_units(data) else data.counts(width)
+    if not has_units(data):
+        return data.counts(width)
+    return data.raster(width, dtype=np.int32) if isinstance(data, Spikes) else data.raster(width)

@@ -58,6 +58,11 @@ def unit_numbers(name: str, units: Any, n_units: int) -> NDArray[np.int64]:
 
 def plain(name: str, values: Any) -> Any:
     """The values, unless conversion to an array would drop their unit or their times."""
+    if type(values).__module__.startswith("poise.") and hasattr(type(values), "counts"):
+        raise InputError(
+            f"{name} is a {type(values).__name__}. Give: its .counts(); or where only an array "
+            "will do, .counts().activity."
+        )
     first = values[0] if isinstance(values, list | tuple) and values else values
     for each in (values, first):
         kind, is_array = type(each), isinstance(each, Sequence) or hasattr(each, "__array__")

@@ -4,7 +4,7 @@ import dataclasses
 import html
 import numbers
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -83,3 +83,33 @@ class Tabled:
         if self._curve:
             return pd.DataFrame({name: getattr(self, name) for name in self._curve})
         return pd.DataFrame([self._values()])
+
+
+Row = TypeVar("Row", bound=Tabled)
+
+
+class Rows(list[Row]):
+    """A list of results, which shows as one table."""
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame([row._values() for row in self])
+
+    def _shown(self) -> "pd.DataFrame":
+        """Without the intervals and ranges, which `to_dataframe` has."""
+        import pandas as pd
+
+        rows = (row._values().items() for row in self)
+        shown = ({k: brief(v) for k, v in row if not isinstance(v, tuple | None)} for row in rows)
+        return pd.DataFrame(shown).fillna("–")
+
+    def __repr__(self) -> str:
+        table = self._shown()
+        rows = [list(table.columns), *table.to_numpy().tolist()]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        return "\n".join(lines) or "[]"
+
+    def _repr_html_(self) -> str:
+        return str(self._shown().to_html(index=False))

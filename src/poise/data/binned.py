@@ -154,8 +154,8 @@ def _summed(values: Any, factor: int) -> Any:
     """Each `factor` successive bins as one."""
     is_dense, dtype = isinstance(values, np.ndarray), _sum_type(values)
     entries = values if is_dense else values.data
-    if entries.dtype.kind == "i" and (values.ndim == 1 or not is_dense):
-        # A raster's values are the user's to compute with, so they keep 32 bits at least.
+    is_counts = values.ndim == 1 and entries.dtype.kind == "i"
+    if is_counts or (not is_dense and entries.dtype == np.int32):  # others may be the user's
         dtype = whole_type(factor * int(entries.max(initial=0)), is_dense * values.size // factor)
     if is_dense:
         grouped = values.reshape(*values.shape[:-1], -1, factor)

@@ -21,14 +21,19 @@ if TYPE_CHECKING:
 
 def _csv(spikes: "Spikes") -> bytes:
     labels = (as_csv([name], ()).decode("utf-8-sig") for name in spikes.unit_names.tolist())
-    endings = np.array([f",{label}" for label in labels], object)
+    endings, header = np.array([f",{label}" for label in labels], object), ["time_s", "unit"]
+    # Without these, the time between the intervals would be read back as silence.
+    segments = np.array([f",{place}" for place in range(len(spikes.intervals))], object)
+    header[1:1] = ["segment"] if segments.size > 1 else []
 
     def lines(part: slice) -> bytes:
+        times, rests = spikes.times[part], endings[spikes.unit_index[part]]
+        if segments.size > 1:
+            rests = segments[spikes.intervals[:, 0].searchsorted(times, "right") - 1] + rests
         # Times are rounded to the nanosecond, so that a multiple of a step reads as one.
-        times = map(repr, spikes.times[part].round(9).tolist())
-        return "".join(map(operator.add, times, endings[spikes.unit_index[part]])).encode()
+        return "".join(map(operator.add, map(repr, times.round(9).tolist()), rests)).encode()
 
-    return b"".join([as_csv(("time_s", "unit"), ()), *map(lines, parts(spikes.times.size))])
+    return b"".join([as_csv(header, ()), *map(lines, parts(spikes.times.size))])
 
 
 def _nwb(spikes: "Spikes") -> bytes:

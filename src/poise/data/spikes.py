@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -161,7 +161,10 @@ class Spikes(Observed):
         return pd.DataFrame({"time": self.times, "unit": self.units})
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> Path:
-        """Write a CSV or an NWB file. Only NWB keeps the intervals, and units that never fired."""
+        """Write a CSV or an NWB file. Only NWB keeps units that never fired, and exact intervals.
+
+        From CSV, each interval comes back as the time from its first spike to its last.
+        """
         return saving.save(self, path, overwrite)
 
     def wells(self) -> dict[str, "Spikes"]:
@@ -186,14 +189,14 @@ class Spikes(Observed):
     def counted_in(self, bins: binning.Bins, counts: Numbers) -> Counts:
         return Counts(counts, bins.width, self.notes)._with(intervals=bins.intervals)
 
-    def raster(self, bin_width: float | None = None) -> Raster:
+    def raster(self, bin_width: float | None = None, *, dtype: type = np.int64) -> Raster:
         """The spikes of each unit in each bin, as a sparse array."""
         from scipy.sparse import csr_array
 
         bins, places = self.bins(bin_width), np.empty(self.times.size, np.int32)
         for part, own in bins.places():
             places[part] = own
-        entries = np.ones(self.times.size, np.int32), (self.unit_index, places)
+        entries: Any = np.ones(self.times.size, dtype), (self.unit_index, places)
         values = csr_array(entries, (self.unit_names.size, bins.size))
         raster = Raster(values, bins.width, self.notes, units=self.unit_names)
         return raster._with(intervals=bins.intervals)

@@ -27,11 +27,12 @@ def in_stretches(data: Counts) -> Floats:
 
 
 def unit_image(data: Spikes | Raster, step: float) -> tuple[Floats, float]:
-    """Activity by unit and stretch of whole steps, and where that ends. Many units share rows."""
+    """Activity by unit and stretch of whole steps, and where that ends. Many units share a mean."""
     count, span = data.unit_names.size, max(round((data.stop - data.start) / step), 1)
     merged, rows = -(-2 * span // _MOST_POINTS), min(count, _MOST_ROWS)
     image = np.zeros((rows, columns := -(-span // merged)))
-    first_cell = np.arange(count) * rows // count * columns
+    row_of = np.arange(count) * rows // count
+    first_cell = row_of * columns
     if isinstance(data, Spikes):
         unit, times, amounts = data.unit_index, data.times, None
     else:
@@ -41,7 +42,7 @@ def unit_image(data: Spikes | Raster, step: float) -> tuple[Floats, float]:
         column = ((times[part] - data.start) / step + _ROUNDING).astype(np.int64) // merged
         cell = first_cell.take(unit[part]) + np.minimum(column, columns - 1)
         add_at(image.ravel(), cell, None if amounts is None else amounts[part])
-    return image, data.start + columns * merged * step
+    return image / np.bincount(row_of)[:, None], data.start + columns * merged * step
 
 
 def counts(

@@ -48,7 +48,7 @@ def fluctuations(result: Fluctuations, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def spectrum(result: Spectrum, ax: Axes | None = None, *, unit: str = "per step") -> Axes:
+def spectrum(result: Spectrum, ax: Axes | None = None, *, unit: str | None = None) -> Axes:
     """The power spectrum with its fit."""
     ax = style.axis_or_new(ax)
     ax.loglog(result.frequency, result.power, color=style.BLUE, linewidth=1)
@@ -56,7 +56,7 @@ def spectrum(result: Spectrum, ax: Axes | None = None, *, unit: str = "per step"
     fitted = result.prefactor * ends**-result.exponent
     # Power is an amplitude squared, which doubles distances on a log scale.
     _power_law(ax, ends, fitted, result.exponent, result.misfit < 2 * _STRAIGHT)
-    ax.set(xlabel=f"Frequency ({unit})", ylabel="Power")
+    ax.set(xlabel=f"Frequency ({unit or result.unit})", ylabel="Power")
     ax.legend(loc="lower left")
     return ax
 

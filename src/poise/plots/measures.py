@@ -22,4 +22,4 @@ def fluctuations(found: Assessment, ax: Axes) -> None:
 
 def spectrum(found: Assessment, ax: Axes) -> None:
     assert found.spectrum
-    dynamics.spectrum(found.spectrum, ax, unit="Hz" if found.bin_width else "per step")
+    dynamics.spectrum(found.spectrum, ax)

@@ -43,6 +43,7 @@ def _assessment(found: analysis.Assessment, ax: Axes | None) -> Any:
         axes = ax.get_subplotspec().subgridspec(1, 3).subplots()  # type: ignore[union-attr]
         ax.remove()
     plot(found.state.by_unit or found.state.counts, axes[0]).set_title(found.regime.capitalize())
+    axes[0].locator_params("x", nbins=3)
     if found.state.collective:
         state.correlation(found.state.collective, axes[1], in_seconds=found.data.in_seconds)
     if found.perturbation:

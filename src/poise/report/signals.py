@@ -35,7 +35,7 @@ def figures(found: SignalState) -> list[Block]:
     if found.memory and spectrum:
         draw: list[Callable[[Axes], object]] = [
             partial(signals.memory, found.memory),
-            lambda ax: dynamics.spectrum(spectrum, ax, unit="Hz"),
+            partial(dynamics.spectrum, spectrum),
         ]
         caption = "The means over the standardised channels. A rhythm's peak biases the exponent."
         blocks.append(Panels(caption, draw))

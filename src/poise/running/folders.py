@@ -133,7 +133,7 @@ def as_one_part(recording: Recording) -> bytes:
     """The bytes of the first part of a folder that holds a whole recording."""
     state, info = recording.model().stored_state(), dict(recording.info, part_start=recording.start)
     info.pop("format_version", None)
-    channels = {name: getattr(recording, name) for name in recording.channels}
+    channels = {name: recording.as_stored(name) for name in recording.channels}
     return bytes(_encode(0, info, channels, state, info.pop("phases")))
 
 

@@ -30,6 +30,7 @@ GLIMPSE = 400
 
 _SHORT_RUNS = {500: 1, 5000: 10, 10_000: 50}
 """Each interval divides the next, so a run that is made longer has every sample that it needs."""
+_COUNTED = ("activity", "activity_inh", "batch_activity")
 _NOT_SAMPLED = (
     "activity",
     "sample_steps",
@@ -145,15 +146,20 @@ class Recording(Plottable):
                 f"{name!r} was not recorded. This recording has: {known}. "
                 "For rasters or snapshots, run with record=poise.Record(...)."
             )
+        array = self.as_stored(name)
+        if name in _COUNTED and array.dtype.kind == "i":
+            array = array.astype(np.int64)  # in 32 bits, a user's sum of squares would overflow
+        setattr(self, name, array)
+        return array
+
+    def as_stored(self, name: str) -> NDArray[Any]:
+        """A channel with the numbers' types of a run folder. It is read anew each time."""
         array = self._read(name)
         if name.startswith("late_"):  # a run that was made longer also holds its earlier ends
             array = array[-GLIMPSE:] if self.finished else array[:0]
         if name in self.info.get("thinned", ()):  # and the finer samples of a short run
             array = array[self._read("sample_steps") % self.info["record"]["every"] == 0]
-        if array.dtype.kind == "S":
-            array = np.strings.decode(array, "utf-8")
-        setattr(self, name, array)
-        return array
+        return np.strings.decode(array, "utf-8") if array.dtype.kind == "S" else array
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.channels]
@@ -201,9 +207,7 @@ class Recording(Plottable):
         from poise.core.passes import whole_type
         from poise.data import Counts
 
-        if channel not in (
-            known := [name for name in self.channels if name in ("activity", "activity_inh")]
-        ):
+        if channel not in (known := [name for name in self.channels if name in _COUNTED[:2]]):
             raise unknown_name("channel", channel, known)
         if channel not in self._counts:
             dtype = whole_type(max(self.info["raster_widths"].values()), self.steps)
