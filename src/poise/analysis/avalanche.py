@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from poise.core._jit import jit
 from poise.core.arrays import Integers, Numbers, number
 from poise.core.errors import unknown_name
-from poise.core.passes import Frequencies, parts
+from poise.core.passes import Frequencies, overlapping
 from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
 from poise.data.binned import as_counts
@@ -74,8 +74,8 @@ def avalanches(activity: Counts | ArrayLike, threshold: float | str | None = Non
     """
     series = as_counts(activity)
     counts, level = series.values, chosen_threshold(series, threshold)
-    overlapping = (counts[part.start : part.stop + 1] > level for part in parts(counts.size))
-    room = 1 + sum(np.count_nonzero(above[:-1] > above[1:]) for above in overlapping)
+    pieces = (own > level for own in overlapping(counts))
+    room = 1 + sum(np.count_nonzero(above[:-1] > above[1:]) for above in pieces)
     size = np.empty(room, np.result_type(counts, level, np.int64))
     duration, start = np.empty((2, room), np.int64)
     _list_runs(counts, size.dtype.type(level), size, duration, start)

@@ -6,7 +6,7 @@ import numpy as np
 
 from poise.analysis.steps import USUAL_STEP
 from poise.core.arrays import Floats, Integers
-from poise.core.passes import parts
+from poise.core.passes import overlapping
 from poise.data import Activity, Spikes
 from poise.data.observed import outside
 
@@ -47,7 +47,7 @@ def _are_trials(kept: Floats, events: Floats, gaps: Floats, second: float) -> bo
 def _may_be_silent_for(data: Activity, length: float) -> bool:
     if isinstance(data, Spikes):
         times = data.times
-        waits = (np.diff(times[part.start : part.stop + 1]) for part in parts(times.size))
+        waits = map(np.diff, overlapping(times))
         at_ends = max(times[0] - data.start, data.stop - times[-1]) if times.size else math.inf
         return bool(at_ends >= length or any((each >= length).any() for each in waits))
     half, active = max(int(length / data.spacing / 2), 1), data.counts().values != 0

@@ -3,6 +3,7 @@
 import numpy as np
 
 from poise.core.arrays import Numbers
+from poise.core.passes import is_whole
 
 _FINEST = 1e-3
 """Of the least value. A finer lattice makes no difference to a fit."""
@@ -12,7 +13,7 @@ _FIRST_VALUES = 1000
 
 def lattice_of(distinct: Numbers) -> float | None:
     """The greatest number that some ascending positive values are all multiples of."""
-    if (np.floor(distinct) == distinct).all():
+    if is_whole(distinct):
         return float(np.gcd.reduce(distinct.astype(np.int64))) if distinct[-1] < 2**53 else 1.0
     first = distinct[:_FIRST_VALUES]
     gaps = np.diff(first, prepend=0)

@@ -10,7 +10,7 @@ from poise.analysis import _bootstrap
 from poise.analysis.fitting import PowerLawFit, fit_power_law
 from poise.core.arrays import Floats, Integers, Numbers, Range, bounds, positive
 from poise.core.errors import InputError, if_possible
-from poise.core.passes import Frequencies, dot, parts
+from poise.core.passes import Frequencies, dot, overlapping
 from poise.core.showing import Plottable, Tabled
 
 EXPONENTS = ("size_exponent", "duration_exponent", "size_against_duration")
@@ -286,6 +286,5 @@ def _successive_correlation(sizes: Numbers) -> float | None:
     if seen.counts.size < 2:
         return None
     rank_of = seen.counts.cumsum() - (seen.counts + sizes.size) / 2
-    overlapping = (sizes[part.start : part.stop + 1] for part in parts(sizes.size))
-    ranks = (rank_of.take(seen.places(own)) for own in overlapping)
+    ranks = (rank_of.take(seen.places(own)) for own in overlapping(sizes))
     return float(sum(dot(own[1:], own[:-1]) for own in ranks) / (seen.counts @ rank_of**2))

@@ -28,14 +28,11 @@ def plain_name(path: Path) -> str:
 
 def show_table(table: "Table") -> None:
     """Print a table in aligned columns."""
+    from poise.core.showing import aligned
     from poise.report.page import cell
 
     rows = [[printable(cell(value)) for value in row] for row in (table.header, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print(
-            "  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True)).rstrip()
-        )
+    print(aligned(rows))
 
 
 def printable(text: str) -> str:

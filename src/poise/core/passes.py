@@ -19,6 +19,11 @@ def parts(size: int) -> Iterator[slice]:
         yield slice(start, min(start + _AT_ONCE, size))
 
 
+def overlapping(values: Numbers) -> Iterator[Numbers]:
+    """Parts that share one value, so that each pair of neighbours lies in exactly one."""
+    return (values[part.start : part.stop + 1] for part in parts(values.size))
+
+
 def dot(one: Numbers, other: Numbers) -> float:
     """`@` would wake threads for each part, and wait for them on a busy computer."""
     return float(np.einsum("i,i", one, other, dtype=np.float64))
@@ -117,8 +122,8 @@ class Frequencies:
 
 
 def _are_countable(values: Numbers) -> bool:
-    is_whole = values.dtype.kind == "i" and values.size
-    return bool(is_whole and values.min() >= 0 and values.max() <= _COUNTED_UP_TO * values.size)
+    has_integers = values.dtype.kind == "i" and values.size
+    return bool(has_integers and values.min() >= 0 and values.max() <= _COUNTED_UP_TO * values.size)
 
 
 def numbered(labels: Numbers) -> tuple[Numbers, Numbers]:

@@ -3,6 +3,7 @@
 import dataclasses
 import html
 import numbers
+from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -26,6 +27,12 @@ def estimate(value: Any, interval: tuple[Any, Any] | None) -> str:
     if value is None or interval is None or interval[0] is None:
         return brief(value)
     return f"{brief(value)} (95%: {brief(interval[0])} to {brief(interval[1] or np.inf)})"
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """Lines with the cells in columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 class Plottable:
@@ -106,10 +113,7 @@ class Rows(list[Row]):
 
     def __repr__(self) -> str:
         table = self._shown()
-        rows = [list(table.columns), *table.to_numpy().tolist()]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-        return "\n".join(lines) or "[]"
+        return aligned([list(table.columns), *table.to_numpy().tolist()]) or "[]"
 
     def _repr_html_(self) -> str:
         return str(self._shown().to_html(index=False))

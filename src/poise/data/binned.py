@@ -154,9 +154,10 @@ def _summed(values: Any, factor: int) -> Any:
     """Each `factor` successive bins as one."""
     is_dense, dtype = isinstance(values, np.ndarray), _sum_type(values)
     entries = values if is_dense else values.data
-    is_counts = values.ndim == 1 and entries.dtype.kind == "i"
-    if is_counts or (not is_dense and entries.dtype == np.int32):  # others may be the user's
-        dtype = whole_type(factor * int(entries.max(initial=0)), is_dense * values.size // factor)
+    if values.ndim == 1 and entries.dtype.kind == "i":
+        dtype = whole_type(factor * int(entries.max(initial=0)), values.size // factor)
+    elif not is_dense and entries.dtype == np.int32:  # a raster never gets fewer bits than it had
+        dtype = whole_type(factor * int(entries.max(initial=0)), size=0)
     if is_dense:
         grouped = values.reshape(*values.shape[:-1], -1, factor)
         return np.einsum("...j->...", grouped, dtype=dtype, casting="same_kind")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from poise.core.arrays import Floats
 from poise.core.errors import unknown_name
+from poise.core.passes import is_whole
 from poise.plots import style
 
 if TYPE_CHECKING:
@@ -92,7 +93,7 @@ def distribution(
     ordered = ordered[ordered.searchsorted(0, "right") : ordered.searchsorted(math.inf)]
     if ordered.size == 0:
         return ax
-    discrete = fit.discrete if fit else bool((np.floor(ordered) == ordered).all())
+    discrete = fit.discrete if fit else is_whole(ordered)
     spacing = fit.spacing if fit else 1
     multiples = ordered if spacing == 1 else (ordered / spacing).round()
     x, y = log_binned(multiples, discrete) if kind == "density" else _cumulative(multiples, kind)

@@ -191,7 +191,7 @@ def from_one_part(content: bytes, cls: ModelClass, user_code: Mapping[str, Any])
         info = _with_phases(_info(file), file)
         channels, state = _arrays(file["records"]), _arrays(file["state"])
     restore = functools.partial(restore_model, info, state, cls, user_code)
-    return Recording(info, channels, channels, restore)
+    return Recording.in_memory(info, channels, restore)
 
 
 def _arrays(group: Any) -> Arrays:

@@ -169,7 +169,7 @@ def stream(
         first = model.step
         for _ in started.chunks(started.until, size):
             channels = started.recorder.take()
-            yield Recording(started.info(start=first), channels, channels)
+            yield Recording.in_memory(started.info(start=first), channels)
             first = model.step
 
     with _begun(model, steps, stimulus, record) as started:
@@ -203,7 +203,7 @@ def _run_in_memory(started: _Run, progress: Progress) -> Recording:
     info = started.info(phases=[phase.spec() for phase in started.phases])
     state, code = started.model.stored_state(), started.model.user_code()
     restore = functools.partial(restore_model, info, state, type(started.model), code)
-    return Recording(info, channels, channels, restore)
+    return Recording.in_memory(info, channels, restore)
 
 
 def _run_to_folder(

@@ -126,7 +126,7 @@ class Recording(Plottable):
         self,
         info: Mapping[str, Any],
         channels: Iterable[str],
-        read: Read | Arrays,
+        read: Read,
         model: Callable[..., Model[Any]] | None = None,
         folder: Path | None = None,
     ) -> None:
@@ -136,8 +136,17 @@ class Recording(Plottable):
         self.folder = folder
         self.start: int = info["start"]
         self.stop: int = info["stop"]
-        self._read = read if callable(read) else functools.partial(_from_memory, read)
-        self._model, self._counts = model, dict[str, "Counts"]()
+        self._read, self._model = read, model
+        self._counts: dict[str, Counts] = {}
+
+    @classmethod
+    def in_memory(
+        cls,
+        info: Mapping[str, Any],
+        channels: Arrays,
+        model: Callable[..., Model[Any]] | None = None,
+    ) -> "Recording":
+        return cls(info, channels, functools.partial(_from_memory, channels), model)
 
     def __getattr__(self, name: str) -> NDArray[Any]:
         if name not in self.__dict__.get("channels", ()):

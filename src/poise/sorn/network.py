@@ -13,7 +13,7 @@ from poise.core.errors import InputError, require_memory
 from poise.core.guards import read_only, unmasked
 from poise.core.matrices import Matrix, as_dense, as_sparse
 from poise.core.model import Arrays, FlipPlan, Model, Ranges, Synapse, binary_state
-from poise.core.stepping import Drive
+from poise.core.stepping import Drive, columns_of
 from poise.sorn import journal, protocol, state, wiring
 from poise.sorn.custom import Rule, simulator, user_function
 from poise.sorn.dynamics import Log
@@ -225,7 +225,7 @@ class Sorn(Model[SornParams]):
             Log(np.empty(steps, np.int32), np.empty((steps * spikes, units.now.words.size), "u8"))
             for units in (self._net.exc, self._net.inh)
         )
-        stimulus = np.empty((steps, 0)) if drive is None else drive
+        stimulus = columns_of(drive, steps).rows
         done = 0
         noted: list[list[Any]] = []
         while not noted or done < steps:
