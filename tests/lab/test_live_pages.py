@@ -85,6 +85,8 @@ def test_one_slider_leads_from_independent_firing_to_bursts(visit, tmp_path):
     page = visit("/homeostatic")
     conclusion, slider = page.locator("[data-view=conclusion]"), page.get_by_role("slider")
     expect(conclusion).to_contain_text("reverberating, with a timescale")
+    share = page.get_by_text("Input share: ").inner_text().removeprefix("Input share: ")
+    assert f"1 − {share} =" in page.locator("[data-view=truth]").inner_text()
     width = slider.bounding_box()["width"]
     for across, regime in ((width - 2, ": independent"), (2, "bursts")):
         slider.click(position={"x": across, "y": 10})

@@ -45,9 +45,10 @@ class LiveWork:
 
 
 class Player:
-    def __init__(self, page: Page, work: LiveWork, parameters: type[Parameters]) -> None:
+    def __init__(self, page: Page, work: LiveWork, opening: Parameters) -> None:
+        """`opening` holds the parameters that the network has until the user sets others."""
         self.page, self.work, self.worker = page, work, work.worker
-        self.settings, self._declared = work.settings, parameters.declarations()
+        self.settings, self._opening = work.settings, opening
         self.fresh = True
         """Whether the next frame must show everything anew."""
 
@@ -93,8 +94,8 @@ class Player:
     def parameter(
         self, name: str, label: str, then: Callable[[Simulation], object] | None = None, **look: Any
     ) -> None:
-        """A switch or a slider, with the range, default and description of the declaration."""
-        declared = self._declared[name]
+        """A switch or a slider, with the range and description of the declaration."""
+        declared = self._opening.declarations()[name]
 
         def apply(simulation: Simulation, value: Any) -> None:
             shown = ("off", "on")[value] if isinstance(value, bool) else f"{value:g}"
@@ -106,7 +107,7 @@ class Player:
             self.work.params[name] = value
             await self.do(lambda simulation: apply(simulation, value))
 
-        value = self.work.params.get(name, declared.default)
+        value = self.work.params.get(name, getattr(self._opening, name))
         with ui.element("div").classes("w-full") as holder:
             holder.props["title"] = declared.description
             if declared.usual is None:

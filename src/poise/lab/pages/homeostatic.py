@@ -19,7 +19,7 @@ from poise.lab.player import LiveWork, Player
 from poise.plots import style
 
 # Quick to adapt, and at a spike a second if a step lasts 4 ms.
-_NETWORK = {"n": 4000, "target_rate": 0.004, "learning_rate": 1e-5}
+_NETWORK: dict[str, Any] = {"n": 4000, "target_rate": 0.004, "learning_rate": 1e-5}
 _NETWORK |= {"input_share": 0.03, "start_branching": 0.97}
 _ELECTRODES = 60
 _STEPS_TO_CONCLUDE = 750_000 + OBSERVED_STEPS
@@ -101,7 +101,7 @@ async def page() -> None:
     opening: Any = {"speed": "Real time", "concluded": (None, {})}
     if not (work := await layout.work(lambda: LiveWork(_make, _STEPS_TO_CONCLUDE, **opening))):
         return
-    player, analysed_at = Player(layout, work, HomeostaticParams), -OBSERVED_STEPS
+    player, analysed_at = Player(layout, work, HomeostaticParams(**_NETWORK)), -OBSERVED_STEPS
 
     def hurry(simulation: Simulation) -> None:
         if simulation.model.step < _ready_at(simulation):

@@ -39,7 +39,7 @@ def _in_words(flip: Flip) -> str:
 
 class _RewiringPage:
     def __init__(self, layout: Page, work: LiveWork) -> None:
-        self.player = player = Player(layout, work, RewiringParams)
+        self.player = player = Player(layout, work, RewiringParams())
         self.settings = work.settings
         self.shown = 10**6
         """The step of the flip's film; at first, its end."""

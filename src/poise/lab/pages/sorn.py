@@ -100,7 +100,7 @@ async def page() -> None:
     opening: Any = {"speed": "Slow", "input": "None", "strength": 0.5}
     if not (work := await layout.work(lambda: LiveWork(_make, _OPENING_STEPS, **opening))):
         return
-    player = Player(layout, work, SornParams)
+    player = Player(layout, work, SornParams())
 
     async def set_input(**settings: Any) -> None:
         work.settings |= settings
