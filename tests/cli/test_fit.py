@@ -7,7 +7,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from poise.analysis.fitting import fit_power_law, sample_power_law
-from poise.plots.distributions import distribution, log_binned
+from poise.plots.distributions import Ranked, distribution, log_binned
 
 SIZES = sample_power_law(2.2, 3000, discrete=True, seed=0).astype(int)
 
@@ -55,7 +55,7 @@ def test_a_mistake_gives_one_message(cli, flags, message):
 
 
 def test_logarithmic_bins_of_integers_show_a_flat_law_as_flat():
-    _, density = log_binned(np.arange(1.0, 1001), discrete=True)
+    _, density = log_binned(Ranked.of(np.arange(1.0, 1001)), discrete=True)
     assert density == pytest.approx(0.001)
 
 

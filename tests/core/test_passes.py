@@ -26,7 +26,7 @@ def test_a_centred_series_lacks_each_windows_mean():
     values, starts = np.random.default_rng(1).poisson(5, 1000), [0, 1, 97, 194, 200, 999]
     whole = np.concatenate([own - own.mean() for own in np.split(values, starts[1:])])
     centred = passes.Centred(values, starts)
-    assert centred[90:998] == pytest.approx(whole[90:998])
+    assert centred.part(slice(90, 998)) == pytest.approx(whole[90:998])
     assert centred.variance() == pytest.approx(whole.var())
 
 

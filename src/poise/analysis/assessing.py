@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,7 @@ def assess(
     size_range: Range | None = None,
     duration_range: Range | None = None,
     find_gaps: bool = True,
+    find_artefacts: bool = True,
     event_threshold: float | None = None,
     band: Band = None,
     imposed: bool = False,
@@ -66,6 +67,7 @@ def assess(
     size_range: in place of the searched fit range of the sizes.
     duration_range: the same for the durations, in bins.
     find_gaps: take a silence far beyond all others as time that was not observed.
+    find_artefacts: leave lone steps far above both neighbours out of the verdict.
     event_threshold: a signal's events lie beyond so many SD; by default 3.
     band: their band in Hz; by default 1 to 40 if the rate is 100 or more. "none" gives no filter.
     imposed: the threshold and the ranges serve many recordings, so the verdict finds its own.
@@ -106,16 +108,20 @@ def assess(
     if signal:
         twin = signal.events.surrogate
         state = replace(state, surrogate=_state(twin, _counted(twin, bin_width), one_step, slowest))
-    found = avalanches(_or_silence(counts), threshold)
-    scaling = avalanche_scaling(
-        found.size, found.duration, size_range=size_range, duration_range=duration_range
-    )
-
     clock = None if step or signal else _coarse_clock(data)
 
+    @cache
+    def own_scaling() -> tuple[Avalanches, Scaling]:
+        found = avalanches(_or_silence(counts), threshold)
+        return found, avalanche_scaling(
+            found.size, found.duration, size_range=size_range, duration_range=duration_range
+        )
+
     def known_scaling(series: Counts) -> tuple[Avalanches, Scaling] | None:
-        is_same = series.spacing == counts.spacing and np.array_equal(series.values, counts.values)
-        return (found, scaling) if is_same and not imposed else None
+        is_same = series.spacing == counts.spacing and (
+            series.values is counts.values or np.array_equal(series.values, counts.values)
+        )
+        return own_scaling() if is_same and not imposed else None
 
     def evidence_from(series: Counts) -> Evidence:
         lags = None if max_lag is None else round(number("max_lag", max_lag) / series.spacing)
@@ -127,6 +133,7 @@ def assess(
             shortest_step=min(clock or one_step, one_step),
             max_lag=lags,
             countable=not signal,
+            find_artefacts=find_artefacts,
         )
 
     evidence = _in_finer_bins(data, one_step, clock, evidence_from) or evidence_from(
@@ -135,6 +142,7 @@ def assess(
     state_name, described = (
         judging.regime_of(signal, state, one_step) if signal else _regime(state, one_step)
     )
+    found, scaling = own_scaling()
     checks = scaling_checks(evidence.scaling)
     checks = propagation_checks(evidence.propagation) + checks if evidence.propagation else checks
     usable = evidence.counts.values if counts.values.size else counts.values

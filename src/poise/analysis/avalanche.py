@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from poise.core._jit import jit
+from poise.core._jit import kernel
 from poise.core.arrays import Integers, Numbers, number
 from poise.core.errors import unknown_name
-from poise.core.passes import Frequencies, overlapping
+from poise.core.passes import Frequencies, count_where, overlapping
 from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
 from poise.data.binned import as_counts
@@ -49,17 +49,36 @@ class Avalanches(Tabled, Plottable):
         return {"count": len(self), "threshold": self.threshold, **largest}
 
 
-@jit
+@kernel
 def _list_runs(
-    counts: Numbers, level: Any, size: Numbers, duration: Integers, start: Integers
-) -> None:
+    counts: Numbers, edges: Integers, level: Any, size: Numbers, duration: Integers, start: Integers
+) -> int:
     """Where a run ends is unpredictable, so each step writes an entry, which only an end keeps."""
-    place, length, total = np.uint64(0), 0, level - level
-    for step, count in enumerate(counts):
-        size[place], duration[place], start[place] = total, length, step - length
-        is_above = count > level
-        place += np.uint64((length > 0) & (not is_above))
-        total, length = (total + (count - level)) * is_above, (length + 1) * is_above
+    place = np.uint64(0)
+    for segment in range(edges.size - 1):
+        first, stop, length, total = edges[segment], edges[segment + 1], 0, level - level
+        while first < stop and counts[first] > level:
+            first += 1
+        for step, count in enumerate(counts[first:stop]):
+            size[place], duration[place] = total, length
+            if start.size:
+                start[place] = first + step - length
+            is_above = count > level
+            place += np.uint64((length > 0) & (not is_above))
+            total, length = (total + (count - level)) * is_above, (length + 1) * is_above
+    return int(place)
+
+
+def runs_above(series: Counts, level: float, *, timed: bool = False) -> Avalanches:
+    """`start` stays empty unless they are `timed`, which saves a third of the memory."""
+    counts = series.values
+    pieces = (own > level for own in overlapping(counts))
+    room = 1 + sum(np.count_nonzero(above[:-1] > above[1:]) for above in pieces)
+    size = np.empty(room, np.result_type(counts, level, np.int64))
+    duration, start = np.empty(room, np.int64), np.empty(room if timed else 0, np.int64)
+    edges = np.append(series.offsets, counts.size)
+    count = _list_runs(counts, edges, size.dtype.type(level), size, duration, start)
+    return Avalanches(size[:count], duration[:count], start[:count], level)
 
 
 def avalanches(activity: Counts | ArrayLike, threshold: float | str | None = None) -> Avalanches:
@@ -73,18 +92,7 @@ def avalanches(activity: Counts | ArrayLike, threshold: float | str | None = Non
     ([5, 1], [2, 1])
     """
     series = as_counts(activity)
-    counts, level = series.values, chosen_threshold(series, threshold)
-    pieces = (own > level for own in overlapping(counts))
-    room = 1 + sum(np.count_nonzero(above[:-1] > above[1:]) for above in pieces)
-    size = np.empty(room, np.result_type(counts, level, np.int64))
-    duration, start = np.empty((2, room), np.int64)
-    _list_runs(counts, size.dtype.type(level), size, duration, start)
-    ended = slice(int(counts[0] > level), -1)
-    size, duration, start = size[ended], duration[ended], start[ended]
-    if (cuts := series.offsets[1:]).size:
-        whole = cuts.searchsorted(start) == cuts.searchsorted(start + duration, "right")
-        size, duration, start = size[whole], duration[whole], start[whole]
-    return Avalanches(size, duration, start, level)
+    return runs_above(series, chosen_threshold(series, threshold), timed=True)
 
 
 def _level(counts: Numbers, rule: str) -> float:
@@ -100,9 +108,8 @@ def _level(counts: Numbers, rule: str) -> float:
 def _suits(counts: Numbers, rule: str) -> bool:
     if rule == "median":
         return True
-    return bool(
-        np.count_nonzero(counts <= _level(counts, rule)) >= _LEAST_QUIET_SHARE * counts.size
-    )
+    level = _level(counts, rule)
+    return count_where(lambda own: own <= level, counts) >= _LEAST_QUIET_SHARE * counts.size
 
 
 def suitable_rules(counts: Counts) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise.analysis import _bootstrap
-from poise.analysis.avalanche import avalanches
+from poise.analysis.avalanche import runs_above
 from poise.core.arrays import Floats, Integers, Range
 from poise.core.showing import Plottable, Tabled
 from poise.data import Counts
@@ -45,7 +45,7 @@ def _ratios(by_octave: Floats) -> Floats:
 
 
 def _at_one_width(counts: Counts, event: float) -> Bimodality:
-    size = avalanches(counts, 0).size / event
+    size = runs_above(counts, 0).size / event
     octave = np.log2(size * (1 + 1e-9)).astype(np.int64)
     octaves = int(octave.max(initial=0)) + 1
     by_octave = np.bincount(octave)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from poise.analysis.avalanche import Avalanches, avalanches
+from poise.analysis.avalanche import Avalanches, default_threshold, runs_above
 from poise.analysis.collective import Collective
 from poise.analysis.collective.correlation import SLOW
 from poise.analysis.lattice import lattice_of
@@ -103,16 +103,11 @@ def gather(
     shortest_step: float,
     max_lag: int | None,
     countable: bool,
+    find_artefacts: bool,
 ) -> Evidence:
     """`known_scaling` gives the analysis's own avalanches if they are of these very counts."""
-    series, artefacts = _without_artefacts(in_events(counts))
-    if known := known_scaling(series):
-        found, scaling = known
-    else:
-        found = avalanches(series)
-        scaling = avalanche_scaling(found.size, found.duration)
-    threshold = found.threshold
-    del found  # a long series leaves little room
+    series = in_events(counts)
+    series, artefacts = _without_artefacts(series) if find_artefacts else (series, 0)
     windows = None
     if collective and collective.drifts and collective.bin_width == series.spacing:
         windows = collective.windows
@@ -121,13 +116,20 @@ def gather(
         multistep = branching_ratio(series, max_lag=max_lag, windows=windows)
     if collective and (collective.may_be_drift or collective.drifts):
         multistep = _unless_drift(multistep, collective)
+    offspring = if_possible(propagation, series) if countable else None
+    # Last, since the avalanches of a long series leave little room for the rest.
+    if known := known_scaling(series):
+        found, scaling = known
+    else:
+        found = runs_above(series, default_threshold(series))
+        scaling = avalanche_scaling(found.size, found.duration)
     return Evidence(
         counts=series,
         artefacts=artefacts,
         generations=series.spacing / step,
         shortest_step=shortest_step,
-        propagation=if_possible(propagation, series) if countable else None,
+        propagation=offspring,
         multistep=multistep,
-        threshold=threshold,
+        threshold=found.threshold,
         scaling=scaling,
     )

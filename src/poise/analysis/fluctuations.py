@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from poise.analysis.fourier import Fourier
 from poise.analysis.pieces import usual_length
 from poise.analysis.smoothing import smoothing_of
 from poise.core._jit import jit
 from poise.core.arrays import Floats, Integers, Numbers, Range, bounds, finite, number
 from poise.core.errors import InputError
 from poise.core.showing import Plottable, Tabled
+from poise.core.threads import threads_for_pass
 from poise.data import Counts, Signal
 from poise.data.observed import spans
 
@@ -23,6 +25,8 @@ _SMOOTHINGS_IN_A_WINDOW = 40
 _SUMMED_AT_ONCE = 128
 """Running sums start afresh after so many steps, before their differences lose digits."""
 _TRANSFORMED_AT_ONCE = 1 << 17
+_FEWEST_CYCLES = 2
+"""In a window. Its mean leaks into the frequency of one cycle."""
 _NARROW_BELOW = 1 << 14
 """Below it, float32 rounds a thousand times less than whole numbers do."""
 
@@ -150,43 +154,47 @@ def residuals(
 
 
 def _density(
-    segments: list[Numbers], width: float, mean: float, dtype: Any
-) -> tuple[Floats, Floats]:
-    """As `scipy.signal.welch` gives it, without holding every periodogram at once."""
-    from scipy import fft
-
+    segments: list[Numbers], width: float, mean: float, dtype: Any, threads: int = 1
+) -> tuple[int, Floats]:
+    """The windows' length, and what `scipy.signal.welch` gives from the fewest cycles on."""
     sizes = np.array([segment.size for segment in segments])
     length = 1 << (max(min(int(sizes.sum()) // 8, usual_length(sizes)), 1).bit_length() - 1)
     if length < _SHORTEST_WINDOW:
         raise InputError(f"The segments are too short: it takes {_SHORTEST_WINDOW} steps.")
-    hann, power = (
-        np.sin(np.arange(length, dtype=dtype) * (np.pi / length)) ** 2,
-        np.zeros(length // 2 + 1),
-    )
-    rows = max(_TRANSFORMED_AT_ONCE // length, 1)
+    fourier, rows = Fourier(length, dtype, threads), max(_TRANSFORMED_AT_ONCE // length, 1)
+    hann = np.sin(np.arange(length, dtype=dtype) * (np.pi / length)) ** 2
+    power = np.zeros(fourier.shape)
     for segment in (each for each in segments if each.size >= length):
         pieces = np.lib.stride_tricks.sliding_window_view(segment, length)[:: length // 2]
         for first in range(0, len(pieces), rows):
             windowed = np.subtract(pieces[first : first + rows], mean, dtype=dtype)
             windowed *= hann
-            squares = np.abs(fft.rfft(windowed, overwrite_x=True)) ** 2
-            power += squares.sum(axis=0) * (segment.size / len(pieces))
+            power += fourier.power(windowed) * (segment.size / len(pieces))
     power *= 2 * width / (3 / 8 * length * sizes[sizes >= length].sum())  # ⟨hann²⟩ = 3/8
-    # Each piece's mean leaks into the first frequency, and the last has no mirror image.
-    return np.fft.rfftfreq(length, width)[2:-1].astype(np.float64), power[2:-1]
+    return length, fourier.by_frequency(power)[_FEWEST_CYCLES:-1]  # the last has no mirror image
 
 
-def _mean_density(signal: Signal) -> tuple[Floats, Floats]:
+def _mean_density(signal: Signal) -> tuple[int, Floats]:
     """Of the standardised channels."""
 
-    def of(channel: Signal) -> tuple[Floats, Floats]:
+    def of(channel: Signal) -> tuple[int, Floats]:
         scale = channel.values.std() or 1
         segments = [each[0] / scale for each in channel.segments]
         return _density(segments, signal.spacing, 0.0, segments[0].dtype)
 
     found = signal.each_channel(of)
-    frequency, first = next(found)
-    return frequency, sum((density for _, density in found), first) / signal.unit_names.size
+    length, first = next(found)
+    return length, sum((density for _, density in found), first) / signal.unit_names.size
+
+
+def _in_bands(density: Floats) -> tuple[Floats, Floats]:
+    """The mean cycles in a window, and the mean density, in bands of equal width on a log scale."""
+    stop, bands_a_decade = _FEWEST_CYCLES + density.size, 4 * _POINTS_PER_DECADE
+    decades = np.arange(0, np.log10(stop / _FEWEST_CYCLES), 1 / bands_a_decade)
+    edges = np.ceil((_FEWEST_CYCLES * 10**decades).round(6)).astype(np.int64)
+    edges = np.unique([*edges, stop])
+    sums = np.add.reduceat(density, edges[:-1] - _FEWEST_CYCLES)
+    return (edges[:-1] + edges[1:] - 1) / 2, sums / np.diff(edges)
 
 
 def power_spectrum(
@@ -201,7 +209,7 @@ def power_spectrum(
     fitted up to a tenth of the sampling rate unless a range is given.
     """
     if isinstance(signal, Signal):
-        width, (frequency, density) = signal.spacing, _mean_density(signal)
+        width, (length, density) = signal.spacing, _mean_density(signal)
     else:
         own = signal.spacing if isinstance(signal, Counts) else 1.0
         width = own if bin_width is None else number("bin_width", bin_width)
@@ -209,11 +217,10 @@ def power_spectrum(
         is_narrow = segments[0].dtype.kind == "i" and all(
             max(each.max() - mean, mean - each.min()) < _NARROW_BELOW for each in segments
         )
-        frequency, density = _density(segments, width, mean, "f4" if is_narrow else "f8")
-    band = (4 * _POINTS_PER_DECADE * np.log10(frequency / frequency[0])).astype(np.intp)
-    firsts = np.unique(band.searchsorted(np.arange(band[-1] + 1)))
-    members = np.diff(firsts, append=band.size)
-    frequency, density = (np.add.reduceat(each, firsts) / members for each in (frequency, density))
+        threads = threads_for_pass(sum(map(len, segments)))
+        length, density = _density(segments, width, mean, "f4" if is_narrow else "f8", threads)
+    cycles, density = _in_bands(density)
+    frequency = cycles / (length * width)
     default = (float(frequency[0]), 0.1 / width)
     low, high = default if frequency_range is None else bounds("frequency_range", frequency_range)
     inside = (frequency >= low) & (frequency <= high)

@@ -5,7 +5,6 @@ present count a > 0, the next count has a mean of h + m a − c a² (input, offs
 has a variance in proportion to that mean, and does not depend on earlier counts.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,9 +17,11 @@ from poise.core.arrays import Floats, Integers, Numbers, Range
 from poise.core.errors import InputError
 from poise.core.passes import Frequencies, dot, parts
 from poise.core.showing import Plottable, Tabled
+from poise.core.threads import on_threads, threads_for_pass
 from poise.data import Counts
 from poise.data.binned import as_counts
 
+u8 = np.uint64
 _PAST_WINDOWS = (1, 8, 64)
 _TERMS = len(_PAST_WINDOWS) + 4
 _CLASSES = 14
@@ -181,40 +182,49 @@ def _add_products(
 
     Its weight is the inverse of its count, or of `low`.
     """
-    scaled = (counts - centre) / spread
-    before, (short, middle, long) = np.cumsum(scaled) - scaled, _PAST_WINDOWS
+    scaled, before = np.empty((2, counts.size))
+    total, per_spread, (short, middle, long) = 0.0, 1 / spread, _PAST_WINDOWS
+    for step, count in enumerate(counts):
+        scaled[step], before[step] = (count - centre) * per_spread, total
+        total += scaled[step]
+    products, sums = np.zeros((_TERMS, _TERMS)), np.zeros(by_class.shape)  # threads share no line
     for step in steps:
-        now, following = scaled[step], scaled[step + 1]
+        now, following, count = scaled[u8(step)], scaled[u8(step + 1)], counts[u8(step)]
         row = (  # a tuple stays in registers
             1.0,
             now,
             now**2,
-            (before[step] - before[step - short]) / short,
-            (before[step] - before[step - middle]) / middle,
-            (before[step] - before[step - long]) / long,
+            (before[u8(step)] - before[u8(step - short)]) / short,
+            (before[u8(step)] - before[u8(step - middle)]) / middle,
+            (before[u8(step)] - before[u8(step - long)]) / long,
             following,
         )
-        weight, label = 1 / max(counts[step], low), 0
+        weight, label = 1 / max(count, low), 0
         for one in range(_TERMS):
             weighted = weight * row[one]
             for other in range(one + 1):
-                moments[one, other] += weighted * row[other]
-        for edge in edges:
-            label += counts[step] >= edge
-        for place, term in enumerate((1.0, now, now**2, following, following**2, now * following)):
-            by_class[label, place] += term
+                products[one, other] += weighted * row[other]
+        for edge in range(_CLASSES):
+            label += count >= edges[edge]
+        terms = 1.0, now, now**2, following, following**2, now * following
+        for place in range(len(terms)):
+            sums[u8(label), place] += terms[place]
+    for one, other in np.ndindex(products.shape):
+        moments[one, other] += products[one, other]
+    for label, place in np.ndindex(sums.shape):
+        by_class[label, place] += sums[label, place]
 
 
-def _in_blocks(is_chosen: NDArray[np.bool_]) -> Iterator[Integers]:
-    """The chosen steps, in blocks of equal size; one block at a time, to save memory."""
-    size, longer = divmod(np.count_nonzero(is_chosen), _bootstrap.BLOCKS)
-    pieces = (part.start + np.flatnonzero(is_chosen[part]) for part in parts(is_chosen.size))
-    held = [np.empty(0, np.int64)]
-    for block in range(_bootstrap.BLOCKS):
-        while sum(map(len, held)) < (wanted := size + (block < longer)):
-            held.append(next(pieces))
-        steps, *held = np.split(np.concatenate(held), [wanted])
-        yield steps
+def _block_edges(is_chosen: NDArray[np.bool_]) -> list[int]:
+    """Where blocks begin that hold equally many of the chosen steps, and where the last ends."""
+    pieces = list(parts(is_chosen.size))
+    before = np.cumsum([0, *(np.count_nonzero(is_chosen[part]) for part in pieces)])
+    size, longer = divmod(before[-1], _bootstrap.BLOCKS)
+    edges = []
+    for rank in (block * size + min(block, longer) for block in range(_bootstrap.BLOCKS)):
+        part = pieces[place := before.searchsorted(rank, "right") - 1]
+        edges.append(part.start + np.flatnonzero(is_chosen[part])[rank - before[place]])
+    return [*edges, is_chosen.size - 1]
 
 
 def _gather(counts: Numbers, regressed: _Regressed, event: float) -> _Sums:
@@ -225,15 +235,20 @@ def _gather(counts: Numbers, regressed: _Regressed, event: float) -> _Sums:
         raise InputError(f"Nearly every active step has the same count, {centre:g}.")
     edges = np.geomspace(max(lowest, low / 2), present.max(), _CLASSES)
     moments = np.zeros((_bootstrap.BLOCKS, _TERMS, _TERMS))
-    by_class = np.zeros((_CLASSES + 1, 6))
-    for block, own in zip(_in_blocks(is_chosen), moments, strict=True):
-        first = block[0] - _PAST_WINDOWS[-1]
-        part = counts[first : block[-1] + 2].astype(np.float64)
-        _add_products(part, block - first, centre, spread, low, edges, own, by_class)
+    by_class, begins = np.zeros((_bootstrap.BLOCKS, _CLASSES + 1, 6)), _block_edges(is_chosen)
+
+    def fill(block: int) -> None:
+        past, sums = _PAST_WINDOWS[-1], (moments[block], by_class[block])
+        for part in parts(begins[block + 1], begins[block]):
+            near = counts[part.start - past : part.stop + 1].astype(np.float64)
+            steps = past + np.flatnonzero(is_chosen[part])
+            _add_products(near, steps, centre, spread, low, edges, *sums)
+
+    list(on_threads(fill, range(_bootstrap.BLOCKS), threads_for_pass(counts.size)))
     moments += np.tril(moments, -1).mT
     can_saturate = seen[present >= _LEAST_SATURATING * event].sum() >= _LEAST_PER_CLASS
     terms = [0, 1, 2] if can_saturate else [0, 1]
-    return _Sums(_bootstrap.resampled(moments), by_class[1:].T, centre, spread, terms)
+    return _Sums(_bootstrap.resampled(moments), by_class.sum(0)[1:].T, centre, spread, terms)
 
 
 def _coefficients(moments: Floats, terms: list[int]) -> Floats:
@@ -255,7 +270,8 @@ def _regressed_steps(series: Counts) -> _Regressed:
     shares = _TRANSIENT_SHARE, _LOW_SHARE, 1 - _BUSY_SHARE
     lowest, low, high = (seen.ranked(int(share * (count - 1))) for share in shares)
     most = max(high, _NARROW_RANGE * low)
-    active &= counts <= most
+    for part in parts(counts.size):
+        active[part] &= counts[part] <= most
     kept = seen.values <= most
     return _Regressed(active, seen.values[kept], seen.counts[kept], float(lowest), float(low))
 

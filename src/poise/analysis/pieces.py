@@ -1,12 +1,15 @@
 """A series cut into pieces that no lagged pair crosses, and gathered into blocks to resample."""
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
 
 from poise.analysis import _bootstrap
+from poise.analysis.fourier import Fourier
 from poise.core.arrays import Floats, Integers
-from poise.core.passes import Centred
+from poise.core.passes import Centred, dot
+from poise.core.threads import threads_for_pass
 
 SHORTEST_PIECE = 8
 _SINGLE_PRECISION_FROM = 2**22
@@ -38,11 +41,11 @@ class Pieces:
     def usual_length(self) -> int:
         return usual_length(self._lengths)
 
-    def _alike(self) -> Iterator[tuple[int, Floats]]:
+    def _alike(self, dtype: str = "f8") -> Iterator[tuple[int, Floats]]:
         """A block's number, and those of its pieces that have one length, as rows."""
         for block in range(self._blocks):
             starts, lengths = (each[self._block == block] for each in (self._starts, self._lengths))
-            values = self._values[starts[0] : starts[-1] + lengths[-1]]
+            values = self._values.part(slice(starts[0], starts[-1] + lengths[-1]), dtype)
             if starts.size == 1:  # usual, and it takes no copy
                 yield block, values[None]
                 continue
@@ -59,18 +62,14 @@ class Pieces:
         )
 
     def lagged_products(self, last: int) -> Floats:
-        """Σ_t x(t) x(t + k) for k = 1 … last, in each block. One at a time, to save memory."""
-        from scipy import fft
-
+        """Σ_t x(t) x(t + k) for k = 1 … last, in each block."""
         is_narrow = self._values.values.itemsize <= 4  # larger numbers' products could overflow
-        is_single = is_narrow and self.size >= _SINGLE_PRECISION_FROM
-        products = np.zeros((self._blocks, last), "f4" if is_single else "f8")
-        for block, rows in self._alike():
+        dtype = "f4" if is_narrow and self.size >= _SINGLE_PRECISION_FROM else "f8"
+        products, of_length = np.zeros((self._blocks, last), dtype), functools.lru_cache(1)(Fourier)
+        for block, rows in self._alike(dtype):
             reach = min(last, rows.shape[1] - 1)
-            padded = fft.next_fast_len(rows.shape[1] + reach, real=True)
-            spectrum = fft.rfft(rows.astype(products.dtype, copy=False), padded)
-            power = (spectrum.real**2 + spectrum.imag**2).sum(axis=0)
-            products[block, :reach] += fft.irfft(power, padded)[1 : reach + 1]
+            fourier = of_length(rows.shape[1] + reach, dtype, threads_for_pass(self.size))
+            products[block, :reach] += fourier.lagged_products(fourier.power(rows))[1 : reach + 1]
         return products
 
     def regression_slopes(self, products: Floats, pooled: int) -> Floats:
@@ -84,7 +83,7 @@ class Pieces:
                 rows.size - len(rows) * np.arange(1, reach + 1),
                 total - tail.sum(axis=0).cumsum(),
                 total - head.sum(axis=0).cumsum(),
-                np.vdot(rows, rows) - (tail**2).sum(axis=0).cumsum(),
+                dot(rows.ravel(), rows.ravel()) - (tail**2).sum(axis=0).cumsum(),
             ]
         pairs, earlier, later, squares, both = (
             _bootstrap.resampled(each.reshape(self._blocks, -1, pooled).sum(2))

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from poise.analysis.avalanche import avalanches, default_threshold
+from poise.analysis.avalanche import chosen_threshold, default_threshold, runs_above
 from poise.analysis.scaling import Scaling, avalanche_scaling
 from poise.core.arrays import number
 from poise.core.parameters import whole_number
@@ -51,7 +51,7 @@ def sweep_avalanches(
 
 
 def _point(counts: Counts, threshold: float, width: float) -> SweepPoint:
-    found = avalanches(counts, threshold)
+    found = runs_above(counts, chosen_threshold(counts, threshold))
     return SweepPoint(width, found.threshold, avalanche_scaling(found.size, found.duration))
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from poise.analysis.fourier import Fourier
 from poise.core.arrays import Floats, Numbers
 
 _LEAST_RISE = 1.2
@@ -43,14 +44,12 @@ def smoothing_of(values: Numbers) -> Smoothing | None:
     """Whole counts are never smoothed."""
     if values.dtype.kind != "f":
         return None
-    from scipy import fft
-
     centred = values[:_VALUES_SAMPLED] - values[:_VALUES_SAMPLED].mean()
     last = int(_LAGS_SHARE * centred.size)
     if last < 2 or not centred.any():
         return None
-    padded = fft.next_fast_len(centred.size + last, real=True)
-    products = fft.irfft(np.abs(fft.rfft(centred, padded)) ** 2, padded)[: last + 1]
+    fourier = Fourier(centred.size + last, centred.dtype)
+    products = fourier.lagged_products(fourier.power(centred[None]))[: last + 1]
     # Differences within the series, since its ends would roughen a smooth one.
     lost = np.cumsum(centred[:last] ** 2 + centred[: -last - 1 : -1] ** 2) / 2
     return smoothing_in(products[1:] / (products[0] - lost), centred.size)

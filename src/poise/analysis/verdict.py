@@ -3,8 +3,6 @@
 import math
 from typing import Literal
 
-import numpy as np
-
 from poise.analysis import branching_model as model
 from poise.analysis.checks import LEAST_AVALANCHES, PRECISION, TOLERANCE, Check, is_markov
 from poise.analysis.collective import Collective
@@ -14,6 +12,7 @@ from poise.analysis.regime import NEGLIGIBLE_SHARE, Regime
 from poise.analysis.state import State
 from poise.analysis.wording import lasting, shortfall, stated
 from poise.core.arrays import Numbers
+from poise.core.passes import count_where
 
 Verdict = Literal[
     "critical", "subcritical", "supercritical", "ambiguous", "not-critical", "insufficient-data"
@@ -54,7 +53,7 @@ def judge_unusable(counts: Numbers) -> Finding | None:
             "Telling critical from nearly critical takes about 100,000 steps.",
         ]
     ceiling = counts.max()
-    share = np.count_nonzero(counts == ceiling) / counts.size
+    share = count_where(lambda own: own == ceiling, counts) / counts.size
     if share == 1:
         return "insufficient-data", [
             f"The activity is {ceiling:g} at every step: it never changes."

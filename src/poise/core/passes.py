@@ -1,6 +1,6 @@
 """Passes over long arrays that take little memory beside the arrays themselves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -14,14 +14,18 @@ _HEADROOM = 8
 _COUNTED_UP_TO = 4
 
 
-def parts(size: int) -> Iterator[slice]:
-    for start in range(0, size, _AT_ONCE):
-        yield slice(start, min(start + _AT_ONCE, size))
+def parts(stop: int, first: int = 0) -> Iterator[slice]:
+    for start in range(first, stop, _AT_ONCE):
+        yield slice(start, min(start + _AT_ONCE, stop))
 
 
 def overlapping(values: Numbers) -> Iterator[Numbers]:
     """Parts that share one value, so that each pair of neighbours lies in exactly one."""
     return (values[part.start : part.stop + 1] for part in parts(values.size))
+
+
+def count_where(test: Callable[[Numbers], Numbers], values: Numbers) -> int:
+    return sum(int(np.count_nonzero(test(values[part]))) for part in parts(values.size))
 
 
 def dot(one: Numbers, other: Numbers) -> float:
@@ -65,7 +69,7 @@ def repeated(values: Numbers, edges: Integers, part: slice) -> Numbers:
 
 
 class Centred:
-    """A series less the mean of each of its windows, which begin at `starts`. Take slices of it."""
+    """A series less the mean of each of its windows, which begin at `starts`."""
 
     def __init__(self, values: Numbers, starts: Integers | Sequence[int] = (0,)) -> None:
         self.values, self._edges = values, np.append(starts, values.size)
@@ -77,12 +81,14 @@ class Centred:
             sums[first : first + own.size] += own
         self.means: Floats = sums / self.lengths
 
-    def __getitem__(self, part: slice) -> Floats:
+    def part(self, part: slice, dtype: str = "f8") -> Floats:
         means = repeated(self.means, self._edges, part) if self.means.size > 1 else self.means
-        return np.asarray(self.values[part] - means)
+        centred = np.empty(part.stop - part.start, dtype)
+        np.subtract(self.values[part], means, out=centred, casting="same_kind")
+        return centred
 
     def variance(self) -> float:
-        pieces = (self[part] for part in parts(self.values.size))
+        pieces = (self.part(part) for part in parts(self.values.size))
         return float(sum(dot(piece, piece) for piece in pieces) / self.values.size)
 
 

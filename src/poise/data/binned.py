@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from poise.core.arrays import Floats, Integers, Numbers, finite, non_negative, number
 from poise.core.errors import InputError
 from poise.core.guards import unmasked
-from poise.core.passes import add_at, narrowed, whole_type
+from poise.core.passes import add_at, narrowed, parts, whole_type
 from poise.data.observed import Observed, checked_intervals, checked_names, spans
 
 if TYPE_CHECKING:
@@ -206,10 +206,12 @@ class Counts(Binned):
     @property
     def least_event(self) -> float:
         """The least count above 0, which stands for one spike; 1 in silence."""
-        values = self.values
-        if not values.any() or (values.dtype.kind == "i" and (values == 1).any()):
-            return 1
-        return float(values[values > 0].min())
+        least = np.inf
+        for own in (self.values[part] for part in parts(self.values.size)):
+            least = min(least, own[own > 0].min()) if own.any() else least
+            if least == 1 and own.dtype.kind == "i":
+                break
+        return float(least) if least < np.inf else 1
 
     @property
     def segments(self) -> list[Numbers]:

@@ -1,8 +1,6 @@
 """Continuous signals, such as EEG, local field potentials or calcium traces."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
 import numpy as np
@@ -10,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from poise.core.arrays import Floats, Integers, Range, finite, number
 from poise.core.errors import InputError
+from poise.core.threads import on_threads, usable_threads
 from poise.data import filters
 from poise.data.binned import Binned, Counts, Raster
 from poise.data.observed import checked_names, joined, outside
@@ -74,9 +73,8 @@ class Signal(Binned):
             return function(self._with(values=row, unit_names=self.unit_names[place : place + 1]))
 
         count = self.unit_names.size
-        threads = min(os.cpu_count() or 1, -(-count // _CHANNELS_FOR_A_THREAD))
-        with ThreadPoolExecutor(threads) as pool:
-            yield from pool.map(of, range(count))
+        threads = min(usable_threads(), -(-count // _CHANNELS_FOR_A_THREAD))
+        return on_threads(of, range(count), threads)
 
     def filtered(self, low: float, high: float) -> Self:
         """Band-passed without delay, each segment on its own. A `low` of 0 gives a low-pass."""

@@ -1,10 +1,8 @@
 """Recall at zero temperature: the four orders in which unstable units flip."""
 
 import functools
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,6 +10,7 @@ from poise import draws
 from poise.core._jit import inline, jit, kernel
 from poise.core.arrays import Floats, Integers, Numbers
 from poise.core.bitsets import lowest_bit, u8
+from poise.core.threads import on_threads, usable_threads
 from poise.hopfield.fields import (
     MATRIX,
     Network,
@@ -203,12 +202,8 @@ class Descent(NamedTuple):
         rows_per_flip = 1 if self.network.form == MATRIX else len(self.network.right) + 1
         share = int(_OPERATIONS_PER_TASK / (n * (n / 10 + 100) * rows_per_flip)) + 1
         firsts = range(0, count, share)
-        stops = (min(first + share, count) for first in firsts)
-        if threads == 1 or count <= share:
-            list(map(descend, firsts, stops))
-        else:
-            with ThreadPoolExecutor(threads or numba.config.NUMBA_NUM_THREADS) as pool:
-                list(pool.map(descend, firsts, stops))
+        threads = min(threads or usable_threads(), len(firsts))
+        list(on_threads(lambda first: descend(first, min(first + share, count)), firsts, threads))
         return states, counts[0], counts[1]
 
     def retrace(self, cue: int, flips: int) -> Trace:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from poise.analysis import PowerLawFit
 from poise.plots import style
-from poise.plots.distributions import fitted_curve, log_binned
+from poise.plots.distributions import Ranked, fitted_curve, log_binned
 
 Spec = dict[str, Any]
 
@@ -57,10 +57,10 @@ def shades(values: Any, levels: Sequence[float], colours: Sequence[str]) -> list
 
 def histogram(values: Any, fit: PowerLawFit | str, xlabel: str) -> Spec | str:
     """With its fit, or the reason why it has none."""
-    if not (ordered := np.sort(values).astype(float)).size:
+    if not (sample := Ranked.of(values)).values.size:
         return "No avalanche yet."
-    dots = line(*log_binned(ordered, True), style.BLUE, f"{ordered.size:,} avalanches", True)
+    dots = line(*log_binned(sample, True), style.BLUE, f"{len(values):,} avalanches", True)
     if isinstance(fit, str):
         return plot([dots, line([], [], style.GREY, fit)], xlabel, log=True)
-    curve = line(*fitted_curve(ordered, fit, "density"), style.RED, f"exponent {fit.exponent:.2f}")
+    curve = line(*fitted_curve(sample, fit, "density"), style.RED, f"exponent {fit.exponent:.2f}")
     return plot([dots, curve], xlabel, log=True)

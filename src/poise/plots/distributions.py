@@ -1,15 +1,15 @@
 """Heavy-tailed distributions, and the power laws fitted to them."""
 
 import math
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from poise.core.arrays import Floats
 from poise.core.errors import unknown_name
-from poise.core.passes import is_whole
+from poise.core.passes import Frequencies, is_whole
 from poise.plots import style
 
 if TYPE_CHECKING:
@@ -21,51 +21,69 @@ _Y_LABELS = {"density": "probability density", "cdf": "P(X ≤ x)", "ccdf": "P(X
 _BINS_PER_DECADE = 8
 _MARKS = 300
 _ROUNDING = 1e-7
-_MOST_REPEATED = 10**7
 
 
-def log_binned(ordered: Floats, discrete: bool) -> tuple[Floats, Floats]:
-    """The centres and densities of the occupied logarithmic bins of sorted positive values.
+class Ranked(NamedTuple):
+    """A sample's distinct positive values, in order."""
+
+    values: Floats
+    below: Floats
+    """How many of the sample lie below each, and at the end how many there are."""
+
+    @classmethod
+    def of(cls, sample: ArrayLike, weights: ArrayLike | None = None) -> "Ranked":
+        values = np.asarray(sample).ravel()
+        if weights is None:
+            seen = Frequencies(values if values.dtype.kind == "i" else np.array(values, float))
+            values, counts = seen.values, seen.counts
+        else:
+            values, place = np.unique(values.astype(float), return_inverse=True)
+            counts = np.bincount(place, np.ravel(weights))
+        shown = (values > 0) & (values < math.inf) & (counts > 0)
+        return cls(values[shown].astype(float), np.append(0.0, counts[shown].cumsum()))
+
+    def share_below(self, x: ArrayLike, side: Literal["left", "right"] = "left") -> Floats:
+        return np.asarray(self.below[self.values.searchsorted(x, side)] / self.below[-1])
+
+
+def log_binned(sample: Ranked, discrete: bool) -> tuple[Floats, Floats]:
+    """The centres and densities of the occupied logarithmic bins.
 
     For integers the edges are integers, and a bin's width is the number of integers in it.
     """
-    low, high = ordered[0], ordered[-1] + 1 if discrete else ordered[-1] * (1 + 1e-9)
+    low, greatest = sample.values[[0, -1]]
+    high = greatest + 1 if discrete else greatest * (1 + 1e-9)
     bins = int(np.clip(_BINS_PER_DECADE * math.log10(high / low), 12, 200))
     edges = np.geomspace(low, high, bins + 1)
     edges = np.unique(edges.round()) if discrete else edges
-    counts = np.diff(np.append(ordered.searchsorted(edges[:-1]), ordered.size))
+    shares = np.diff(np.append(sample.share_below(edges[:-1]), 1))
     centres = np.sqrt(edges[:-1]) * np.sqrt(edges[1:] - discrete)
-    return centres[counts > 0], (counts / np.diff(edges) / ordered.size)[counts > 0]
+    return centres[shares > 0], (shares / np.diff(edges))[shares > 0]
 
 
-def _cumulative(ordered: Floats, kind: Kind) -> tuple[Floats, Floats]:
+def _cumulative(sample: Ranked, kind: Kind) -> tuple[Floats, Floats]:
     """The distribution function at enough of the values to show its shape on any axis."""
-    from_top = ordered.size - np.geomspace(1, ordered.size, _MARKS).round().astype(int)
-    by_value = ordered[:-1].searchsorted(np.geomspace(ordered[0], ordered[-1], _MARKS))
-    marks = np.unique(ordered[np.append(from_top, by_value)])
+    values, below = sample
+    ranks = below[-1] - np.geomspace(1, below[-1], _MARKS).round()
+    from_top = below[1:].searchsorted(ranks, "right")
+    by_value = values[:-1].searchsorted(np.geomspace(values[0], values[-1], _MARKS))
+    marks = values[np.union1d(from_top, by_value)]
     if kind == "cdf":
-        return marks, ordered.searchsorted(marks, "right") / ordered.size
-    return marks, 1 - ordered.searchsorted(marks) / ordered.size
+        return marks, sample.share_below(marks, "right")
+    return marks, 1 - sample.share_below(marks)
 
 
-def fitted_curve(ordered: Floats, fit: "PowerLawFit", kind: Kind) -> tuple[Floats, Floats]:
+def fitted_curve(sample: Ranked, fit: "PowerLawFit", kind: Kind) -> tuple[Floats, Floats]:
     """The law over its range, scaled to the share of the values that lie there."""
-    start = ordered.searchsorted(fit.xmin * (1 - _ROUNDING))
-    stop = ordered.searchsorted((fit.xmax or math.inf) * (1 + _ROUNDING), "right")
-    x = np.geomspace(fit.xmin, ordered[stop - 1], _MARKS)
+    end = (fit.xmax or math.inf) * (1 + _ROUNDING)
+    start, stop = sample.share_below(fit.xmin * (1 - _ROUNDING)), sample.share_below(end, "right")
+    x = np.geomspace(fit.xmin, sample.values[sample.values.searchsorted(end, "right") - 1], _MARKS)
     x = np.unique((x / fit.spacing).round()) * fit.spacing if fit.discrete else x
     law = {"density": fit.density, "cdf": fit.cdf, "ccdf": fit.ccdf}[kind](x)
-    outside = {"density": 0, "cdf": start, "ccdf": ordered.size - stop}[kind]
-    y = (outside + (stop - start) * law) / ordered.size
+    y = {"density": 0, "cdf": start, "ccdf": 1 - stop}[kind] + (stop - start) * law
     # A bounded law's P(X ≥ x) falls to zero, which would stretch a logarithmic axis without end.
-    shown = y >= (0.1 / ordered.size if kind == "ccdf" else 0)
+    shown = y >= (0.1 / sample.below[-1] if kind == "ccdf" else 0)
     return x[shown], y[shown]
-
-
-def _repeated(values: Floats, counts: NDArray[np.integer]) -> Floats:
-    """Each value as often as it occurred; beyond what a figure can show, evenly thinned."""
-    thinning = max(1, counts.sum() / _MOST_REPEATED)
-    return np.repeat(values, np.diff(np.rint(counts.cumsum() / thinning), prepend=0).astype(int))
 
 
 def distribution(
@@ -86,16 +104,12 @@ def distribution(
         raise unknown_name("kind", kind, _Y_LABELS)
     ax = style.axis_or_new(ax)
     ax.set_ylabel(_Y_LABELS[kind])
-    ordered = np.array(values, float).ravel()
-    if weights is not None:
-        ordered = _repeated(ordered, np.asarray(weights))
-    ordered.sort()
-    ordered = ordered[ordered.searchsorted(0, "right") : ordered.searchsorted(math.inf)]
-    if ordered.size == 0:
+    sample = Ranked.of(values, weights)
+    if sample.values.size == 0:
         return ax
-    discrete = fit.discrete if fit else is_whole(ordered)
+    discrete = fit.discrete if fit else is_whole(sample.values)
     spacing = fit.spacing if fit else 1
-    multiples = ordered if spacing == 1 else (ordered / spacing).round()
+    multiples = sample if spacing == 1 else Ranked((sample.values / spacing).round(), sample.below)
     x, y = log_binned(multiples, discrete) if kind == "density" else _cumulative(multiples, kind)
     x = x * spacing
     # matplotlib leaves a label that starts with an underscore out of the legend.
@@ -107,7 +121,7 @@ def distribution(
         exponent = f"exponent {fit.exponent:.2f}"
         ink = points.get_color() if label else style.INK
         ax.plot(
-            *fitted_curve(ordered, fit, kind),
+            *fitted_curve(sample, fit, kind),
             color=ink,
             linewidth=1,
             label="" if label else exponent,

@@ -10,6 +10,7 @@ from poise.core.arrays import Numbers
 from poise.core.errors import MissingCodeError, require_memory
 from poise.core.model import FlipPlan, Model
 from poise.core.models import is_built_in
+from poise.core.threads import meanwhile
 from poise.data import Counts
 from poise.running.perturbation import DRIFTS_SPANNED, perturb
 from poise.running.recording import Recording
@@ -67,8 +68,8 @@ class Assessor:
             **model.fit_ranges(),
         }
         chosen = {name: value for name, value in settings.items() if value is not None}
-        fixed: dict[str, Any] = {"find_gaps": False, "flip_ranges": model.flip_ranges()}
-        return assess(counts, **own | chosen | fixed)
+        flawless: dict[str, Any] = {"find_gaps": False, "find_artefacts": False}  # a simulation
+        return assess(counts, **own | chosen | flawless, flip_ranges=model.flip_ranges())
 
     def of_stretch(self, stretch: Stretch, **settings: Any) -> Assessment:
         """Judge one stretch, after its transient. `settings` are those of `assess`."""
@@ -89,4 +90,6 @@ class Assessor:
             found = self.of_stretch(last, **settings)
             return dataclasses.replace(found, reasons=[*found.reasons, _NO_FLIPS])
         stimulus = last.stimulus and last.stimulus.endless()
-        return self.of_stretch(last, perturbation=_flips(self.model, plan, stimulus), **settings)
+        with meanwhile(self.recording.counts, self.recording.steps):
+            flips = _flips(self.model, plan, stimulus)
+        return self.of_stretch(last, perturbation=flips, **settings)

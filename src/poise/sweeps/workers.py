@@ -19,6 +19,7 @@ from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 from poise._version import __version__
 from poise.core.errors import InputError, require_extra
 from poise.core.sources import is_library
+from poise.core.threads import on_one_thread
 
 Call = Callable[[], Any]
 Outcome = tuple[str, Any, str | None]
@@ -38,7 +39,7 @@ def _attempt(name: str, call: Call | bytes, version: str = __version__) -> Outco
         return name, None, f"Its worker has poise {__version__}, and the sweep has {version}."
     try:
         function = cloudpickle.loads(call) if isinstance(call, bytes) else call
-        with threadpool_limits(1):  # sums in BLAS depend on the number of threads
+        with on_one_thread(), threadpool_limits(1):  # sums in BLAS depend on the number of threads
             return name, function(), None
     except (Exception, SystemExit) as error:  # a user's code must not stop the other jobs
         return name, None, f"{type(error).__name__}: {error}"

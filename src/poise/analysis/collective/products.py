@@ -11,6 +11,7 @@ import numpy as np
 from poise.core._jit import jit
 from poise.core.arrays import Floats, Integers, Numbers
 from poise.core.passes import Centred, narrowed
+from poise.core.threads import on_threads, threads_for_pass
 from poise.data import Counts, Raster
 
 u8 = np.uint64
@@ -123,7 +124,14 @@ def lagged_products(data: Counts | Raster, windows: Floats, blocks: Floats, last
     )
     found = Products(np.zeros(shape), np.zeros(shape), np.zeros(shape))
     means = Centred(counts.values, window_starts).means
-    _add_summed(counts.values, means, runs, found.summed, found.pairs)
+    threads = threads_for_pass(size)
+    cuts = runs.block.searchsorted(np.arange(threads + 1) * blocks.size // threads)
+
+    def fill(share: slice) -> None:
+        own = _Runs(*(column[share] for column in runs))
+        _add_summed(counts.values, means, own, found.summed, found.pairs)
+
+    list(on_threads(fill, map(slice, cuts[:-1], cuts[1:]), threads))
     if isinstance(data, Raster):
         rows = data.sparse
         entries = (

@@ -21,16 +21,18 @@ def _jump(activity: Numbers) -> list[int]:
     if length == 0:
         return []
     samples = activity[: length * _SAMPLES].reshape(_SAMPLES, length).mean(axis=1)
-    if _explained(samples).max() <= _LEAST_JUMP * _SAMPLES * samples.var() or not samples.var():
+    explained, variance = _explained(samples), samples.var()
+    if explained.max() <= _LEAST_JUMP * _SAMPLES * variance or not variance:
         return []
-    near = (1 + int(_explained(samples).argmax())) * length
-    return [near - length + 1 + int(_explained(activity)[near - length : near + length].argmax())]
+    first = int(explained.argmax()) * length
+    return [first + 1 + int(_explained(activity, first, first + 2 * length).argmax())]
 
 
-def _explained(values: Numbers) -> Floats:
-    """For a cut after each place, the sum of squares that two levels explain beyond one."""
-    before = np.arange(1, values.size)
-    excess = np.cumsum(values - values.mean())[:-1]
+def _explained(values: Numbers, first: int = 0, stop: int | None = None) -> Floats:
+    """For a cut after each of some places, the squares that two levels explain beyond one."""
+    near = values[:-1][first:stop]
+    before = first + np.arange(1, near.size + 1)
+    excess = values[:first].sum() + near.cumsum() - before * values.mean()
     return np.asarray(excess**2 * values.size / (before * (values.size - before)))
 
 

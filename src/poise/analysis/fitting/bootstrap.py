@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +12,7 @@ from poise.analysis.fitting.sampling import draw
 from poise.analysis.fitting.search import Found, Request, beats, find
 from poise.analysis.fitting.tally import Tally, runs, tally_counts
 from poise.core.arrays import Floats
+from poise.core.threads import on_threads, usable_threads
 
 Outcome = TypeVar("Outcome")
 Counted = tuple[Floats, NDArray[Any]]
@@ -88,10 +87,8 @@ def _repeat(
         rng = np.random.default_rng([seed, first])
         return [trial(rng) for _ in range(min(_BATCH, resamples - first))]
 
-    threads = min(numba.config.NUMBA_NUM_THREADS, 1 + _MOST_IN_MEMORY // distinct)
-    with ThreadPoolExecutor(threads) as pool:
-        spread = pool.map if threads > 1 and distinct >= _WORTH_THREADS else map
-        batches = list(spread(batch, range(0, resamples, _BATCH)))
+    most = 1 + _MOST_IN_MEMORY // distinct if distinct >= _WORTH_THREADS else 1
+    batches = on_threads(batch, range(0, resamples, _BATCH), min(usable_threads(), most))
     return [outcome for outcomes in batches for outcome in outcomes if outcome is not None]
 
 

@@ -1,0 +1,54 @@
+"""Sharing work that releases the GIL, such as a kernel's or a transform's, among the cores."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_LONG_FROM = 2**21
+_MOST_FOR_A_PASS = 8
+_is_alone = ContextVar("is_alone", default=False)
+
+
+@contextlib.contextmanager
+def on_one_thread() -> Iterator[None]:
+    """For a worker among others, which fill the cores already."""
+    token = _is_alone.set(True)
+    try:
+        yield
+    finally:
+        _is_alone.reset(token)
+
+
+def usable_threads() -> int:
+    """`NUMBA_NUM_THREADS`, which by default is the number of this process's cores."""
+    import numba
+
+    return 1 if _is_alone.get() else int(numba.config.NUMBA_NUM_THREADS)
+
+
+def threads_for_pass(size: int) -> int:
+    return min(usable_threads(), _MOST_FOR_A_PASS) if size >= _LONG_FROM else 1
+
+
+def on_threads(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """`map`. The results come in order, so their sum does not depend on the number of threads."""
+    if threads <= 1:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        yield from pool.map(function, items)
+
+
+@contextlib.contextmanager
+def meanwhile(prepare: Callable[[], object], size: int) -> Iterator[None]:
+    """Have another core fill a cache that is needed next. Whoever needs it meets any error."""
+    with ThreadPoolExecutor(1) as pool:
+        if threads_for_pass(size) > 1:
+            pool.submit(prepare)
+        yield
