@@ -77,7 +77,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. What a user can put right ends in one message, without a traceback."""
     # numba and matplotlib make millions of objects. Sweeping them often, and once more on the way
     # out, takes a fifth of a short command's time.
-    gc.set_threshold(10_000)
+    gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     logger = logging.getLogger("poise")
     logger.setLevel(logging.INFO)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from poise.cli.flags import Switch, given
-from poise.cli.results import plain_name, printable, report_folder, show_bullets, show_table
+from poise.cli.results import bullets, plain_name, printable, report_folder, show_table
 from poise.cli.settings import PART, HintFlags, Settings
 from poise.core.errors import InputError
 from poise.core.forks import forks_allowed
@@ -34,10 +34,11 @@ def _one(found: "Analysed", folder: Path | None, json: bool) -> None:
         return
     verdict = found.assessment.verdict
     print(printable(f"{found.name}: {found.assessment.headline}"))
-    show_bullets(summary["warnings"])
-    show_bullets([found.assessment.meaning, *found.assessment.regime_reasons])
+    print(
+        bullets([*summary["warnings"], found.assessment.meaning, *found.assessment.regime_reasons])
+    )
     print(f"\nVerdict: {verdict}")
-    show_bullets([VERDICTS[verdict], *found.assessment.reasons])
+    print(bullets([VERDICTS[verdict], *found.assessment.reasons]))
     print("\n" + textwrap.fill(printable(" ".join(found.notes)), 100))
     print(f"\nReport: {report}")
 

@@ -40,16 +40,14 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else "?" for character in text)
 
 
-def show_bullets(items: Iterable[str]) -> None:
+def bullets(items: Iterable[str]) -> str:
     width = min(shutil.get_terminal_size().columns, 100)
-    for item in items:
-        print(textwrap.fill(printable(item), width, initial_indent="- ", subsequent_indent="  "))
+    return "\n".join(
+        textwrap.fill(printable(item), width, initial_indent="- ", subsequent_indent="  ")
+        for item in items
+    )
 
 
-def show_report(report: "Report", json: bool) -> None:
-    """Print a report's findings and where it is, or else its summary as JSON."""
-    if json:
-        print(report.json)
-    else:
-        show_bullets(report.findings)
-        print(f"\nReport: {report.path}")
+def report_text(report: "Report", json: bool) -> str:
+    """A report's findings and where it is, or else its summary as JSON."""
+    return report.json if json else f"{bullets(report.findings)}\n\nReport: {report.path}"

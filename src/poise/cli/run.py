@@ -1,24 +1,29 @@
 """`poise run`, `poise resume` and `poise report`."""
 
+import logging
 import shlex
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from cyclopts import App, Parameter
 
 import poise
 from poise.cli.flags import Switch, Whole, flags_for, given
-from poise.cli.results import show_report
+from poise.cli.results import report_text
 from poise.core.errors import InputError
 from poise.core.files import unused_path
-from poise.core.forks import forks_allowed
+from poise.core.forks import forks_allowed, standing_by
 from poise.core.models import ModelClass, kinds, model_class
 from poise.core.outputs import REPORT_FILES, Outputs
 from poise.running.recording import Record
 
 _SNAPSHOTS = 6
+_REHEARSED_STEPS = 2000
 
 app = App(
     name="run",
@@ -86,6 +91,16 @@ def _stimulus(options: Options, configured: Any) -> Any:
 def _run(
     cls: ModelClass, options: Options, network: dict[str, Any], record: dict[str, Any]
 ) -> None:
+    out = options.out or unused_path(f"runs/{cls.kind}-{datetime.now():%Y%m%d-%H%M%S}")
+    reporting = partial(_reported, out, options.json)
+    with forks_allowed(), standing_by(_rehearse_report, reporting) as reported:
+        _simulate(cls, options, network, record, out)
+        print(reported())
+
+
+def _simulate(
+    cls: ModelClass, options: Options, network: dict[str, Any], record: dict[str, Any], out: Path
+) -> None:
     from poise.readers.matrices import with_matrices_read
     from poise.running import config
     from poise.running.phases import checked_phases
@@ -116,12 +131,10 @@ def _run(
     defaults = {"every": max(10, 10 ** (len(str(steps)) - 4))}  # 1,000 to 10,000 samples
     if isinstance(model, poise.Rewiring):
         defaults["weights_every"] = max(1, steps // _SNAPSHOTS)
-    out = options.out or unused_path(f"runs/{kind}-{datetime.now():%Y%m%d-%H%M%S}")
     Outputs(out, "run").check(*REPORT_FILES)
-    recording = poise.run(
+    poise.run(
         model, phases, record=defaults | record, to=out, overwrite=options.overwrite, progress=True
     )
-    _report(recording, options.json)
 
 
 def resume(
@@ -144,7 +157,8 @@ def resume(
 
     if is_run(folder):
         Outputs(folder, "run").check(*REPORT_FILES)
-    _report(poise.resume(folder, until, progress=True, insist=insist), json, insist)
+    poise.resume(folder, until, progress=True, insist=insist)
+    report(folder, insist=insist, json=json)
 
 
 def report(folder: Path, /, *, insist: Switch = False, json: Switch = False) -> None:
@@ -159,9 +173,8 @@ def report(folder: Path, /, *, insist: Switch = False, json: Switch = False) -> 
     json
         Print the summary as JSON, and nothing else.
     """
-    from poise.running.folders import read_folder
-
-    _report(read_folder(folder), json, insist)
+    with forks_allowed():
+        print(_reported(folder, json, insist))
 
 
 def export(
@@ -200,8 +213,16 @@ def export(
     )
 
 
-@forks_allowed()
-def _report(recording: "poise.Recording", json: bool, insist: bool = False) -> None:
-    from poise.report.runs import report_run
+def _reported(folder: Path, json: bool, insist: bool = False) -> str:
+    from poise.running.folders import read_folder
 
-    show_report(report_run(recording, insist=insist), json)
+    recording = read_folder(folder)
+    return report_text(poise.report_run(recording, insist=insist), json)
+
+
+def _rehearse_report() -> None:
+    """Import, and load or compile, what a report takes."""
+    import_module("poise.report.runs")
+    logging.disable()  # the run says that it compiles
+    poise.analysis.assess(np.random.default_rng(0).poisson(1, _REHEARSED_STEPS))
+    logging.disable(logging.NOTSET)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from poise.cli.flags import Switch, given
-from poise.cli.results import plain_name, show_report
+from poise.cli.results import plain_name, report_text
 from poise.cli.settings import HintFlags, Settings
 from poise.cli.sweep import Where
 
@@ -64,6 +64,6 @@ def study(
         **(settings or Settings()).keywords(),
         **given(hints),
     )
-    show_report(found.report, where.json)
+    print(report_text(found.report, where.json))
     if found.failures:
         sys.exit(1)

@@ -8,7 +8,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from poise.cli.flags import Switch, Whole
-from poise.cli.results import show_report
+from poise.cli.results import report_text
 from poise.core.errors import InputError
 
 
@@ -39,7 +39,7 @@ def sweep(file: Path, /, *, where: Where | None = None) -> None:
     out = where.out or Path("runs", f"sweep-{file.stem}")
     results = sweep_file(file, out, workers=where.workers, scheduler=where.scheduler, progress=True)
     assert results.report is not None
-    show_report(results.report, where.json)
+    print(report_text(results.report, where.json))
     if results.failures:
         sys.exit(1)
 
@@ -93,6 +93,6 @@ def experiment(
         progress=True,
         **options,
     )
-    show_report(report, where.json)
+    print(report_text(report, where.json))
     if report.summary["failed"]:
         sys.exit(1)

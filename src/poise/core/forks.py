@@ -1,10 +1,13 @@
-"""Sharing work that holds the GIL, such as drawing, among copies of this process.
+"""Sharing work that holds the GIL, such as drawing and importing, among copies of this process.
 
 A fresh process would spend longer on its imports than on the work. Forking is safe only on Linux
-and without other threads, so it is for commands alone; elsewhere the work is done in turn.
+and without other threads, so it is for commands alone; elsewhere the work is done in turn. What a
+copy fails to send is done again here, where any error is then raised.
 """
 
 import contextlib
+import gc
+import mmap
 import os
 import sys
 import threading
@@ -26,33 +29,77 @@ def forks_allowed() -> Iterator[None]:
         _is_allowed.reset(token)
 
 
-def _send(jobs: Sequence[Callable[[], object]], reader: Any, writer: Any) -> None:
-    reader.close()  # so that sending fails, and this process ends, if its parent was killed
-    with contextlib.suppress(Exception, KeyboardInterrupt):  # the parent meets the same
-        writer.send([job() for job in jobs])
+def _spare_cores() -> int:
+    if not (_is_allowed.get() and sys.platform == "linux" and threading.active_count() == 1):
+        return 0
+    return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES) - 1
+
+
+def _serve(prepare: Callable[[], object], job: Callable[[], object], near: Any, far: Any) -> None:
+    near.close()  # so that this process ends if its parent was killed
+    gc.disable()  # it ends soon, and a sweep would copy every page that it shares
+    with contextlib.suppress(Exception, KeyboardInterrupt):
+        prepare()
+        far.recv()
+        far.send(job())
+
+
+class _Copy:
+    """A process that prepares at once, and does its job when it is asked to."""
+
+    def __init__(
+        self, ending: contextlib.ExitStack, prepare: Callable[[], object], job: Callable[[], object]
+    ) -> None:
+        import multiprocessing
+
+        context = multiprocessing.get_context("fork")
+        self._near, far = context.Pipe()
+        process = context.Process(target=_serve, args=(prepare, job, self._near, far))
+        ending.enter_context(self._near)
+        with contextlib.suppress(OSError), far:  # at a limit on processes or memory
+            process.start()
+            ending.callback(process.join)
+            ending.callback(process.kill)
+
+    def ask(self) -> "_Copy":
+        with contextlib.suppress(OSError):
+            self._near.send(None)
+        return self
+
+    def answer(self) -> Any:
+        with contextlib.suppress(EOFError, OSError):
+            return self._near.recv()
 
 
 def results_of(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
-    """Jobs must change nothing that is needed later. What a copy fails to send is done here."""
-    if not (_is_allowed.get() and sys.platform == "linux" and threading.active_count() == 1):
+    """Each process takes the next job, so put long ones first. They must change nothing."""
+    if (copies := min(_spare_cores(), len(jobs) - 1)) < 1:
         return [job() for job in jobs]
-    import multiprocessing
 
-    count = max(1, min(len(os.sched_getaffinity(0)), len(jobs), _MOST_PROCESSES))
-    context, readers = multiprocessing.get_context("fork"), {}
-    results: list[Any] = [None] * len(jobs)
+    def share() -> dict[int, Result]:
+        done = {}
+        for place, job in enumerate(jobs):
+            if not is_taken[place]:  # at worst, two do the same job
+                is_taken[place] = True
+                done[place] = job()
+        return done
+
+    with mmap.mmap(-1, len(jobs)) as is_taken, contextlib.ExitStack() as ending:
+        others = [_Copy(ending, lambda: None, share).ask() for _ in range(copies)]
+        done = share()
+        for other in others:
+            done |= other.answer() or {}
+    return [done[place] if place in done else job() for place, job in enumerate(jobs)]
+
+
+@contextlib.contextmanager
+def standing_by(
+    prepare: Callable[[], object], job: Callable[[], Result]
+) -> Iterator[Callable[[], Result]]:
+    """Gives `job`, for which a copy prepares meanwhile. It sees later changes only on disk."""
+    if not _spare_cores():
+        yield job
+        return
     with contextlib.ExitStack() as ending:
-        for share in range(1, count):
-            reader, writer = context.Pipe(duplex=False)
-            process = context.Process(target=_send, args=(jobs[share::count], reader, writer))
-            with contextlib.suppress(OSError), writer:  # at a limit on processes or memory
-                process.start()
-                ending.callback(process.join)
-                ending.callback(process.kill)
-            readers[share] = ending.enter_context(reader)
-        for share in range(count):
-            sent = None
-            with contextlib.suppress(EOFError, OSError):
-                sent = readers[share].recv() if share else None
-            results[share::count] = sent or [job() for job in jobs[share::count]]
-    return results
+        copy = _Copy(ending, prepare, job)
+        yield lambda: copy.ask().answer() or job()

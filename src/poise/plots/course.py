@@ -57,7 +57,9 @@ def counts(
         ax.legend(loc="upper right")
     per = f" in {1000 * data.spacing:.4g} ms" if data.in_seconds else ""
     merged = "\n(mean and range)" * (data.values.size > _MOST_POINTS)
-    ax.set(ylabel=f"Activity{per}{merged}", ylim=(0, None))
+    ax.set_ylabel(f"Activity{per}{merged}")
+    ax.autoscale(axis="y")  # also for what the axis held before
+    ax.set_ylim(bottom=0)
     return _clock(data, ax)
 
 

@@ -20,7 +20,7 @@ def multistep(result: BranchingRatio, ax: Axes | None = None) -> Axes:
         ax.plot(lags, result.amplitude * result.m**lags, color=style.RED, label=label)
         ax.legend(loc="upper right")
     ax.axhline(0, color=style.GREY, linewidth=0.5)
-    ax.set(xlabel="Lag k (bins)", ylabel="Slope $r_k$")
+    ax.set(xlabel="Lag k (bins)", ylabel="Slope at lag k")
     return ax
 
 

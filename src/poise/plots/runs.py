@@ -20,6 +20,13 @@ from poise.running.recording import GLIMPSE, Recording
 
 _MOST_UNITS, _MOST_DOTS = 400, 30_000
 _MOST_LINKS = 20_000
+_ABOVE: Any = {
+    "ncols": 3,
+    "loc": "lower left",
+    "bbox_to_anchor": (0, 1),
+    "handlelength": 1,
+    "borderaxespad": 0,
+}
 LINK_LEGEND = (
     "Blue links excite and red ones inhibit. Since the panel before, full squares were gained, "
     "pale ones kept and crosses lost."
@@ -40,27 +47,39 @@ def _step_axis(ax: Axes, first: int, last: int) -> None:
     ax.xaxis.set_major_formatter("{x:,.0f}" if excerpt else EngFormatter(sep=""))
 
 
+def _spikes(recording: Recording, ax: Axes, late: bool, inh: bool, above: int = 0) -> int:
+    """Draws one population `above` some rows, and returns the rows that are taken then."""
+    suffix, _, colour = _population(recording, inh)
+    channel = f"{'late' if late else 'early'}_spikes{suffix}"
+    spikes, packed = recording.raster(channel, units=_MOST_UNITS), getattr(recording, channel)
+    first = recording.stop - len(spikes) if late else recording.start
+    rows: int = recording.info["raster_widths"][f"spikes{suffix}"]
+    if rows > _MOST_UNITS and np.count_nonzero(packed) <= _MOST_DOTS:
+        steps, units = events(packed)
+        ax.plot(first + steps, above + units, ".", color=colour, markersize=2, markeredgewidth=0)
+    elif spikes.size:
+        rows, colours = spikes.shape[1], ListedColormap(["white", colour])
+        extent = (first, first + len(spikes), above, above + rows)
+        ax.imshow(spikes.T, colours, vmin=0, vmax=1, aspect="auto", origin="lower", extent=extent)
+    _step_axis(ax, first, first + len(spikes))
+    ax.set(ylabel="Unit", ylim=(0, above + rows))
+    return above + rows
+
+
 def raster(
     recording: Recording, ax: Axes | None = None, *, late: bool = False, inh: bool = False
 ) -> Axes:
     """The spikes in the first, or the last, steps of a run; of up to 400 units, unless sparse."""
-    ax, (suffix, name, colour) = style.axis_or_new(ax), _population(recording, inh)
-    channel, n = (
-        f"{'late' if late else 'early'}_spikes{suffix}",
-        recording.info["raster_widths"][f"spikes{suffix}"],
-    )
-    spikes, packed = recording.raster(channel, units=_MOST_UNITS), getattr(recording, channel)
-    first = recording.stop - len(spikes) if late else recording.start
-    if n > _MOST_UNITS and np.count_nonzero(packed) <= _MOST_DOTS:
-        steps, units = events(packed)
-        ax.plot(first + steps, units, ".", color=colour, markersize=2, markeredgewidth=0)
-        ax.set_ylim(0, n)
-    elif spikes.size:
-        extent = (first, first + len(spikes), 0, spikes.shape[1])
-        colours = ListedColormap(["white", colour])
-        ax.imshow(spikes.T, colours, vmin=0, vmax=1, aspect="auto", origin="lower", extent=extent)
-    _step_axis(ax, first, first + len(spikes))
-    ax.set(ylabel="Unit", title=f"{name.capitalize()}, {'late' if late else 'early'}")
+    _spikes(recording, ax := style.axis_or_new(ax), late, inh)
+    ax.set_title(f"{_population(recording, inh)[1].capitalize()}, {'late' if late else 'early'}")
+    return ax
+
+
+def stacked_rasters(recording: Recording, ax: Axes | None = None, *, late: bool = False) -> Axes:
+    """A SORN's `raster`, with the inhibitory units above the excitatory ones."""
+    ax = style.axis_or_new(ax)
+    _spikes(recording, ax, late, True, _spikes(recording, ax, late, False))
+    ax.set_title("Late" if late else "Early")
     return ax
 
 
@@ -74,7 +93,7 @@ def activity(
     if counts.size:
         course.counts(Counts(counts, start=first), ax, color=colour)
     _step_axis(ax, first, recording.stop)
-    ax.set(ylabel=ax.get_ylabel().replace("Activity", f"Active {name}"), ylim=(0, None))
+    ax.set_ylabel(ax.get_ylabel().replace("Activity", f"Active {name}"))
     return ax
 
 
@@ -86,9 +105,19 @@ def activity_histogram(
     values = recording.counts(f"activity{suffix}").values[skip:]
     if values.size:
         counts = add_at(np.zeros(values.max() + 1, np.int64), values)
-        ax.stairs(counts / counts.sum(), np.arange(counts.size + 1) - 0.5, fill=True, color=colour)
+        edges = np.arange(counts.size + 1) - 0.5
+        ax.stairs(counts / counts.sum(), edges, fill=True, color=colour, alpha=0.7)
         ax.set_yscale("log")
     ax.set(xlabel=f"Active {name}", ylabel="Share of steps")
+    return ax
+
+
+def both_populations(view: Callable[..., Axes], recording: Recording, ax: Axes) -> Axes:
+    """`activity` or `activity_histogram` of a SORN's two kinds of unit, in one axis."""
+    for inh in (False, True):
+        view(recording, ax, inh=inh)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_label_text(axis.get_label_text().replace("inhibitory ", ""))
     return ax
 
 
@@ -117,10 +146,15 @@ def connection_fraction(recording: Recording, ax: Axes | None = None, *, log: bo
     return ax
 
 
-def mean_weight(recording: Recording, matrix: str, ax: Axes | None = None) -> Axes:
-    """The mean weight of the existing synapses of "ee", "ei" or "ie"."""
-    ax = over_time(recording, {f"mean_weight_{matrix}": f"Mean {matrix.upper()} weight"}, ax)
-    ax.set_ylim(0, 1.15 * getattr(recording, f"mean_weight_{matrix}").max(initial=1e-3))
+def mean_weight(recording: Recording, matrix: str | None = None, ax: Axes | None = None) -> Axes:
+    """The mean weight of the existing synapses of "ee", "ei" or "ie"; by default, of each."""
+    matrices = [matrix] if matrix else recording.info["matrix_shapes"]
+    channels = {f"mean_weight_{each}": each.upper() for each in matrices}
+    label = f"Mean {matrix.upper()} weight" if matrix else "Mean weight"
+    ax = over_time(recording, channels, ax, ylabel=label)
+    ax.set_ylim(0, 1.15 * max(getattr(recording, each).max(initial=1e-3) for each in channels))
+    if not matrix:
+        ax.legend(**_ABOVE)
     return ax
 
 
@@ -134,7 +168,7 @@ def synapses(recording: Recording, matrix: str, ax: Axes | None = None) -> Axes:
     _step_axis(ax, recording.start, recording.stop)
     ax.set(ylabel=f"Single {matrix.upper()} weights")
     if 0 < len(ax.lines) <= 6:
-        ax.legend(ncols=3, loc="lower left", bbox_to_anchor=(0, 1), handlelength=1, borderaxespad=0)
+        ax.legend(**_ABOVE)
     return ax
 
 

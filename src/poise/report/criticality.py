@@ -89,10 +89,10 @@ def _state_figures(found: Assessment) -> list[Block]:
     collective, sizes, shifted = found.state.collective, found.state.bimodality, found.state.shifted
     if not (collective and sizes):
         return []
-    draw = [
-        partial(state.correlation, collective, in_seconds=found.data.in_seconds),
-        partial(state.octaves, sizes, shifted=shifted.bimodality if shifted else None),
-    ]
+    draw = [partial(state.correlation, collective, in_seconds=found.data.in_seconds)]
+    if not sizes.by_octave.any():  # activity that never falls silent
+        return [Panels("How long joint activity lasts.", draw, columns=2)]
+    draw.append(partial(state.octaves, sizes, shifted=shifted.bimodality if shifted else None))
     caption = (
         "How long joint activity lasts, and whether large avalanches, here in bins of "
         f"{lasting(sizes.bin_width, found.data.in_seconds)}, have a peak of their own."

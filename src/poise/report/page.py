@@ -6,6 +6,7 @@ import html
 import io
 import json
 import math
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,8 +28,10 @@ from poise.plots import style
 
 _PANEL_INCHES = 3.5
 _ROW_INCHES = 3 * _PANEL_INCHES
+_TICK_INTERVALS = 5
 _STYLE: Any = {
     "font.size": 9,
+    "text.hinting": "none",  # a browser scales the picture anyway
     "axes.titlesize": 10,
     "legend.fontsize": 8,
     "legend.frameon": False,
@@ -38,7 +41,11 @@ _STYLE: Any = {
     "svg.hashsalt": "poise",
     "axes.prop_cycle": f"cycler(color={list(style.CYCLE)})",
 }
-_NO_STAMP: Any = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_SAVING: Any = {
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_type": zlib.Z_RLE}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+}
 
 
 @dataclass(frozen=True)
@@ -61,12 +68,16 @@ class Panels:
             figure = Figure((self.width, rows * self.height), dpi=130)
             FigureCanvasAgg(figure)
             for place, draw in enumerate(self.draw, 1):
-                draw(ax := figure.add_subplot(rows, columns, place))
+                ax = figure.add_subplot(rows, columns, place)
+                ax.locator_params(nbins=_TICK_INTERVALS)
+                draw(ax)
                 style.thin_log_ticks(ax)
+                for spine in ax.spines.values():  # each would place its ticks once more
+                    spine.set_in_layout(False)
             # One pass of layout. An engine makes three on saving, and one more for a `rect`.
             TightLayoutEngine(pad=0.6, h_pad=1.2, w_pad=1.4, rect=None).execute(figure)  # type: ignore[arg-type]
             image = io.BytesIO()
-            figure.savefig(image, format=kind, metadata=_NO_STAMP[kind])
+            figure.savefig(image, format=kind, **_SAVING[kind])
         for ax in figure.axes:  # frees the data now, and is far quicker than `figure.clear`
             for drawn in (*ax.lines, *ax.images, *ax.collections, *ax.patches):
                 drawn.remove()
@@ -159,7 +170,7 @@ def _figures_in(blocks: Iterable[Block]) -> Iterator[Panels]:
 
 def render(title: str, sections: Sequence[Section], subtitle: str = "") -> str:
     figures = _figures_in(block for section in sections for block in section.blocks)
-    by_work = sorted(figures, key=lambda figure: len(figure.draw))  # which evens out the shares
+    by_work = sorted(figures, key=lambda figure: -len(figure.draw))
     images = dict(zip(map(id, by_work), results_of([each.image for each in by_work]), strict=True))
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("poise.report", "."), autoescape=True, trim_blocks=True

@@ -75,23 +75,24 @@ def _findings(recording: Recording, assessment: Assessment, skip: int) -> list[s
 
 def _spikes(recording: Recording, skip: int) -> list[Block]:
     ends = (False, True) if recording.finished else (False,)
-    rasters = [
-        partial(plots.raster, recording, late=late, inh=inh)
-        for inh in (False, True)
-        for late in ends
-    ]
+    rasters = [partial(plots.stacked_rasters, recording, late=late) for late in ends]
     views = (
         plots.activity,
         partial(plots.activity, zoom=True),
         partial(plots.activity_histogram, skip=skip),
     )
     return [
-        Panels("Each dot is one unit firing in one step.", rasters, columns=2, height=2.4),
         Panels(
-            "Activity over the whole run (mean and range), in its last steps, and as a histogram "
-            "without the transient. Excitatory units above, inhibitory ones below.",
-            [partial(view, recording, inh=inh) for inh in (False, True) for view in views],
-            height=2.3,
+            "Each dot is one unit firing in one step. Excitatory units are blue, and inhibitory "
+            "ones red.",
+            rasters,
+            columns=2,
+            height=3.4,
+        ),
+        Panels(
+            "Their activity over the whole run (mean and range), in its last steps, and as a "
+            "histogram without the transient.",
+            [partial(plots.both_populations, view, recording) for view in views],
         ),
     ]
 
@@ -100,18 +101,19 @@ def _synapses(recording: Recording, model: Sorn) -> list[Block]:
     structure: list[Any] = [
         partial(plots.connection_fraction, recording, log=log) for log in (False, True)
     ]
-    caption = (
-        "The share of possible EE synapses that exist, on a linear and a logarithmic time axis"
-    )
+    structure.append(partial(plots.mean_weight, recording, None))
     structure.append(partial(plots.weight_distribution, model.w_ee, label="Final EE weight"))
-    views = (plots.mean_weight, plots.synapses)
     return [
-        Panels(f"{caption}, and their weights at the end.", structure),
         Panels(
-            "The mean weight of existing synapses, and single synapses (source→target). While "
-            "each unit's inputs sum to 1, a mean moves only as synapses come and go. IE synapses "
-            "do not learn.",
-            [partial(view, recording, matrix) for view in views for matrix in _MATRICES],
-            height=2.4,
+            "The share of possible EE synapses that exist, on a linear and a logarithmic time "
+            "axis; the mean weight of existing synapses; and the EE weights at the end. While each "
+            "unit's inputs sum to 1, a mean moves only as synapses come and go.",
+            structure,
+            columns=2,
+            height=2.3,
+        ),
+        Panels(
+            "Single synapses (source→target). IE synapses do not learn.",
+            [partial(plots.synapses, recording, matrix) for matrix in _MATRICES],
         ),
     ]
