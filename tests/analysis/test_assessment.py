@@ -24,6 +24,7 @@ from poise.plots import avalanches as plots
 from poise.report import criticality
 from poise.report.methods import methods
 from poise.report.page import Notice, render
+from poise.running.assessing import Assessor
 
 STEPS = 300_000
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -201,3 +202,12 @@ def test_a_bursting_culture_is_not_taken_for_a_fully_seen_process(public_data):
     assert assessment.verdict == "ambiguous"
     assert assessment.bin_width == pytest.approx(911 / 294_539, rel=0.01)
     assert assessment.shifted.size.max() < assessment.avalanches.size.max() / 5
+
+
+def test_lone_steps_are_artefacts_in_a_recording_and_activity_in_a_run():
+    drive = np.zeros((6000, 200))
+    drive[500::1000] = 100
+    net = poise.Rewiring(200, seed=1, rewiring=False)
+    recording = poise.run(net, 6000, stimulus=drive)
+    assert assess(recording.activity).evidence.artefacts == 6
+    assert Assessor(recording).of_part(None, None).evidence.artefacts == 0

@@ -152,14 +152,7 @@ def assess(
         else rules.judge_unusable(usable)
         or rules.judge_activity(evidence, checks, state_name, state)
     )
-    damage = None
-    if perturbation is not None:
-        alone = f"From the activity alone, the verdict would be “{verdict}”. {reasons[0]}"
-        damage = avalanche_scaling(perturbation.size, perturbation.duration, **(flip_ranges or {}))
-        checks = direct.checks_of(perturbation, damage)
-        verdict, reasons = direct.judge(perturbation, checks)
-        reasons.append(alone)
-    return Assessment(
+    assessment = Assessment(
         regime=state_name,
         regime_reasons=described + _about_gaps(gaps, data.in_seconds),
         verdict=verdict,
@@ -173,10 +166,30 @@ def assess(
         counts=counts,
         avalanches=found,
         scaling=scaling,
-        perturbation=perturbation,
-        damage=damage,
+        perturbation=None,
+        damage=None,
         given=frozenset(name for name, value in settings.items() if value is not None),
         signal=signal,
+    )
+    if perturbation is None:
+        return assessment
+    return decided_by_flips(assessment, perturbation, flip_ranges or {})
+
+
+def decided_by_flips(
+    found: Assessment, flips: direct.Perturbation, ranges: Mapping[str, Range]
+) -> Assessment:
+    damage = avalanche_scaling(flips.size, flips.duration, **ranges)
+    checks = direct.checks_of(flips, damage)
+    verdict, reasons = direct.judge(flips, checks)
+    alone = f"From the activity alone, the verdict would be “{found.verdict}”. {found.reasons[0]}"
+    return replace(
+        found,
+        verdict=verdict,
+        reasons=[*reasons, alone],
+        checks=Rows(checks),
+        perturbation=flips,
+        damage=damage,
     )
 
 

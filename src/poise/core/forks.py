@@ -6,6 +6,7 @@ copy fails to send is done again here, where any error is then raised.
 """
 
 import contextlib
+import functools
 import gc
 import mmap
 import os
@@ -103,3 +104,9 @@ def standing_by(
     with contextlib.ExitStack() as ending:
         copy = _Copy(ending, prepare, job)
         yield lambda: copy.ask().answer() or job()
+
+
+def meanwhile(job: Callable[[], Result]) -> contextlib.AbstractContextManager[Callable[[], Result]]:
+    """Gives `job`, which a copy begins at once."""
+    once = functools.cache(job)
+    return standing_by(once, once)

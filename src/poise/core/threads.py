@@ -43,12 +43,3 @@ def on_threads(
         return
     with ThreadPoolExecutor(threads) as pool:
         yield from pool.map(function, items)
-
-
-@contextlib.contextmanager
-def meanwhile(prepare: Callable[[], object], size: int) -> Iterator[None]:
-    """Have another core fill a cache that is needed next. Whoever needs it meets any error."""
-    with ThreadPoolExecutor(1) as pool:
-        if threads_for_pass(size) > 1:
-            pool.submit(prepare)
-        yield

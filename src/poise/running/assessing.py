@@ -1,16 +1,18 @@
 """Judging a run, by its model's own transient, threshold, fit ranges and plan of flips."""
 
 import dataclasses
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from poise.analysis import Assessment, Perturbation, assess
+from poise.analysis.assessing import decided_by_flips
 from poise.core.arrays import Numbers
 from poise.core.errors import MissingCodeError, require_memory
+from poise.core.forks import meanwhile
 from poise.core.model import FlipPlan, Model
 from poise.core.models import is_built_in
-from poise.core.threads import meanwhile
 from poise.data import Counts
 from poise.running.perturbation import DRIFTS_SPANNED, perturb
 from poise.running.recording import Recording
@@ -69,7 +71,7 @@ class Assessor:
         }
         chosen = {name: value for name, value in settings.items() if value is not None}
         flawless: dict[str, Any] = {"find_gaps": False, "find_artefacts": False}  # a simulation
-        return assess(counts, **own | chosen | flawless, flip_ranges=model.flip_ranges())
+        return assess(counts, **own | chosen | flawless)
 
     def of_stretch(self, stretch: Stretch, **settings: Any) -> Assessment:
         """Judge one stretch, after its transient. `settings` are those of `assess`."""
@@ -90,6 +92,6 @@ class Assessor:
             found = self.of_stretch(last, **settings)
             return dataclasses.replace(found, reasons=[*found.reasons, _NO_FLIPS])
         stimulus = last.stimulus and last.stimulus.endless()
-        with meanwhile(self.recording.counts, self.recording.steps):
-            flips = _flips(self.model, plan, stimulus)
-        return self.of_stretch(last, perturbation=flips, **settings)
+        with meanwhile(partial(_flips, self.model, plan, stimulus)) as flips:
+            alone = self.of_stretch(last, **settings)
+            return decided_by_flips(alone, flips(), self.model.flip_ranges())

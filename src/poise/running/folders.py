@@ -29,6 +29,8 @@ from poise.running.restoring import restore_model
 
 FORMAT_VERSION = 2
 _HEADER_BYTES = 512  # HDF5's user block, which its readers skip
+_LEAST_PACKED = 1000
+_CHUNK = 2**16  # h5py's own choice takes twice as long to read
 _REPAIR = "Move it and all later parts out of the folder; `poise resume` then recomputes them."
 
 
@@ -61,6 +63,14 @@ def _versions() -> dict[str, str]:
     }
 
 
+def _packing(array: NDArray[Any]) -> dict[str, Any]:
+    """Counts shrink sixfold; weights and rasters too little to be worth the time."""
+    if array.dtype.kind != "i" or array.size <= _LEAST_PACKED:
+        return {}
+    chunks = (min(array.size, _CHUNK),) if array.ndim == 1 else True
+    return {"compression": 1, "shuffle": True, "chunks": chunks}
+
+
 def _encode(
     index: int, info: Mapping[str, Any], channels: Arrays, state: Arrays, phases: Any
 ) -> memoryview:
@@ -73,10 +83,7 @@ def _encode(
         for group, arrays in (("records", channels), ("state", state)):
             for name, array in arrays.items():
                 array = np.strings.encode(array, "utf-8") if array.dtype.kind == "U" else array
-                # Counts shrink sixfold; weights and rasters too little to be worth the time.
-                packed = array.dtype.kind == "i" and array.size > 1000
-                options = {"compression": 1, "shuffle": True} if packed else {}
-                file.create_dataset(f"{group}/{name}", data=array, **options)
+                file.create_dataset(f"{group}/{name}", data=array, **_packing(array))
         if phases is not None:
 
             def as_dataset(array: NDArray[Any]) -> dict[str, str]:
