@@ -460,3 +460,31 @@ def test_a_layout_of_ones_own_that_raises_is_named_with_its_line(write, part):
     with pytest.raises(InputError, match=message) as raised:
         read_spikes(write("0.1\n0.2\n"))
     assert isinstance(raised.value.__cause__, KeyError)
+
+
+def responses(rates, seconds=20, onset=6):
+    rng = np.random.default_rng(0)
+    own = [(rng.uniform(0, seconds, 8 * seconds * r), rng.exponential(0.1, 20 * r)) for r in rates]
+    return [np.sort([*steady, *6 + evoked]) - 6 + onset for steady, evoked in own]
+
+
+@pytest.mark.parametrize(("onset", "sign"), [(6, "rise and fall"), (0, "before time 0")])
+def test_cells_that_look_like_trials_are_asked_about(tmp_path, onset, sign):
+    savemat(path := tmp_path / "a.mat", {"spikes": cell(responses([1] * 30, onset=onset))})
+    with pytest.raises(InputError, match=f"{sign}.*--trials each"):
+        read_spikes(path)
+    assert len(read_spikes(path, trials="each").intervals) == 30
+
+
+@pytest.mark.parametrize(
+    ("name", "lists"),
+    [
+        ("units", responses([1] * 30)),
+        ("spikes", responses([1, 2, 8] * 10)),
+        ("spikes", responses([1] * 30, seconds=100)),
+        ("spikes", list(np.sort(np.random.default_rng(0).uniform(0, 20, (30, 200))))),
+    ],
+)
+def test_cells_that_are_named_unlike_long_or_independent_are_units(tmp_path, name, lists):
+    savemat(path := tmp_path / "a.mat", {name: cell(lists)})
+    assert read_spikes(path).unit_names.size == 30

@@ -101,6 +101,7 @@ class Table:
     facts: Facts = ()
     sign_of_trials: str = ""
     """What in the file suggests that its columns are trials."""
+    says_units: bool = False
 
     def find(self, wanted: str | int) -> Column:
         """The column with this name, in any letter case, or else this number."""

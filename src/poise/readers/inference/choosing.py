@@ -7,10 +7,11 @@ from typing import Any
 
 from poise.core.errors import InputError
 from poise.data.joining import even_step
-from poise.data.names import is_plainly_time, role, says_trials, words
+from poise.data.names import is_plainly_time, role, says_trials
 from poise.readers.containers.arrays import Variables, as_text, loaded
 from poise.readers.containers.matlab import Matrices
 from poise.readers.containers.table import Facts
+from poise.readers.inference.trials import says_units
 
 _MOST_LISTED = 15
 
@@ -83,7 +84,7 @@ def sign_of_trials(variables: Variables, name: str, count: int, stem: str) -> st
     """What suggests that an array's `count` lists are trials, and not units; or nothing."""
     if says_trials(name):
         return f"the name {name!r} speaks of trials"
-    if {"units", "neurons", "clusters", "channels", "electrodes"} & {*words(name)}:
+    if says_units(name):
         return ""
     for other, value in variables.items():
         if says_trials(other) and not isinstance(value, list):

@@ -18,6 +18,7 @@ from poise.readers.hints import Hints
 from poise.readers.inference.clock import to_seconds
 from poise.readers.inference.looks import ascends, is_measured
 from poise.readers.inference.segments import segment_of_each
+from poise.readers.inference.trials import ask_if_trials, sign_in_times
 
 _AXION_ELECTRODE = re.compile(r"([A-H]\d{1,2})_\d\d", re.IGNORECASE)
 _LEAST_SAMPLES = 20
@@ -128,21 +129,14 @@ def spike_list(table: Table, time: Column, hints: Hints) -> Spikes:
     return make_spikes(seconds, names, index, notes, _wells(wells, names, index), segment)
 
 
-def ask_if_trials(count: int, sign: str, hints: Hints) -> None:
-    """Trials that were taken for units would be laid over each other."""
-    if sign and count > 1 and not hints.trials:
-        raise InputError(
-            f"Its {count:,} lists of spike times may be trials, since {sign}. Give --trials each "
-            "if they are one unit's trials, or --trials none if they are units. For several units' "
-            "trials, save a row for each spike, with the columns time, unit and trial."
-        )
-
-
 def spike_trains(table: Table, columns: Sequence[Column], hints: Hints) -> Spikes:
     """One column of spike times for each unit or trial, padded with empty cells or NaN."""
     counted = counted_in(column.name for column in columns)
     numbered = counted and f"names such as {columns[0].name!r:.80} count more than one {counted}"
     ask_if_trials(len(columns), numbered or table.sign_of_trials, hints)
+    is_unnamed = not (table.says_units or any(column.name for column in columns))
+    if is_unnamed and 2 * sum((each.present[:1] < 0).any() for each in columns) > len(columns):
+        ask_if_trials(len(columns), "most begin before time 0", hints)
     trains = []
     for column in columns:
         padding = column.empty
@@ -161,6 +155,8 @@ def spike_trains(table: Table, columns: Sequence[Column], hints: Hints) -> Spike
     sizes = np.array([train.size for train in trains], int)
     times, index = np.concatenate([np.empty(0), *trains]), np.repeat(np.arange(sizes.size), sizes)
     seconds, clock = to_seconds(times, index, min(stated, default=""), table, hints)
+    if is_unnamed:
+        ask_if_trials(len(columns), sign_in_times(seconds, sizes), hints)
     each = "trial" if hints.lists_are_trials else "unit"
     notes = (*table.notes, f"{len(columns):,} lists of spike times, one for each {each}.", clock)
     if hints.lists_are_trials:

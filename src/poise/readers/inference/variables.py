@@ -34,6 +34,7 @@ from poise.readers.inference.choosing import (
 from poise.readers.inference.looks import ascends
 from poise.readers.inference.spike_columns import spike_trains
 from poise.readers.inference.tables import interpret
+from poise.readers.inference.trials import says_units
 
 _MOST_SPIKES_IN_A_BIN = 255
 _COMPANIONS = ("time", "unit", "well", "trial", "recording")
@@ -145,7 +146,8 @@ def interpret_variables(variables: Variables, source: Source) -> Data:
     whole = None if is_list else _matrix_as_one_column(value, hints)
     table = Table([whole]) if whole else as_table(name, value, hints.time_axis)
     sign = sign_of_trials(variables, name, len(table.columns), source.stem)
-    table = replace(table, facts=facts + stated_for(variables, name), sign_of_trials=sign)
+    facts += stated_for(variables, name)
+    table = replace(table, facts=facts, sign_of_trials=sign, says_units=says_units(name))
     if is_list:
         return spike_trains(table, table.columns, hints)
     if len(table.columns) > 1:

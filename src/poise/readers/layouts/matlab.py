@@ -21,7 +21,7 @@ from poise.readers.containers.source import Source
 from poise.readers.containers.table import Table
 from poise.readers.inference.choosing import choose, sign_of_trials
 from poise.readers.inference.clock import to_seconds
-from poise.readers.inference.spike_columns import ask_if_trials
+from poise.readers.inference.trials import ask_if_trials, says_units, sign_in_times
 from poise.readers.inference.variables import stated_for
 from poise.readers.layouts.declaring import layout
 
@@ -92,6 +92,8 @@ def read_nested(source: Source) -> Spikes:
     names, index = distinct(np.array(["/".join(place) for place in places]))
     table = Table([], facts=source.facts + stated_for(source.variables, name))
     seconds, clock = to_seconds(times, np.repeat(np.arange(sizes.size), sizes), "", table, hints)
+    if not says_units(name):
+        ask_if_trials(sizes.size, sign_in_times(seconds, sizes), hints)
     notes = [f"Spike times from the nested cells of {name!r}.", clock]
     if hints.trials == "each":
         return trials_to_spikes(seconds, sizes, notes)
