@@ -14,6 +14,7 @@ from cyclopts import App, Parameter
 from poise._version import __version__
 from poise.cli.streams import forgiving_streams
 from poise.core.errors import InputError, MissingExtraError
+from poise.core.forks import forks_allowed
 
 _COMMANDS = {
     "run": ("run:app", "Simulate a network, and write its run folder and report."),
@@ -51,12 +52,16 @@ class _ToStandardError(logging.Handler):
         print(record.getMessage(), file=sys.stderr)  # looked up late: a progress bar wraps it
 
 
-def _after_imports(arguments: Sequence[str] | None) -> list[str]:
-    """Import what --import names, since the commands' flags depend on it; return the rest."""
+def _split_imports(arguments: Sequence[str] | None) -> tuple[list[str], list[str]]:
+    """What --import names, which the commands' flags depend on; and the other arguments."""
     parser = argparse.ArgumentParser("poise", add_help=False, allow_abbrev=False)
     parser.add_argument("--import", dest="modules", action="append", default=[])
     found, rest = parser.parse_known_args(arguments)
-    for given in found.modules:
+    return found.modules, rest
+
+
+def _import_own(modules: Sequence[str]) -> None:
+    for given in modules:
         path = Path(given)
         folder, name = (path.parent, path.stem) if path.suffix == ".py" else (Path(), given)
         sys.path.insert(0, str(folder.absolute()))
@@ -68,9 +73,8 @@ def _after_imports(arguments: Sequence[str] | None) -> list[str]:
             raise InputError(f"--import {given}: there is no such file or module.") from None
         if path.suffix == ".py" and Path(module.__file__ or "").resolve() != path.resolve():
             raise InputError(f"--import {given}: another module is called {name}. Rename the file.")
-    if found.modules and (commands := sys.modules.get("poise.cli.run")):
+    if modules and (commands := sys.modules.get("poise.cli.run")):
         commands.add_commands()
-    return rest
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -84,7 +88,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     logger.handlers = [_ToStandardError()]
     try:
         with forgiving_streams():
-            app(_after_imports(arguments))
+            modules, rest = _split_imports(arguments)
+            _import_own(modules)
+            # A user's libraries may run threads that Python does not see, and hang in a copy.
+            with forks_allowed(not modules):
+                app(rest)
     except (InputError, MissingExtraError, OSError) as error:
         sys.exit("\n".join([f"poise: {error}", *getattr(error, "__notes__", [])]))
     except KeyboardInterrupt as stop:

@@ -10,7 +10,6 @@ from poise.cli.flags import Switch, given
 from poise.cli.results import bullets, plain_name, printable, report_folder, show_table
 from poise.cli.settings import PART, HintFlags, Settings
 from poise.core.errors import InputError
-from poise.core.forks import forks_allowed
 from poise.core.outputs import TABLE_NAME, Outputs
 from poise.readers import finding, layouts
 from poise.readers.hints import Hints
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 _FOR_SEVERAL = ("epochs", "window", "every", "match_units", "match_length")
 
 
-@forks_allowed()
 def _one(found: "Analysed", folder: Path | None, json: bool) -> None:
     from poise.analysis.verdict import MEANINGS as VERDICTS
     from poise.report.page import to_json, write_report

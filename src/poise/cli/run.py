@@ -17,7 +17,7 @@ from poise.cli.flags import Switch, Whole, flags_for, given
 from poise.cli.results import report_text
 from poise.core.errors import InputError
 from poise.core.files import unused_path
-from poise.core.forks import forks_allowed, standing_by
+from poise.core.forks import standing_by
 from poise.core.models import ModelClass, kinds, model_class
 from poise.core.outputs import REPORT_FILES, Outputs
 from poise.running.recording import Record
@@ -93,7 +93,7 @@ def _run(
 ) -> None:
     out = options.out or unused_path(f"runs/{cls.kind}-{datetime.now():%Y%m%d-%H%M%S}")
     reporting = partial(_reported, out, options.json)
-    with forks_allowed(), standing_by(_rehearse_report, reporting) as reported:
+    with standing_by(_rehearse_report, reporting) as reported:
         _simulate(cls, options, network, record, out)
         print(reported())
 
@@ -173,8 +173,7 @@ def report(folder: Path, /, *, insist: Switch = False, json: Switch = False) -> 
     json
         Print the summary as JSON, and nothing else.
     """
-    with forks_allowed():
-        print(_reported(folder, json, insist))
+    print(_reported(folder, json, insist))
 
 
 def export(

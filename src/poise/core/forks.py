@@ -9,12 +9,13 @@ import contextlib
 import functools
 import gc
 import mmap
-import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any, TypeVar
+
+from poise.core.threads import usable_threads
 
 Result = TypeVar("Result")
 _MOST_PROCESSES = 8
@@ -22,8 +23,8 @@ _is_allowed = ContextVar("is_allowed", default=False)
 
 
 @contextlib.contextmanager
-def forks_allowed() -> Iterator[None]:
-    token = _is_allowed.set(True)
+def forks_allowed(is_allowed: bool = True) -> Iterator[None]:
+    token = _is_allowed.set(is_allowed)
     try:
         yield
     finally:
@@ -33,7 +34,7 @@ def forks_allowed() -> Iterator[None]:
 def _spare_cores() -> int:
     if not (_is_allowed.get() and sys.platform == "linux" and threading.active_count() == 1):
         return 0
-    return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES) - 1
+    return min(usable_threads(), _MOST_PROCESSES) - 1
 
 
 def _serve(prepare: Callable[[], object], job: Callable[[], object], near: Any, far: Any) -> None:

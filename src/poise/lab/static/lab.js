@@ -17,7 +17,7 @@ window.poise = (() => {
     let low = Math.min(...values), high = Math.max(...values);
     if (log) [low, high] = [Math.log10(low), Math.log10(high)];
     if (!(high > low)) [low, high] = isFinite(low) ? [low, low + 1] : [0, 1];
-    const rough = (high - low) / count, power = 10 ** Math.floor(Math.log10(rough));
+    const rough = (high - low) / Math.max(1, count), power = 10 ** Math.floor(Math.log10(rough));
     const round = power * [1, 2, 5, 10].find((k) => k * power >= rough);
     const step = log ? Math.ceil(rough) : whole ? Math.max(1, round) : round;
     const ticks = [];
