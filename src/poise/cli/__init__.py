@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import contextlib
 import gc
 import logging
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 from cyclopts import App, Parameter
 
 from poise._version import __version__
-from poise.cli.streams import forgiving_streams
+from poise.cli.streams import forgiving_streams, results_alone
 from poise.core.errors import InputError, MissingExtraError
 from poise.core.forks import forks_allowed
 
@@ -87,8 +88,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     logger.setLevel(logging.INFO)
     logger.handlers = [_ToStandardError()]
     try:
-        with forgiving_streams():
-            modules, rest = _split_imports(arguments)
+        modules, rest = _split_imports(arguments)
+        is_mixed = modules and "--json" in rest
+        with forgiving_streams(), results_alone() if is_mixed else contextlib.nullcontext():
             _import_own(modules)
             # A user's libraries may run threads that Python does not see, and hang in a copy.
             with forks_allowed(not modules):

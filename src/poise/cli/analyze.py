@@ -9,6 +9,7 @@ from cyclopts import Parameter
 from poise.cli.flags import Switch, given
 from poise.cli.results import bullets, plain_name, printable, report_folder, show_table
 from poise.cli.settings import PART, HintFlags, Settings
+from poise.cli.streams import print_result
 from poise.core.errors import InputError
 from poise.core.outputs import TABLE_NAME, Outputs
 from poise.readers import finding, layouts
@@ -28,7 +29,7 @@ def _one(found: "Analysed", folder: Path | None, json: bool) -> None:
     summary = found.summary()
     report = folder and write_report(folder, found.name, found.sections(), summary, SUBTITLE)
     if json:
-        print(to_json(summary))
+        print_result(to_json(summary))
         return
     verdict = found.assessment.verdict
     print(printable(f"{found.name}: {found.assessment.headline}"))
@@ -68,7 +69,7 @@ def _several(
             folder, title, entries, shared, batch.figures_of(entries)
         )
         if json:
-            print(to_json(comparison.summary(entries, shared)))
+            print_result(to_json(comparison.summary(entries, shared)))
         elif report:
             show_table(comparison.overview(entries))
             print(f"\n{shared}\n\nReport: {report}\nTable: {report.with_name(TABLE_NAME)}")

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from poise.cli.flags import Switch, Whole, flags_for, given
 from poise.cli.results import plain_name, printable, report_folder, show_table
+from poise.cli.streams import print_result
 from poise.core.errors import InputError
 from poise.readers.hints import TableHints
 
@@ -87,7 +88,7 @@ def fit(
         folder, file.name, report.sections(findings, values, name, counts), summary, "Power-law fit"
     )
     if json:
-        print(to_json(summary))
+        print_result(to_json(summary))
         return
     conclusion = report.conclusion(findings)
     print(conclusion.headline, conclusion.text, "\n")

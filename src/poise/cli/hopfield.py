@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from cyclopts import App, Parameter
 
 from poise.cli.flags import Switch
+from poise.cli.streams import print_result
 from poise.core.errors import InputError, unknown_name
 from poise.core.files import write_whole
 
@@ -195,7 +196,7 @@ def recall(
         )
         if not json:
             print(f"{picture.name}: {restored.caption}")
-    print(to_json(summary) if json else f"Wrote each restored image and its sheet to {out}.")
+    print_result(to_json(summary) if json else f"Wrote each restored image and its sheet to {out}.")
 
 
 @app.command(sort_key=2)

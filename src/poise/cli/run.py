@@ -15,6 +15,7 @@ from cyclopts import App, Parameter
 import poise
 from poise.cli.flags import Switch, Whole, flags_for, given
 from poise.cli.results import report_text
+from poise.cli.streams import print_result
 from poise.core.errors import InputError
 from poise.core.files import unused_path
 from poise.core.forks import standing_by
@@ -95,7 +96,7 @@ def _run(
     reporting = partial(_reported, out, options.json)
     with standing_by(_rehearse_report, reporting) as reported:
         _simulate(cls, options, network, record, out)
-        print(reported())
+        print_result(reported())
 
 
 def _simulate(
@@ -173,7 +174,7 @@ def report(folder: Path, /, *, insist: Switch = False, json: Switch = False) -> 
     json
         Print the summary as JSON, and nothing else.
     """
-    print(_reported(folder, json, insist))
+    print_result(_reported(folder, json, insist))
 
 
 def export(
@@ -216,7 +217,12 @@ def _reported(folder: Path, json: bool, insist: bool = False) -> str:
     from poise.running.folders import read_folder
 
     recording = read_folder(folder)
-    return report_text(poise.report_run(recording, insist=insist), json)
+    try:
+        return report_text(poise.report_run(recording, insist=insist), json)
+    except BaseException as error:
+        command = f"poise report {shlex.quote(str(folder))}"
+        error.add_note(f"The run is safe, and only its report is missing. That takes: {command}")
+        raise
 
 
 def _rehearse_report() -> None:

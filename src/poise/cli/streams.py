@@ -5,7 +5,10 @@ import errno
 import os
 import sys
 from collections.abc import Iterator
+from contextvars import ContextVar
 from typing import Any, TextIO
+
+_for_results: ContextVar[TextIO | None] = ContextVar("for_results", default=None)
 
 
 class _Forgiving:
@@ -47,3 +50,18 @@ def forgiving_streams() -> Iterator[None]:
         finally:
             if out:
                 out.flush()
+
+
+@contextlib.contextmanager
+def results_alone() -> Iterator[None]:
+    """Only `print_result` reaches standard output, so that a user's code cannot spoil the JSON."""
+    token = _for_results.set(sys.stdout)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _for_results.reset(token)
+
+
+def print_result(text: str) -> None:
+    print(text, file=_for_results.get())

@@ -9,6 +9,7 @@ from cyclopts import Parameter
 from poise.cli.flags import Switch, given
 from poise.cli.results import plain_name, report_text
 from poise.cli.settings import HintFlags, Settings
+from poise.cli.streams import print_result
 from poise.cli.sweep import Where
 
 
@@ -64,6 +65,6 @@ def study(
         **(settings or Settings()).keywords(),
         **given(hints),
     )
-    print(report_text(found.report, where.json))
+    print_result(report_text(found.report, where.json))
     if found.failures:
         sys.exit(1)

@@ -9,6 +9,7 @@ from cyclopts import Parameter
 
 from poise.cli.flags import Switch, Whole
 from poise.cli.results import report_text
+from poise.cli.streams import print_result
 from poise.core.errors import InputError
 
 
@@ -39,7 +40,7 @@ def sweep(file: Path, /, *, where: Where | None = None) -> None:
     out = where.out or Path("runs", f"sweep-{file.stem}")
     results = sweep_file(file, out, workers=where.workers, scheduler=where.scheduler, progress=True)
     assert results.report is not None
-    print(report_text(results.report, where.json))
+    print_result(report_text(results.report, where.json))
     if results.failures:
         sys.exit(1)
 
@@ -93,6 +94,6 @@ def experiment(
         progress=True,
         **options,
     )
-    print(report_text(report, where.json))
+    print_result(report_text(report, where.json))
     if report.summary["failed"]:
         sys.exit(1)

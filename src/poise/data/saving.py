@@ -24,11 +24,12 @@ def _csv(spikes: "Spikes") -> bytes:
     endings, header = np.array([f",{label}" for label in labels], object), ["time_s", "unit"]
     # Without these, the time between the intervals would be read back as silence.
     segments = np.array([f",{place}" for place in range(len(spikes.intervals))], object)
-    header[1:1] = ["segment"] if segments.size > 1 else []
+    is_segmented = segments.size > 1 or spikes.start < 0  # only a trial's times may be negative
+    header[1:1] = ["segment"] if is_segmented else []
 
     def lines(part: slice) -> bytes:
         times, rests = spikes.times[part], endings[spikes.unit_index[part]]
-        if segments.size > 1:
+        if is_segmented:
             rests = segments[spikes.intervals[:, 0].searchsorted(times, "right") - 1] + rests
         # Times are rounded to the nanosecond, so that a multiple of a step reads as one.
         return "".join(map(operator.add, map(repr, times.round(9).tolist()), rests)).encode()

@@ -24,10 +24,17 @@ _MEASURED_STEPS = 2_000_000
 _LEAST_MEASURED = 0.1
 """Of a run that has only just settled."""
 _STEPS_WITHOUT_INPUT = 2000
-_RATE_TOLERANCE = 0.05
+_RATE_TOLERANCES, _STRETCHES, _SURE_ERRORS = (0.05, 0.25), 20, 3
 _SWINGS_IN_A_DRIFT = 3
 _SPIKES_FOLLOWED = 2e7
 """What the flips of a report may cost."""
+
+
+def _rate_tolerance(activity: NDArray[Any]) -> float:
+    """Wider where the rate of so short a run is known less well."""
+    means = [part.mean() for part in np.array_split(activity, min(_STRETCHES, activity.size))]
+    error = np.std(means) / len(means) ** 0.5 / (np.mean(means) or 1)
+    return float(np.clip(_SURE_ERRORS * error, *_RATE_TOLERANCES))
 
 
 class Homeostatic(Model[HomeostaticParams]):
@@ -247,7 +254,7 @@ class Homeostatic(Model[HomeostaticParams]):
                 f"That takes about {self._settled_at:,} steps. Run longer, raise learning_rate, "
                 "or give start_branching."
             )
-        elif abs(activity.mean() / expected - 1) > _RATE_TOLERANCE:
+        elif abs(activity.mean() / expected - 1) > _rate_tolerance(activity):
             found["The network is not at its target rate."] = (
                 f"It fired at {activity.mean() / expected:.0%} of it. It may still be adapting to "
                 "a change, fire in bursts too rare to average, or have a stimulus or a graph that "

@@ -54,7 +54,7 @@ def counts(
     ax.plot(time, mean, color=color, linewidth=0.7)
     if threshold:
         ax.axhline(threshold, color=style.RED, linewidth=1, label="threshold")
-        ax.legend(loc="upper right")
+        ax.legend(loc="upper right", frameon=True, edgecolor="none")
     per = f" in {1000 * data.spacing:.4g} ms" if data.in_seconds else ""
     merged = "\n(mean and range)" * (data.values.size > _MOST_POINTS)
     ax.set_ylabel(f"Activity{per}{merged}")

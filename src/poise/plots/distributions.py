@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from poise.core.arrays import Floats
-from poise.core.errors import unknown_name
+from poise.core.arrays import Floats, non_negative
+from poise.core.errors import InputError, unknown_name
 from poise.core.passes import Frequencies, is_whole
 from poise.plots import style
 
@@ -37,8 +37,10 @@ class Ranked(NamedTuple):
             seen = Frequencies(values if values.dtype.kind == "i" else np.array(values, float))
             values, counts = seen.values, seen.counts
         else:
+            if (amounts := non_negative("weights", weights)).size != values.size:
+                raise InputError(f"There are {values.size:,} values but {amounts.size:,} weights.")
             values, place = np.unique(values.astype(float), return_inverse=True)
-            counts = np.bincount(place, np.ravel(weights))
+            counts = np.bincount(place, amounts)
         shown = (values > 0) & (values < math.inf) & (counts > 0)
         return cls(values[shown].astype(float), np.append(0.0, counts[shown].cumsum()))
 
@@ -53,6 +55,7 @@ def log_binned(sample: Ranked, discrete: bool) -> tuple[Floats, Floats]:
     """
     low, greatest = sample.values[[0, -1]]
     high = greatest + 1 if discrete else greatest * (1 + 1e-9)
+    high = high if discrete or greatest > low else 10 * low  # one value spans no range
     bins = int(np.clip(_BINS_PER_DECADE * math.log10(high / low), 12, 200))
     edges = np.geomspace(low, high, bins + 1)
     edges = np.unique(edges.round()) if discrete else edges

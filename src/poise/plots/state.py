@@ -43,7 +43,7 @@ def octaves(
     ax = style.axis_or_new(ax)
     sizes = 2.0 ** np.arange(found.by_octave.size + 1)
     ax.stairs(found.by_octave, sizes, fill=True, color=style.BLUE, alpha=0.7, label="as recorded")
-    if shifted:
+    if shifted and shifted.by_octave.any():
         sizes = 2.0 ** np.arange(shifted.by_octave.size + 1)
         ax.stairs(shifted.by_octave, sizes, color=style.INK, label="units shifted")
     ax.set_ylim(0.5, 20 * found.by_octave.max(initial=1))

@@ -94,7 +94,7 @@ def _state_figures(found: Assessment) -> list[Block]:
         return [Panels("How long joint activity lasts.", draw, columns=2)]
     draw.append(partial(state.octaves, sizes, shifted=shifted.bimodality if shifted else None))
     caption = (
-        "How long joint activity lasts, and whether large avalanches, here in bins of "
+        "How long joint activity lasts, and whether large avalanches, here between silent bins of "
         f"{lasting(sizes.bin_width, found.data.in_seconds)}, have a peak of their own."
     )
     return [Panels(caption, draw)]

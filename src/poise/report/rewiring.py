@@ -51,12 +51,13 @@ def _organisation(recording: Recording) -> list[Block]:
     def branching(ax: Axes) -> None:
         plots.over_time(recording, {"branching": "Branching"}, ax)
         ax.axhline(1, color=style.INK, linewidth=0.8, linestyle="--")
+        ax.set_ylim(top=max(ax.get_ylim()[1], 1.1))
 
     names = {"degree_exc": "K+", "degree_inh": "K−"}
     degrees = partial(plots.over_time, recording, names, ylabel="Inputs per node")
     caption = "Mean degrees, and the branching. Above the dashed line, a flip spreads at first."
     blocks: list[Block] = [Panels(caption, [degrees, branching])]
-    has_snapshots = "snapshot_steps" in recording.channels
-    if has_snapshots and (draw := plots.link_panels(recording, _MOST_SNAPSHOTS)):
+    has_links = "snapshot_weights" in recording.channels and recording.snapshot_weights.size
+    if has_links and (draw := plots.link_panels(recording, _MOST_SNAPSHOTS)):
         blocks.append(Panels(plots.LINK_LEGEND, draw, height=3.6))
     return blocks

@@ -21,14 +21,18 @@ class Story:
 
 
 def exponents_in_words(scaling: Scaling) -> str | None:
-    size, duration, growth = scaling.size_fit, scaling.duration_fit, scaling.growth
-    if not (size and duration and growth):
+    fits = {"size": scaling.size_fit, "duration": scaling.duration_fit}
+    given = [
+        f"{fit.exponent:.2f} for {name} (from {fit.xmin:,.0f} to {fit.xmax:,.0f})"
+        for name, fit in fits.items()
+        if fit
+    ]
+    if not given:
         return None
-    text = (
-        f"Power-law fits give an exponent of {size.exponent:.2f} for size (from {size.xmin:,.0f} "
-        f"to {size.xmax:,.0f}) and {duration.exponent:.2f} for duration ({duration.xmin:,.0f} to "
-        f"{duration.xmax:,.0f}). Mean size grows as duration to the power {growth.exponent:.2f}"
-    )
+    text = f"Power-law fits give an exponent of {' and '.join(given)}"
+    text += "".join(f", and none for {name}" for name, fit in fits.items() if not fit)
+    if scaling.growth and scaling.duration_fit:
+        text += f". Mean size grows as duration to the power {scaling.growth.exponent:.2f}"
     if scaling.crackling:
         text += (
             f"; at a critical point those exponents would give {scaling.crackling.predicted:.2f}"

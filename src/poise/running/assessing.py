@@ -86,7 +86,8 @@ class Assessor:
     def of_end(self, **settings: Any) -> Assessment:
         """Judge the last stretch, with flips of the final network under the same input."""
         last, plan = self.stretches[-1], self.model.flip_plan(self.recording.steps)
-        if plan is None:
+        units = np.arange(self.model.raster_widths["spikes"])
+        if plan is None or np.isin(units, self.model.lesioned).all():
             return self.of_stretch(last, **settings)
         if not self._is_whole:
             found = self.of_stretch(last, **settings)

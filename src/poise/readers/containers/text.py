@@ -8,6 +8,7 @@ import csv
 import io
 import itertools
 import re
+from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
@@ -172,13 +173,23 @@ def parse_table(content: bytes, decimal: str | None, time_axis: str | None) -> T
     columns = [
         _column(name, n + 1, frame[n], marks) for n, name in enumerate(names or [""] * width)
     ]
+    if dotted := [c for c in columns if c.role == "unit" and c.parsed is not None and not c.whole]:
+        typed = _frame(body, separator, marks, len(columns), numbers[start], str)
+        for column in dotted:  # 1.1 and 1.10 are two units of a tetrode
+            if (labels := typed[column.place - 1]).nunique() > frame[column.place - 1].nunique():
+                columns[column.place - 1] = replace(column, cells=labels.to_numpy(object))
     notes = (f"The data begin on line {numbers[start]}.", *footnotes) if top else footnotes
     title = "\n".join(lines[:top])
     return Table([c for c in columns if not c.empty.all()], title, notes, _facts(title))
 
 
 def _frame(
-    body: bytes, separator: str, marks: tuple[str, str | None], width: int, first_line: int
+    body: bytes,
+    separator: str,
+    marks: tuple[str, str | None],
+    width: int,
+    first_line: int,
+    dtype: Any = None,
 ) -> pd.DataFrame:
     """The rows that hold anything, indexed by line. No row may have more than `width` cells."""
     body = _COMMENT.sub(b"\n", body) if b"\n# " in body else body
@@ -200,6 +211,7 @@ def _frame(
             keep_default_na=False,
             na_values=[""],
             low_memory=False,
+            dtype=dtype,
             **options,
         )
     except pd.errors.ParserError as error:

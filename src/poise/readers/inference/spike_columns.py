@@ -109,6 +109,11 @@ def spike_list(table: Table, time: Column, hints: Hints) -> Spikes:
     """One row for each spike."""
     trials = [table.find(hints.trial_column)] if hints.trial_column else table.having("trial")
     units, wells = _unit_columns(table, time, hints), table.having("well")[:1]
+    if hints.lists_are_trials and units and not trials:
+        raise InputError(
+            "--trials is for lists of times, and here each row is a spike. If a column counts "
+            f"trials, name it, as with --trial-column {units[0].place}."
+        )
     # Axion's settings share rows with the spikes, and can outlast them.
     rows = ~np.logical_and.reduce([column.empty for column in (time, *units)])
     rows |= time.lines is None
@@ -142,7 +147,7 @@ def spike_trains(table: Table, columns: Sequence[Column], hints: Hints) -> Spike
         padding = column.empty
         if column.cells.dtype.kind == "O":
             padding = padding | np.isin(np.strings.lower(column.cells.astype(str)), ["nan", "na"])
-        train = column.only(~padding).numbers(signed=hints.lists_are_trials)
+        train = column.only(~padding).numbers(signed=bool(hints.trials))
         if train.size > 1 and train[-1] == 0 and (train[-2] == 0 or ascends(train[:-1])):
             train = np.trim_zeros(train, "b")  # MATLAB pads a growing matrix with zeros
         trains.append(train)

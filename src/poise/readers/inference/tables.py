@@ -201,7 +201,8 @@ def _nameless_counts(survey: Survey) -> Data | None:
 @_recogniser("a,b / 0.1,0.3 / 0.4,0.35 / 0.9,")
 def _a_train_in_each_column(survey: Survey) -> Data | None:
     columns = survey.nameless
-    in_order = all(ascends(np.trim_zeros(c.present, "b")) or c.present.size < 3 for c in columns)
+    unpadded = (np.trim_zeros(column.present, "b") for column in columns)
+    in_order = all(ascends(own) or own.size < 3 for own in unpadded)
     # Two full columns may be times and their units in order; lists of units differ in length.
     is_pair = len(columns) == 2 and not any(c.empty.any() for c in columns)
     if columns and in_order and not (is_pair and any(c.whole for c in columns)):

@@ -40,9 +40,17 @@ def _noisy(units: Any) -> Numbers:
     return noisy
 
 
+def _names(units: Any) -> Numbers:
+    """An id must be a number. Where it only counts the rows, a column may hold the real name."""
+    ids = loaded(units.id.data)
+    if "unit_name" not in units.colnames or not np.array_equal(ids, np.arange(ids.size)):
+        return ids
+    return np.array(units["unit_name"][:]).astype(str)
+
+
 def _spikes(content: Any, units: Any) -> Spikes:
     sizes = np.diff([0, *map(int, loaded(units.spike_times_index.data))])
-    times, names, kept = loaded(units.spike_times.data), loaded(units.id.data), ~_noisy(units)
+    times, names, kept = loaded(units.spike_times.data), _names(units), ~_noisy(units)
     notes = ["Spike times in seconds, from the units table."]
     notes += [] if kept.all() else [f"{(~kept).sum():,} units labelled noise were left out."]
     spikes = trains_to_spikes(times[np.repeat(kept, sizes)], sizes[kept], names[kept], notes)
