@@ -7,13 +7,13 @@ import runpy
 import shlex
 import subprocess
 import sys
-from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from readers.files import hdf5, nwb
 
 import poise
 from poise import analysis, hopfield
@@ -28,8 +28,6 @@ PARSED_ONLY = ("poise lab", "poise draw", "poise hopfield capacity", "poise expe
 
 
 def make_sample_files():
-    import h5py
-
     rng = np.random.default_rng(0)
     sizes = pd.DataFrame({"size": analysis.sample_power_law(2.0, 300, discrete=True, seed=0)})
     sizes.to_csv("sizes.csv", index=False)
@@ -43,8 +41,7 @@ def make_sample_files():
         "plate_spike_list.csv", index=False
     )
     for day in (7, 14, 21):
-        with h5py.File(f"day{day}.h5", "w") as file:
-            file["spikes"], file["sCount"] = times, [3000]
+        hdf5(f"day{day}.h5", {"spikes": times, "sCount": [3000]})
     Path("letters").mkdir()
     for name, cells in zip(
         ["letters/a.png", "letters/b.png", "scan.jpg"],
@@ -69,18 +66,14 @@ def make_sample_signals():
 
 
 def make_sample_study():
-    import pynwb
-
     for name in ("sheet.csv", "cultures.csv"):
         Path(name).write_text("file,drug,culture,region,age\nday7.h5,no,A,x,7\nday14.h5,yes,B,y,14")
     times = np.sort(np.random.default_rng(0).uniform(0, 100, 3000))
     pd.DataFrame({"time (s)": times}).to_csv("rat.csv", index=False)
     Path("states.csv").write_text("start,stop,label\n0,50,wake\n50,100,sleep")
-    content = pynwb.NWBFile("a sample", "rat", datetime(2020, 1, 1, tzinfo=UTC))
-    content.add_unit(spike_times=times)
-    content.add_epoch(0.0, 100.0, ["wake"])
-    with pynwb.NWBHDF5IO("rat.nwb", "w") as file:
-        file.write(content)
+    with nwb("rat.nwb") as content:
+        content.add_unit(spike_times=times)
+        content.add_epoch(0.0, 100.0, ["wake"])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,38 +1,14 @@
 """NumPy, MATLAB, HDF5, Phy and NWB."""
 
-from datetime import UTC, datetime
-
 import h5py
 import numpy as np
 import pytest
-from scipy import io, sparse
+from readers.files import assert_same, cell, nwb, save, trains
+from scipy import sparse
 
 from poise import read_spikes
 from poise.core.errors import InputError
 from poise.readers import read_column, read_recording
-
-
-def save(path, variables):
-    if path.suffix == ".npy":
-        np.save(path, *variables.values())
-    elif path.suffix == ".npz":
-        np.savez(path, **variables)
-    elif path.suffix == ".mat":
-        io.savemat(path, variables)
-    else:
-        with h5py.File(path, "w") as file:
-            file.update(variables)
-    return path
-
-
-def trains(times, units):
-    return np.array([times[units == unit] for unit in range(1, 6)], object)
-
-
-def assert_same(found, spikes):
-    assert found.times == pytest.approx(spikes[0], abs=1e-12)
-    assert found.unit_index.tolist() == (spikes[1] - 1).tolist()
-
 
 LAYOUTS = {
     "two vectors": lambda t, u: {"times": t, "units": u, "gain": 3.0},
@@ -55,18 +31,18 @@ LAYOUTS = {
 @pytest.mark.parametrize("suffix", [".npz", ".mat", ".h5"])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_spikes_read_the_same_from_any_layout(tmp_path, spikes, layout, suffix):
-    assert_same(read_spikes(save(tmp_path / f"a{suffix}", LAYOUTS[layout](*spikes))), spikes)
+    assert_same(read_spikes(save(tmp_path / f"a{suffix}", **LAYOUTS[layout](*spikes))), spikes)
 
 
 def test_matlab_cells_and_structs_are_read(tmp_path, spikes):
     array = np.array([(train,) for train in trains(*spikes)], [("ts", object)])
-    for value in (trains(*spikes), {"times": spikes[0], "units": spikes[1]}, array):
-        assert_same(read_spikes(save(tmp_path / "a.mat", {"data": value})), spikes)
+    for value in (cell(trains(*spikes)), {"times": spikes[0], "units": spikes[1]}, array):
+        assert_same(read_spikes(save(tmp_path / "a.mat", data=value)), spikes)
 
 
 def test_a_record_array_is_a_table(tmp_path, spikes):
     records = np.rec.fromarrays([spikes[1], spikes[0] * 1000], names="unit,time_ms")
-    assert_same(read_spikes(save(tmp_path / "a.npy", {"": records})), spikes)
+    assert_same(read_spikes(save(tmp_path / "a.npy", x=records)), spikes)
 
 
 def test_matlab_73_cells_and_sparse_rasters_are_read(tmp_path, spikes, raster):
@@ -77,7 +53,7 @@ def test_matlab_73_cells_and_sparse_rasters_are_read(tmp_path, spikes, raster):
         ]
         cells.append(file.create_dataset("#refs#/silent", data=np.array([0, 1], np.uint64)))
         cells[-1].attrs["MATLAB_empty"] = 1
-        file.create_dataset("cells", data=[[cell.ref for cell in cells]], dtype=h5py.ref_dtype)
+        file.create_dataset("cells", data=[[each.ref for each in cells]], dtype=h5py.ref_dtype)
         file.create_group("matrix").update(data=matrix.data, ir=matrix.indices, jc=matrix.indptr)
         file["matrix"].attrs["MATLAB_sparse"] = np.uint64(12)
     with path.open("r+b") as file:
@@ -97,20 +73,18 @@ def test_a_raster_is_summed_over_units_whichever_way_it_lies(tmp_path, raster, s
         (raster > 0, (raster > 0).sum(0)),
         (raster.sum(0), raster.sum(0)),
     ):
-        found = read_recording(save(tmp_path / f"a{suffix}", {"x": matrix}))
+        found = read_recording(save(tmp_path / f"a{suffix}", x=matrix))
         assert found.activity.tolist() == expected.tolist()
 
 
 def test_a_raster_takes_its_bin_width_from_the_times_beside_it(tmp_path, raster):
-    path = save(
-        tmp_path / "a.mat", {"raster": sparse.csc_array(raster), "t_ms": np.arange(400) * 5}
-    )
+    path = save(tmp_path / "a.mat", raster=sparse.csc_array(raster), t_ms=np.arange(400) * 5)
     counts = read_recording(path)
     assert (counts.activity.tolist(), counts.bin_width) == (raster.sum(0).tolist(), 0.005)
 
 
 def test_a_square_raster_needs_its_time_axis(tmp_path, raster):
-    path = save(tmp_path / "a.npy", {"": raster[:, :20]})
+    path = save(tmp_path / "a.npy", x=raster[:, :20])
     with pytest.raises(InputError, match="--time-axis"):
         read_recording(path)
     assert read_recording(path, time_axis="columns").activity.size == 20
@@ -118,12 +92,12 @@ def test_a_square_raster_needs_its_time_axis(tmp_path, raster):
 
 def test_counts_are_not_returned_as_spikes(tmp_path, raster):
     with pytest.raises(InputError, match="holds counts per bin"):
-        read_spikes(save(tmp_path / "a.npy", {"": raster}))
+        read_spikes(save(tmp_path / "a.npy", x=raster))
 
 
 def test_pickled_arrays_are_refused(tmp_path, spikes):
     with pytest.raises(InputError, match="unpickled"):
-        read_spikes(save(tmp_path / "a.npy", {"": trains(*spikes)}))
+        read_spikes(save(tmp_path / "a.npy", x=cell(trains(*spikes))))
 
 
 @pytest.mark.parametrize(
@@ -139,11 +113,11 @@ def test_pickled_arrays_are_refused(tmp_path, spikes):
 )
 def test_inconsistent_arrays_are_refused(tmp_path, variables, message):
     with pytest.raises(InputError, match=message):
-        read_recording(save(tmp_path / "a.h5", variables))
+        read_recording(save(tmp_path / "a.h5", **variables))
 
 
 def test_a_column_to_fit_is_chosen_by_its_variable(tmp_path):
-    path = save(tmp_path / "a.npz", {"size": [1, 5, 2], "duration": [1, 3, 2]})
+    path = save(tmp_path / "a.npz", size=[1, 5, 2], duration=[1, 3, 2])
     assert read_column(path, column="size")[0].tolist() == [1, 5, 2]
 
 
@@ -161,24 +135,20 @@ def test_a_phy_folder_gives_seconds_without_noise_and_its_params_are_not_run(tmp
 
 
 def test_nwb_units_are_read(tmp_path, spikes):
-    pynwb = pytest.importorskip("pynwb")
-    content = pynwb.NWBFile("a test", "test", datetime(2020, 1, 1, tzinfo=UTC))
-    for unit, train in enumerate(trains(*spikes), 1):
-        content.add_unit(id=unit, spike_times=train)
-    with pynwb.NWBHDF5IO(tmp_path / "a.nwb", "w") as file:
-        file.write(content)
+    with nwb(tmp_path / "a.nwb") as content:
+        for unit, train in enumerate(trains(*spikes), 1):
+            content.add_unit(id=unit, spike_times=train)
     assert_same(read_spikes(tmp_path / "a.nwb"), spikes)
 
 
 def test_nwb_states_when_its_units_were_observed(tmp_path):
-    pynwb = pytest.importorskip("pynwb")
-    content = pynwb.NWBFile("a test", "test", datetime(2020, 1, 1, tzinfo=UTC))
-    content.add_unit(spike_times=np.arange(0, 100.0), obs_intervals=[[0.0, 40.0], [60.0, 100.0]])
-    content.add_unit(spike_times=np.arange(0.5, 90), obs_intervals=[[0.0, 30.0], [30.0, 90.0]])
-    content.add_invalid_time_interval(10.0, 15.0)
-    content.add_invalid_time_interval(12.0, 20.0)
-    with pynwb.NWBHDF5IO(tmp_path / "a.nwb", "w") as file:
-        file.write(content)
+    with nwb(tmp_path / "a.nwb") as content:
+        content.add_unit(
+            spike_times=np.arange(0, 100.0), obs_intervals=[[0.0, 40.0], [60.0, 100.0]]
+        )
+        content.add_unit(spike_times=np.arange(0.5, 90), obs_intervals=[[0.0, 30.0], [30.0, 90.0]])
+        content.add_invalid_time_interval(10.0, 15.0)
+        content.add_invalid_time_interval(12.0, 20.0)
     found = read_spikes(tmp_path / "a.nwb")
     assert found.intervals.tolist() == [[0, 10], [20, 40], [60, 90]]
     assert found.times.size == 120 and "70 spikes were left out" in found.notes[-1]

@@ -2,12 +2,10 @@
 
 import io
 import json
-from datetime import UTC, datetime
 
-import h5py
 import numpy as np
 import pytest
-from scipy.io import savemat
+from readers.files import assert_same, cell, hdf5, nwb, save, trains
 
 import poise
 from poise import InputError, read_spikes
@@ -16,33 +14,9 @@ from poise.readers import finding, read_column
 RATE = 10_000
 
 
-def trains(times, units):
-    return [times[units == unit] for unit in range(1, 6)]
-
-
-def cell(items, shape=None):
-    cells = np.empty(len(items), object)
-    for place, item in enumerate(items):
-        cells[place] = item
-    return cells.reshape(shape or -1)
-
-
 def text(path, pattern, *columns, title=""):
     rows = (pattern.format(*row) for row in zip(*columns, strict=True))
     path.write_bytes((title + "".join(rows)).encode("latin-1"))
-    return path
-
-
-def hdf5(path, content, attributes=()):
-    with h5py.File(path, "w") as file:
-        file.update(content)
-        for name, key, value in attributes:
-            file[name].attrs[key] = value
-    return path
-
-
-def mat(path, **variables):
-    savemat(path, variables)
     return path
 
 
@@ -111,11 +85,6 @@ def electrode_files(folder, t, u):
     return folder
 
 
-def npz(path, **arrays):
-    np.savez(path, **arrays)
-    return path
-
-
 BUILT = {
     "NEST 2": lambda f, t, u: text(f / "a.gdf", "{}\t{:.3f}\t\n", u, 1000 * t),
     "NEST's folder": nest_threads,
@@ -141,12 +110,14 @@ BUILT = {
         {"Well_A1/SpikeTimes": samples(t), "Well_A1/SpikeChIdxs": u},
         [("/", "SamplingRate", RATE)],
     ),
-    "ASDF": lambda f, t, u: mat(f / "a.mat", x=cell([*trains(samples(t), u), 0.1, [5, 600_000]])),
-    "binsize": lambda f, t, u: mat(
+    "ASDF": lambda f, t, u: save(f / "a.mat", x=cell([*trains(samples(t), u), 0.1, [5, 600_000]])),
+    "binsize": lambda f, t, u: save(
         f / "a.mat", x={"raster": cell(trains(samples(t), u)), "binsize": 0.1, "nbins": 600_000}
     ),
-    "seconds beside a binsize": lambda f, t, u: mat(f / "a.mat", ts=cell(trains(t, u)), binsize=10),
-    "CellExplorer": lambda f, t, u: mat(
+    "seconds beside a binsize": lambda f, t, u: save(
+        f / "a.mat", ts=cell(trains(t, u)), binsize=10
+    ),
+    "CellExplorer": lambda f, t, u: save(
         f / "a.mat",
         cell_metrics={
             "spikes": {"times": cell([*trains(t, u), t[:9]])},
@@ -154,7 +125,7 @@ BUILT = {
             "tags": {"Noise": 6},
         },
     ),
-    "nested cells": lambda f, t, u: mat(
+    "nested cells": lambda f, t, u: save(
         f / "a.mat",
         spikes=cell(
             [
@@ -167,10 +138,10 @@ BUILT = {
     "Klusters": klusters,
     "NeuroExplorer": neuroexplorer,
     "a file for each electrode": electrode_files,
-    "wave_clus": lambda f, t, u: mat(
+    "wave_clus": lambda f, t, u: save(
         f / "a.mat", cluster_class=np.column_stack([u, 1000 * t]), spikes=np.ones((300, 64))
     ),
-    "cells of times and amplitudes": lambda f, t, u: mat(
+    "cells of times and amplitudes": lambda f, t, u: save(
         f / "a.mat", x=cell([np.column_stack([own, -own]) for own in trains(t, u)])
     ),
     "times beside amplitudes, by unit": lambda f, t, u: hdf5(
@@ -189,7 +160,7 @@ BUILT = {
         {f"u/{n}": 1000 * own for n, own in enumerate(trains(t, u))},
         [("u", "units", "ms")],
     ),
-    "a rate beside cells": lambda f, t, u: mat(
+    "a rate beside cells": lambda f, t, u: save(
         f / "a.mat", ts=cell(trains(samples(t), u)), Fs=RATE
     ),
     "a rate in the title": lambda f, t, u: text(
@@ -201,15 +172,13 @@ BUILT = {
     "a rate in a column": lambda f, t, u: text(
         f / "a.csv", "{},{},10000\n", samples(t), u, title="time,unit,fs\n"
     ),
-    "a unit in the file's name": lambda f, t, u: npz(f / "spike_times_ms.npz", t=1000 * t, unit=u),
+    "a unit in the file's name": lambda f, t, u: save(f / "spike_times_ms.npz", t=1000 * t, unit=u),
 }
 
 
 @pytest.mark.parametrize("layout", BUILT)
 def test_each_layout_gives_the_same_spikes_without_a_flag(tmp_path, spikes, layout):
-    found = read_spikes(BUILT[layout](tmp_path, *spikes))
-    assert found.times == pytest.approx(spikes[0], abs=1e-9)
-    assert found.unit_index.tolist() == (spikes[1] - 1).tolist()
+    assert_same(read_spikes(BUILT[layout](tmp_path, *spikes)), spikes, seconds=1e-9)
 
 
 @pytest.mark.parametrize("layout", ["NEST's folder", "ALF", "Klusters"])
@@ -261,13 +230,13 @@ def test_any_column_with_which_clocks_restart_is_asked_about(tmp_path, spikes):
 
 
 def test_the_times_of_stimuli_are_not_taken_for_the_spikes(tmp_path, spikes):
-    path = mat(tmp_path / "a.mat", data=cell(trains(*spikes)), stim_times=spikes[0][::9])
+    path = save(tmp_path / "a.mat", data=cell(trains(*spikes)), stim_times=spikes[0][::9])
     with pytest.raises(InputError, match="--variable"):
         read_spikes(path)
 
 
 def test_a_grid_of_cells_asks_whether_it_holds_trials(tmp_path, spikes):
-    path = mat(tmp_path / "a.mat", spikes=cell(trains(*spikes) * 3, (3, 5)))
+    path = save(tmp_path / "a.mat", spikes=cell(trains(*spikes) * 3, (3, 5)))
     with pytest.raises(InputError, match="--trials rows"):
         read_spikes(path)
     assert_in_three_segments(read_spikes(path, trials="rows"), spikes)
@@ -296,17 +265,15 @@ def test_what_spikeinterface_and_pynapple_save_is_read(tmp_path, spikes):
 def test_nwb_noise_epochs_and_processing_modules_are_honoured(tmp_path):
     import pynwb
 
-    content = pynwb.NWBFile("a test", "test", datetime(2020, 1, 1, tzinfo=UTC))
-    units = pynwb.misc.Units(name="sorted")
-    units.add_column("quality", "")
-    times = np.append(np.arange(20.0), np.arange(50.0, 70))
-    for label in ("good", "Noise"):
-        units.add_unit(spike_times=times, quality=label)
-    content.create_processing_module("ecephys", "").add(units)
-    for start, stop, tag in ((0.0, 10.0, "wake"), (10.0, 20.0, "sleep"), (50.0, 70.0, "wake")):
-        content.add_epoch(start, stop, [tag])
-    with pynwb.NWBHDF5IO(tmp_path / "a.nwb", "w") as file:
-        file.write(content)
+    with nwb(tmp_path / "a.nwb") as content:
+        units = pynwb.misc.Units(name="sorted")
+        units.add_column("quality", "")
+        times = np.append(np.arange(20.0), np.arange(50.0, 70))
+        for label in ("good", "Noise"):
+            units.add_unit(spike_times=times, quality=label)
+        content.create_processing_module("ecephys", "").add(units)
+        for start, stop, tag in ((0.0, 10.0, "wake"), (10.0, 20.0, "sleep"), (50.0, 70.0, "wake")):
+            content.add_epoch(start, stop, [tag])
     found = read_spikes(tmp_path / "a.nwb")
     assert found.times.tolist() == times.tolist()
     np.testing.assert_allclose(found.intervals, [[0, 10], [10, 20], [50, 69]])
@@ -379,8 +346,10 @@ PUBLIC = {
 
 
 def test_every_public_layout_gives_its_right_reading_or_refusal(public_data):
-    for path in sorted((folder := public_data / "layouts").glob("*/*")):
-        name = path.relative_to(folder).as_posix()
+    folder = public_data / "layouts"
+    paths = {path.relative_to(folder).as_posix(): path for path in sorted(folder.glob("*/*"))}
+    assert PUBLIC.keys() < paths.keys()
+    for name, path in paths.items():
         if "burst_list" in name:
             with pytest.raises(InputError, match="list of bursts"):
                 read_spikes(path)
@@ -414,7 +383,7 @@ def test_the_command_reads_a_folder_of_threads_as_one_recording(cli, tmp_path, s
     ],
 )
 def test_cells_that_the_file_calls_trials_are_asked_about(tmp_path, spikes, file, name, beside):
-    path = mat(tmp_path / file, **{name: cell([spikes[0]] * 3)}, **beside)
+    path = save(tmp_path / file, **{name: cell([spikes[0]] * 3)}, **beside)
     with pytest.raises(InputError, match=r"3 lists .* may be trials.*--trials each"):
         read_spikes(path)
     found = read_spikes(path, trials="each")
@@ -430,7 +399,7 @@ def test_trials_are_asked_about_in_structs_padded_matrices_and_bins(tmp_path, sp
         {"trials": cell([samples(times + 1) for times in own]), "binsize": 0.1},
     ):
         with pytest.raises(InputError, match="--trials each"):
-            read_spikes(path := mat(tmp_path / "a.mat", **variables))
+            read_spikes(path := save(tmp_path / "a.mat", **variables))
         assert len(read_spikes(path, trials="each").intervals) == 5
 
 
@@ -445,7 +414,7 @@ def test_trials_are_asked_about_in_structs_padded_matrices_and_bins(tmp_path, sp
 def test_a_mention_of_trials_that_is_not_about_the_cells_asks_nothing(
     tmp_path, spikes, file, name, beside
 ):
-    path = mat(tmp_path / file, **{name: cell(trains(*spikes))}, **beside)
+    path = save(tmp_path / file, **{name: cell(trains(*spikes))}, **beside)
     assert read_spikes(path).unit_names.size == 5
 
 
@@ -470,7 +439,7 @@ def responses(rates, seconds=20, onset=6):
 
 @pytest.mark.parametrize(("onset", "sign"), [(6, "rise and fall"), (0, "before time 0")])
 def test_cells_that_look_like_trials_are_asked_about(tmp_path, onset, sign):
-    savemat(path := tmp_path / "a.mat", {"spikes": cell(responses([1] * 30, onset=onset))})
+    path = save(tmp_path / "a.mat", spikes=cell(responses([1] * 30, onset=onset)))
     with pytest.raises(InputError, match=f"{sign}.*--trials each"):
         read_spikes(path)
     assert len(read_spikes(path, trials="each").intervals) == 30
@@ -486,5 +455,5 @@ def test_cells_that_look_like_trials_are_asked_about(tmp_path, onset, sign):
     ],
 )
 def test_cells_that_are_named_unlike_long_or_independent_are_units(tmp_path, name, lists):
-    savemat(path := tmp_path / "a.mat", {name: cell(lists)})
+    path = save(tmp_path / "a.mat", **{name: cell(lists)})
     assert read_spikes(path).unit_names.size == 30

@@ -62,13 +62,10 @@ def check(path, hints):
         if isinstance(found, Signal):
             assert np.isfinite(found.values).all()
             continue
-        numbers = (
-            found[0]
-            if read is read_column
-            else found.times
-            if isinstance(found, Spikes)
-            else found.activity
-        )
+        if read is read_column:
+            numbers = found.values
+        else:
+            numbers = found.times if isinstance(found, Spikes) else found.activity
         assert np.isfinite(numbers).all()
         assert (numbers >= 0).all()
     return unforeseen

@@ -4,7 +4,7 @@ import mne
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.io import savemat
+from readers.files import save
 
 import poise
 from poise import InputError, read_recording, read_signal
@@ -18,21 +18,19 @@ def table(path, times, name, samples=SAMPLES):
     return path / "a.csv"
 
 
-def matlab(path, **variables):
-    savemat(path / "a.mat", variables)
-    return path / "a.mat"
-
-
 STATED = {
     "seconds": lambda path: table(path, TIMES, "time (s)"),
     "rounded seconds": lambda path: table(path, TIMES.round(3), "time"),
     "milliseconds": lambda path: table(path, 1000 * TIMES, "t_ms"),
-    "a rate": lambda path: matlab(path, data=SAMPLES, fs=128),
-    "time down the rows": lambda path: matlab(path, lfp=SAMPLES.T, srate=128, depth=np.arange(12)),
-    "FieldTrip": lambda path: matlab(
-        path, data={"trial": SAMPLES, "time": TIMES, "label": np.array([*"abcdefghijkl"], object)}
+    "a rate": lambda path: save(path / "a.mat", data=SAMPLES, fs=128),
+    "time down the rows": lambda path: save(
+        path / "a.mat", lfp=SAMPLES.T, srate=128, depth=np.arange(12)
     ),
-    "a vector of times": lambda path: matlab(path, data=SAMPLES, t=TIMES),
+    "FieldTrip": lambda path: save(
+        path / "a.mat",
+        data={"trial": SAMPLES, "time": TIMES, "label": np.array([*"abcdefghijkl"], object)},
+    ),
+    "a vector of times": lambda path: save(path / "a.mat", data=SAMPLES, t=TIMES),
 }
 
 

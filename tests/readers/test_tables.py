@@ -5,6 +5,7 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
+from readers.files import assert_same
 
 from poise import read_spikes
 from poise.core.errors import InputError
@@ -69,9 +70,7 @@ VARIANTS = {
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_spike_table_reads_the_same_however_it_was_saved(write, spikes, variant):
-    found = read_spikes(write(VARIANTS[variant](spikes)))
-    assert found.times == pytest.approx(spikes[0], abs=1e-12)
-    assert found.unit_index.tolist() == (spikes[1] - 1).tolist()
+    assert_same(read_spikes(write(VARIANTS[variant](spikes))), spikes)
 
 
 def test_gzip_and_workbooks_read_as_text_does(write, spikes, tmp_path):
