@@ -9,11 +9,11 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 import zipfile
 
 import numpy as np
 from playwright.sync_api import expect, sync_playwright
+from waiting import until
 
 CHROMIUM = shutil.which("chromium")
 
@@ -35,21 +35,15 @@ def running_lab(folder):
         try:
             lab.address = re.search(r"The lab is at (\S+)", lab.stdout.readline())[1]
             lab.port, lab.url, lab.errors = port, f"http://127.0.0.1:{port}", folder / "errors.txt"
-            wait_until_listening(port)
+            until(lambda: is_listening(port))
             yield lab
         finally:
             lab.kill()
 
 
-def wait_until_listening(port):
-    for _ in range(500):
-        with (
-            contextlib.suppress(ConnectionRefusedError),
-            socket.create_connection(("127.0.0.1", port)),
-        ):
-            return
-        time.sleep(0.02)
-    raise TimeoutError
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextlib.contextmanager
@@ -64,13 +58,6 @@ def click(page, name):
 
 def step_shown(page):
     return int(page.locator("[data-view=status]").inner_text().split()[1].replace(",", ""))
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def view(page, name):

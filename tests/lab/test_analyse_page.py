@@ -14,10 +14,10 @@ from lab_process import (
     place,
     step_shown,
     swipe,
-    until,
     upload,
 )
 from playwright.sync_api import expect
+from waiting import until
 
 import poise
 from poise.lab.analysing.questions import in_plain_words
@@ -148,6 +148,10 @@ def test_a_message_loses_the_flags_that_the_page_asks_for():
     assert said == "Its times have 1 units, and “Unit of the times” says 9. Leave that answer out."
 
 
+def test_a_keyword_with_its_flag_becomes_the_pages_field():
+    assert in_plain_words("subject= (--subject) names it.") == "“Column of the subjects” names it."
+
+
 def test_an_unreadable_upload_leaves_the_result_that_was_shown(page, tmp_path):
     status = page.get_by_role("status")
     upload(page, "Upload recordings", spike_file(tmp_path / "good.csv", 200))
@@ -158,7 +162,3 @@ def test_an_unreadable_upload_leaves_the_result_that_was_shown(page, tmp_path):
     expect(status.locator(".heading")).to_have_text("good.csv")
     expect(status).to_contain_text("in 200.0 s")
     assert "'good.csv'" in download(page, "Python", tmp_path).read_text()
-
-
-def test_a_keyword_with_its_flag_becomes_the_pages_field():
-    assert in_plain_words("subject= (--subject) names it.") == "“Column of the subjects” names it."

@@ -1,15 +1,17 @@
 import base64
 import contextlib
 import http.client
+import itertools
 import time
 from unittest.mock import Mock
 
 import psutil
 import pytest
-from lab_process import click, pause, step_shown, until, upload
+from lab_process import click, pause, step_shown, upload
 from playwright.sync_api import expect
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
+from waiting import until
 
 from poise.lab.guard import MAX_UPLOAD_BYTES, OwnerOnly
 from poise.lab.keeping import Keeper
@@ -47,7 +49,7 @@ def test_work_outlasts_navigation_a_reload_and_a_lost_connection(visit, tmp_path
 
     page.context.set_offline(True)
     page.evaluate("socket.io.engine.close()")
-    time.sleep(6)
+    time.sleep(6)  # for the server to give the connection up
     with page.expect_navigation():
         page.context.set_offline(False)
     expect(counted).to_contain_text("gaussian input")
@@ -61,15 +63,17 @@ def test_a_page_says_when_its_work_could_not_be_kept(visit):
     expect(page.locator(".problem")).to_contain_text("could not be kept")
 
 
-def test_kept_work_ends_when_it_is_old_or_takes_too_much_and_never_while_shown():
-    keeper, works = Keeper(seconds=0.3, n_bytes=25), [Mock(n_bytes=10) for _ in range(4)]
+def test_kept_work_ends_when_it_is_old_or_takes_too_much_and_never_while_shown(monkeypatch):
+    clock = Mock(monotonic=itertools.count(1).__next__)
+    monkeypatch.setattr("poise.lab.keeping.time", clock)
+    keeper, works = Keeper(seconds=100, n_bytes=25), [Mock(n_bytes=10) for _ in range(4)]
     for tab, work in enumerate(works):
         keeper.show((tab, "page"), work, visitor := Mock())
         keeper.leave((tab, "page"), visitor if tab else "another visitor")
     assert [work.close.called for work in works] == [False, True, False, False]
     assert keeper.find(("restored", "page"), (2, "page")) is works[2]
     assert keeper.find(("copy", "page"), (0, "page")) is None
-    time.sleep(0.4)
+    clock.monotonic = lambda: 1000
     keeper.tidy()
     assert [work.close.called for work in works] == [False, True, True, True]
 
@@ -118,9 +122,10 @@ def test_tabs_are_apart_and_closing_one_stops_its_simulation(visit, lab):
     paused, running = visit("/sorn"), visit("/sorn")
     until(lambda: step_shown(paused) >= 20_000)
     pause(paused)
+    step = step_shown(paused)
     click(running, "Full")
     until(lambda: step_shown(running) > 300_000)
-    assert step_shown(paused) < 100_000 and not is_idle()
+    assert step_shown(paused) == step and not is_idle()
     running.close()
     until(is_idle)
 

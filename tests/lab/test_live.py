@@ -1,8 +1,8 @@
-import time
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from waiting import until
 
 import poise
 from poise.lab.live import Simulation, Worker
@@ -63,18 +63,17 @@ def test_a_followed_flip_is_the_one_that_is_measured(threshold):
 def test_an_error_in_a_turn_pauses_the_worker_and_later_calls_are_answered():
     worker = Worker(lambda: Simulation("sorn", 1), speed=100)
     worker.ask(lambda: setattr(worker.simulation, "stimulus", "no stimulus")).result(60)
-    worker.ask(lambda: setattr(worker, "running", True))
-    for _ in range(6000):
-        if not worker.ask(lambda: time.sleep(0.01) or worker.running).result(10):
-            break
-        time.sleep(0.001)
+    worker.ask(lambda: setattr(worker, "running", True)).result(60)
+    until(lambda: worker.failure)
+    assert worker.ask(lambda: worker.running).result(60) is False
     assert "no stimulus" in str(worker.failure)
     worker.stop()
     with pytest.raises(RuntimeError, match="stopped"):
         worker.ask(list).result(10)
 
 
-def test_the_labs_threshold_is_the_reports_also_far_from_the_target_rate():
+def test_the_labs_threshold_is_the_reports_also_far_from_the_target_rate(monkeypatch):
+    monkeypatch.setattr("poise.lab.live.trail.ACTIVITY_STEPS", 10_000)
     params = {
         "n_exc": 50,
         "intrinsic_plasticity": False,
@@ -84,7 +83,7 @@ def test_the_labs_threshold_is_the_reports_also_far_from_the_target_rate():
     }
     simulation = Simulation("sorn", 1, **params)
     for _ in range(3):
-        simulation.advance(700_000)
-    activity = poise.run(poise.Sorn(seed=1, **params), 2_100_000).activity
-    np.testing.assert_array_equal(simulation.trail.activity, activity[-1_000_000:])
-    assert simulation.avalanches().threshold == round(activity[-1_000_000:].mean() / 2) > 5
+        simulation.advance(7000)
+    activity = poise.run(poise.Sorn(seed=1, **params), 21_000).activity
+    np.testing.assert_array_equal(simulation.trail.activity, activity[-10_000:])
+    assert simulation.avalanches().threshold == round(activity[-10_000:].mean() / 2) > 5

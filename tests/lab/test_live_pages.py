@@ -2,19 +2,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from lab_process import (
-    cells,
-    click,
-    drag,
-    exported,
-    pause,
-    place,
-    step_shown,
-    swipe,
-    until,
-    view,
-)
+from lab_process import cells, click, drag, exported, pause, place, step_shown, swipe, view
 from playwright.sync_api import expect
+from waiting import until
 
 import poise
 from poise.lab.pages import homeostatic
@@ -98,8 +88,11 @@ def test_one_slider_leads_from_independent_firing_to_bursts(visit, tmp_path):
     assert saved.observed().unit_names.size == 60 and cells(page, "electrode").shape[0] == 60
 
 
-@pytest.mark.parametrize("share", [1e-4, 0.003, 0.01, 0.03, 1])
-def test_the_homeostatic_page_doubts_its_theory_where_the_model_does(share):
+@pytest.mark.parametrize(
+    ("share", "doubted"), [(1e-4, True), (0.003, True), (0.01, True), (0.03, False), (1, False)]
+)
+def test_the_homeostatic_page_doubts_its_theory_where_the_model_does(share, doubted):
     simulation = homeostatic._make(SimpleNamespace(params={"input_share": share}))
     caveats = " ".join(simulation.model.caveats(np.ones(10)))
-    assert ("does not hold" in homeostatic._truth(simulation)) == ("does not hold" in caveats)
+    for text in (homeostatic._truth(simulation), caveats):
+        assert ("does not hold" in text) == doubted

@@ -1,27 +1,21 @@
 import runpy
 
 import numpy as np
-from lab_process import (
-    cells,
-    choose,
-    click,
-    download,
-    drag,
-    exported,
-    place,
-    swipe,
-    until,
-    upload,
-    view,
-)
+from lab_process import cells, choose, click, download, drag, exported, place, swipe, upload, view
 from PIL import Image
 from playwright.sync_api import expect
+from waiting import until
 
 import poise
 
 
 def centre(page, row, column):
     return place(page, "grid", (column + 0.5) / 8, (row + 0.5) / 8)
+
+
+def assert_energy_falls(page):
+    energies = view(page, "energy")["lines"][0]["y"]
+    assert len(energies) > 1 and (np.diff(energies) < 0).all()
 
 
 def test_memory_learns_a_drawing_and_restores_it(visit, tmp_path):
@@ -48,7 +42,7 @@ def test_memory_learns_a_drawing_and_restores_it(visit, tmp_path):
     click(page, "Recall")
     expect(status).to_contain_text("Outcome: memory #11")
     until(lambda: (cells(page, "grid") == drawn).all())
-    assert (np.diff(view(page, "energy")["lines"][0]["y"]) < 0).all()
+    assert_energy_falls(page)
 
     script, folder = exported(page, tmp_path)
     np.testing.assert_array_equal(script["memory"].patterns[10], drawn)
@@ -113,7 +107,7 @@ def test_after_one_step_everything_acts_on_what_is_shown(visit, tmp_path, capsys
     expect(page.get_by_role("status")).to_contain_text(
         f"Outcome: {capsys.readouterr().out.strip()}."
     )
-    assert (np.diff(view(page, "energy")["lines"][0]["y"]) < 0).all()
+    assert_energy_falls(page)
     for name in ("Undo", "Step", "Learn"):
         click(page, name)
     expect(page.get_by_role("status")).to_contain_text("Learnt")

@@ -4,12 +4,12 @@ import signal
 import stat
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from recordings import assert_same_run
+from waiting import until
 
 import poise
 from poise.running import folders, loop
@@ -32,12 +32,12 @@ def writer(tmp_path):
     network().advance(0)
     command = [sys.executable, "-c", ENDLESS, tmp_path]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        deadline = time.monotonic() + 120
-        while len(list(tmp_path.glob("*.h5"))) < 4:
-            assert process.poll() is None and time.monotonic() < deadline
-            time.sleep(0.01)
-        yield process
-        process.kill()
+        try:
+            until(lambda: process.poll() is not None or len(list(tmp_path.glob("*.h5"))) >= 4)
+            assert process.poll() is None
+            yield process
+        finally:
+            process.kill()
 
 
 @pytest.fixture
@@ -48,8 +48,8 @@ def folder(tmp_path):
 
 
 def assert_resumes_exactly(folder):
-    until = poise.load(folder).stop + 3000
-    resumed, unbroken = poise.resume(folder, until), poise.run(network(), until)
+    stop = poise.load(folder).stop + 3000
+    resumed, unbroken = poise.resume(folder, stop), poise.run(network(), stop)
     np.testing.assert_array_equal(resumed.activity, unbroken.activity)
     np.testing.assert_equal(resumed.model().state(), unbroken.model().state())
 

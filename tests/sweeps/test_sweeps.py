@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from waiting import until
 
 import poise
 from poise import stimuli
@@ -40,13 +40,6 @@ LONG = {"n_exc": 30, "steps": 300_000, "seeds": 12}
 def mean_activity():
     """Made in a function, so that it travels to workers by value, as one from a notebook does."""
     return lambda recording: {"mean": recording.activity.mean(), "last": recording.activity[-1]}
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_a_file_gives_a_table_the_runs_and_a_report(cli, tmp_path):
@@ -158,12 +151,12 @@ def test_a_lost_scheduler_gets_a_message_and_finished_jobs_stay(cluster, tmp_pat
 
 def test_a_killed_sweep_loses_no_finished_job(serial, tmp_path):
     script = (
-        f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r});"
-        "import poise, test_sweeps as t;"
+        f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r});"
+        "import poise, sweeps.test_sweeps as t;"
         "poise.sweep('sorn', measure=t.mean_activity(), workers=2, out='out', **t.LONG)"
     )
     with process("-c", script, cwd=tmp_path):
-        wait_for(lambda: len(list(tmp_path.glob("out/jobs/*.npz"))) >= 3)
+        until(lambda: len(list(tmp_path.glob("out/jobs/*.npz"))) >= 3)
     finished = len(list(tmp_path.glob("out/jobs/*.npz")))
     results = poise.sweep("sorn", measure=mean_activity(), workers=2, out=tmp_path / "out", **LONG)
     assert results.skipped == finished < 12
