@@ -72,12 +72,13 @@ def test_a_folder_holds_the_same_as_memory(tmp_path):
 
 def test_a_run_resumed_from_any_part_equals_an_unbroken_one(tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "_HELD_BYTES", 0)
-    unbroken = poise.run(network(), PHASES, record=EVERYTHING)
-    poise.run(network(), PHASES, record=EVERYTHING, to=tmp_path)
+    record = EVERYTHING.model_copy(update={"every": 330})  # each sample ends a part
+    unbroken = poise.run(network(), PHASES, record=record)
+    poise.run(network(), PHASES, record=record, to=tmp_path)
     parts = sorted(tmp_path.glob("*.h5"))
-    assert len(parts) > 20
+    assert len(parts) > 10
     monkeypatch.undo()
-    for kept in range(len(parts) - 2, 0, -2):
+    for kept in range(len(parts) - 2, 0, -1):
         for part in sorted(tmp_path.glob("*.h5"))[kept:]:
             part.unlink()
         assert not poise.load(tmp_path).finished

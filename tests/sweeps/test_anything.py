@@ -25,7 +25,7 @@ def cut(net, step):
 def test_rules_and_matrices_are_axes_and_their_runs_are_not_confused(tmp_path):
     def swept(**more):
         settings = {"steps": 50, "measure": final, "out": tmp_path, "structural_plasticity": False}
-        return poise.sweep("sorn", n_exc=20, stdp=False, **settings, **more)
+        return poise.sweep("sorn", n_exc=20, stdp=False, workers=1, **settings, **more)
 
     grid = {"rules": [[], [cut]], "w_ee": {"one way": RING, "both": RING + RING.T}}
     table = swept(grid=grid).table
