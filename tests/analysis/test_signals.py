@@ -113,6 +113,9 @@ def test_a_process_that_outlasts_its_smoothing_keeps_its_timescale():
     assert assess(gaussian_filter1d(activity, 2)).measures["timescale"] == pytest.approx(
         50, rel=0.15
     )
+
+
+def test_a_random_walk_is_not_taken_for_smoothed_and_keeps_its_shortest_window():
     assert dfa(WHITE[0].cumsum()).window[0] == 16
 
 
@@ -123,7 +126,7 @@ def test_a_signal_is_never_copied_whole():
     assert assess(signal).measures["dfa"]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2 * signal.values.nbytes
+    assert peak < signal.values.nbytes
 
 
 def test_the_command_reports_a_signal_with_a_sweep_of_its_threshold(cli, tmp_path):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import chi2
 
 import poise
 from poise.analysis import assess, avalanches, bimodality, collective_correlation, controls, d2
@@ -172,8 +173,6 @@ def test_drift_is_no_timescale_and_is_reported(drift):
 
 
 def test_bimodality_is_the_lower_peak_over_the_trough_at_their_bounds():
-    from scipy.stats import chi2
-
     sizes = [1] * 100 + [2] * 2 + [4] * 40
     activity = np.ravel([[0] * 8 + [size] + [0] * 7 for size in sizes])
     assert bimodality(activity).ratio == pytest.approx(chi2.ppf(0.025, 80) / chi2.ppf(0.975, 6))

@@ -75,5 +75,6 @@ def test_a_table_of_sizes_and_counts_is_fitted_as_the_sample_it_tallies(cli, tmp
     rows = np.column_stack(np.unique(sample, return_counts=True))
     np.savetxt(tmp_path / "tally.csv", rows, "%d", ",", header="Size,Count", comments="")
     flags = ("fit", tmp_path / "tally.csv", "--json", "--resamples", "0")
-    assert json.loads(cli(*flags)[1])["n"] == 3000
+    numbers = json.loads(cli(*flags)[1])
+    assert (numbers["n"], numbers["exponent"]) == (3000, fit_power_law(sample).exponent)
     assert json.loads(cli(*flags, "--weights", "none", "--column", "size")[1])["n"] == len(rows)

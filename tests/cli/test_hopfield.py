@@ -50,14 +50,18 @@ def test_a_text_cue_with_hidden_cells_and_a_path_for_a_title_stays_in_the_folder
 
 
 def test_no_command_replaces_a_file_unasked(cli):
+    def times_written():
+        return {path: path.stat().st_mtime_ns for path in Path().rglob("*") if path.is_file()}
+
     for command in (
         ["learn", "letters"],
         ["recall", "memory.npz", "letters/A.png"],
         ["capacity", "--n", 20, "--rules", "hebb", "--loads", 0.1],
     ):
         assert cli("hopfield", *command)[0] == 0
+        before = times_written()
         code, _, err = cli("hopfield", *command)
-        assert code == 1 and "--overwrite" in err
+        assert code == 1 and "--overwrite" in err and times_written() == before
 
 
 def test_different_sizes_are_named_and_can_be_scaled(cli):

@@ -4,6 +4,7 @@ import homeostatic_reference as reference
 import networkx as nx
 import numpy as np
 import pytest
+from recordings import assert_same_run
 from scipy import sparse, stats
 
 import poise
@@ -116,10 +117,7 @@ def test_it_resumes_bit_for_bit_however_it_is_split(case, tmp_path):
         record=record,
         to=tmp_path,
     )
-    resumed = poise.resume(tmp_path, until=5777)
-    for name in ("activity", "branching", "observed_steps", "observed_units"):
-        np.testing.assert_array_equal(getattr(resumed, name), getattr(whole, name))
-    np.testing.assert_equal(resumed.model().state(), whole.model().state())
+    assert_same_run(poise.resume(tmp_path, until=5777), whole)
 
 
 def test_flips_are_exact_where_every_spike_is_passed_on():

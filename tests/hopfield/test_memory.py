@@ -161,9 +161,11 @@ def test_a_memory_with_a_close_neighbour_tolerates_less_noise():
     ],
 )
 def test_bad_input_is_named_and_changes_nothing(digits, call, message):
+    weights = digits.weights.copy()
     with pytest.raises(poise.InputError, match=message):
         call(digits)
-    assert digits.names == tuple(DIGITS)
+    assert digits.names == tuple(DIGITS) and np.array_equal(digits.patterns, glyphs(DIGITS))
+    assert np.array_equal(digits.weights, weights)
 
 
 @pytest.fixture(scope="module")

@@ -48,6 +48,8 @@ def test_a_report_sets_before_and_after_side_by_side(driven_late, tmp_path):
 
 def test_activity_panels_count_the_runs_own_steps(driven_late):
     sections = {each.title: each for each in criticality.sections(Assessor(driven_late).of_end())}
-    for draw in sections["Regime"].blocks[2].draw:
+    panels = sections["Regime"].blocks[2].draw
+    assert panels
+    for draw in panels:
         first, last = draw(Figure().add_subplot()).get_xlim()
         assert 76_000 <= first < last <= 100_000

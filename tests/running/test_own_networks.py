@@ -4,7 +4,7 @@ import networkx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import io, sparse
+from scipy import io, sparse, stats
 
 import poise
 from poise import InputError, Phase, Record
@@ -59,7 +59,8 @@ def test_growth_is_even_over_the_allowed_pairs_at_the_usual_rate_for_each():
     net = poise.Sorn(seed=1, allowed_ee=RING, stdp_rate=0, prune_below=1, growth_rate=100)
     lives = poise.run(net, 20_000, record=Record(turnover=True)).lifetimes("ee")
     counts = np.bincount(70 * lives["post"] + lives["pre"], minlength=4900)[RING.ravel()]
-    assert counts.mean() == pytest.approx(20_000 * 100 / (200 * 199), rel=0.1) and counts.any()
+    assert counts.mean() == pytest.approx(20_000 * 100 / (200 * 199), rel=0.1)
+    assert counts.all() and stats.chisquare(counts).pvalue > 0.001
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.coo_matrix, lambda w: networkx.DiGraph(w.T)])
@@ -170,7 +171,7 @@ def test_lifetimes_pair_each_birth_with_its_death():
     assert turnover.lifetimes(rows, 20).tolist() == lives
 
 
-def test_thresholds_are_sampled_and_a_short_run_can_be_plotted():
+def test_thresholds_are_sampled_and_a_misspelt_quantity_is_named():
     net = poise.Sorn(50, seed=1)
     recording = poise.run(net, 1500, record=Record(per_unit="thresholds"))
     assert recording.thresholds.shape == (151, 60)
