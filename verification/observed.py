@@ -17,6 +17,11 @@ def _offspring(steps, m, mean, rng):
     return activity
 
 
+def between(rng, low, high):
+    """A number, uniform on a log scale."""
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
 def ou(rng, steps, timescale):
     """An Ornstein–Uhlenbeck signal of unit variance."""
     keep = np.exp(-1 / timescale)

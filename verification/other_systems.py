@@ -2,7 +2,8 @@
 
 import numba
 import numpy as np
-from observed import STEP, ou
+from observed import STEP, between, ou
+from scipy.signal import lfilter
 from scipy.special import expit
 
 import poise
@@ -36,7 +37,7 @@ def with_duplicates(rng, counts):
 
 def with_artefacts(rng, counts):
     marked = counts.copy()
-    marked[rng.integers(2500) :: 2500] += round(np.exp(rng.uniform(np.log(10), np.log(1000))))
+    marked[rng.integers(2500) :: 2500] += round(between(rng, 10, 1000))
     return marked
 
 
@@ -77,8 +78,6 @@ def squared_drive(rng, steps, timescale):
 
 def independent_bursts(rng, steps, length):
     """A shared rate that jumps at random times by a log-normal amount, and decays."""
-    from scipy.signal import lfilter
-
     jumps = (rng.random(steps) < 0.05 / length) * rng.lognormal(2, 1, steps)
     return rng.poisson(0.01 + lfilter([1], [1, -np.exp(-1 / length)], jumps))
 

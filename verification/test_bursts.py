@@ -6,17 +6,13 @@ The rule was developed on `controls` and public cultures. These generators share
 import numpy as np
 import pytest
 from joblib import Parallel, delayed
-from observed import STEP, ou, seen, shared_rate
+from observed import STEP, between, ou, seen, shared_rate
 from other_systems import network
 from scipy.signal import lfilter
 
 from poise.analysis import assess
 
 SEEDS, STEPS = range(300_000, 300_050), 150_000
-
-
-def between(rng, low, high):
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
 def separate_avalanches(rng, m):

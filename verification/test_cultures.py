@@ -16,7 +16,9 @@ from poise.analysis import assess
 def cultures():
     if not (folder := os.environ.get("POISE_DATA")):
         pytest.skip("POISE_DATA names no folder of public recordings")
-    return [poise.read_spikes(path) for path in sorted(Path(folder, "cultures").glob("*.h5"))]
+    paths = sorted(Path(folder, "cultures").glob("*.h5"))
+    assert paths, f"{folder} holds no cultures"
+    return [poise.read_spikes(path) for path in paths]
 
 
 def test_every_culture_has_an_answer_that_no_bin_changes(cultures):

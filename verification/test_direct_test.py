@@ -1,17 +1,13 @@
 """The direct test on networks of known kind, and how often its interval holds the truth."""
 
 import collections
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
+from known_networks import KNOWN, branching
 
 import poise
 from poise.analysis import assess
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from known_networks import KNOWN, branching
 
 SEEDS = range(100, 120)
 STATES = 100

@@ -2,14 +2,9 @@
 
 import numpy as np
 import pytest
+from intervals import assert_covers
 
 from poise.analysis.fitting import fit_power_law, sample_power_law
-
-
-def coverage(label, intervals, exponent):
-    share = np.mean([low <= exponent <= high for low, high in intervals])
-    print(f"\n{label}: {share:.1%} of {len(intervals)} intervals cover {exponent}")
-    return share
 
 
 def with_body(discrete, seed):
@@ -26,7 +21,7 @@ def test_with_given_bounds(exponent, xmax, size, discrete):
     bounds = {"xmin": 1, "xmax": xmax, "discrete": discrete}
     samples = (sample_power_law(exponent, size, seed=seed, **bounds) for seed in range(1000))
     intervals = [fit_power_law(x, **bounds).interval for x in samples if np.ptp(x)]
-    assert 0.9 <= coverage(f"{bounds}, {size=}", intervals, exponent) <= 0.98
+    assert_covers(f"{bounds}, {size=}", intervals, exponent)
 
 
 @pytest.mark.parametrize("discrete", [False, True])
@@ -38,11 +33,11 @@ def test_with_searched_bounds(xmax, body, discrete):
         return with_body(discrete, seed) if body else pure
 
     intervals = [fit_power_law(sample(seed), xmax=xmax).interval for seed in range(1000)]
-    assert 0.9 <= coverage(f"{discrete=}, {body=}, {xmax=}", intervals, 2.5) <= 0.98
+    assert_covers(f"{discrete=}, {body=}, {xmax=}", intervals, 2.5)
 
 
 @pytest.mark.parametrize("discrete", [False, True])
 def test_by_bootstrap_with_a_searched_xmin(discrete):
     fits = (fit_power_law(with_body(discrete, seed)) for seed in range(300))
     intervals = [fit.bootstrap_interval(200, seed) for seed, fit in enumerate(fits)]
-    assert 0.9 <= coverage(f"bootstrap, {discrete=}", intervals, 2.5) <= 0.98
+    assert_covers(f"bootstrap, {discrete=}", intervals, 2.5)

@@ -3,8 +3,8 @@
 Where the truth depends on the fit range, it is the value from a run 100 times as long or more.
 """
 
-import numpy as np
 import pytest
+from intervals import assert_covers
 
 from poise.analysis import (
     avalanche_scaling,
@@ -16,13 +16,6 @@ from poise.analysis import (
 )
 
 SEEDS = range(100_000, 100_500)
-
-
-def assert_covers(name, intervals, truth):
-    low, high = np.array(intervals).T
-    share = np.mean((low <= truth) & (truth <= high))
-    print(f"\n{name}: {share:.1%} of {len(intervals)} intervals hold {truth:.4g}")
-    assert 0.90 <= share <= 0.98
 
 
 @pytest.mark.parametrize(

@@ -68,12 +68,10 @@ def test_an_unevolved_network_fails_the_same_check(start):
 )
 def test_branching_settles_a_little_above_one_and_not_without_rewiring(options):
     evolved = [steady(poise.Rewiring(seed=seed, **options))[2] for seed in range(3)]
-    fixed = [
-        steady(poise.Rewiring(seed=0, rewiring=False, start_exc=k, start_inh=k, **options), 20_000)[
-            2
-        ]
-        for k in STARTS
-    ]
+    unevolved = (
+        poise.Rewiring(seed=0, rewiring=False, start_exc=k, start_inh=k, **options) for k in STARTS
+    )
+    fixed = [steady(net, 20_000)[2] for net in unevolved]
     print(f"\n{options}: evolved {np.round(evolved, 3)}, unevolved {np.round(fixed, 3)}")
     assert all(1.05 < branching < 1.2 for branching in evolved)
     assert not any(1.05 < branching < 1.2 for branching in fixed)

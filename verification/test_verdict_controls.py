@@ -9,6 +9,7 @@ from typing import get_args
 
 import numpy as np
 import pytest
+from observed import between
 
 from poise.analysis import Verdict, assess, controls
 
@@ -24,8 +25,7 @@ class Draw:
         self.seed, self.random = seed, np.random.default_rng(seed)
 
     def between(self, low, high):
-        """A number, uniform on a log scale."""
-        return float(np.exp(self.random.uniform(np.log(low), np.log(high))))
+        return between(self.random, low, high)
 
     def branching(self, m, units=(256, 1e5), drive=None, seen=1.0, steps=STEPS):
         activity = controls.branching(

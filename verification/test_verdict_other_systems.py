@@ -5,20 +5,18 @@ start at 200,000.
 """
 
 from collections import Counter
+from typing import get_args
 
 import numpy as np
 import other_systems as make
 import pytest
 from joblib import Parallel, delayed
+from observed import between
 
-from poise.analysis import assess
+from poise.analysis import Verdict, assess
 
 SEEDS = range(200_000, 200_100)
 STEPS = 1_000_000
-
-
-def between(rng, low, high):
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
 def network(rng, m=1.0, units=(256, 1e5), steps=STEPS, resting=0):
@@ -95,14 +93,7 @@ SYSTEMS = {
         NO_SIDE,
     ),
 }
-VERDICTS = (
-    "critical",
-    "subcritical",
-    "supercritical",
-    "ambiguous",
-    "not-critical",
-    "insufficient-data",
-)
+VERDICTS = get_args(Verdict)
 
 
 def verdict_of(generate, seed):
