@@ -16,7 +16,7 @@ INK = "#222222"
 CYCLE = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY)
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_MOST_RATIO_WITH_MINOR_TICKS = 100
+_MOST_RATIO_WITH_MINOR_TICKS, _MOST_RATIO_WITH_ALL_LABELS = 100, 4
 
 
 def axis_or_new(ax: Axes | None) -> Axes:
@@ -37,7 +37,8 @@ def thin_log_ticks(ax: Axes) -> None:
             if high > _MOST_RATIO_WITH_MINOR_TICKS * low:
                 axis.set_minor_locator(NullLocator())
             else:
-                axis.set_minor_formatter(_round_number)
+                is_narrow = high < _MOST_RATIO_WITH_ALL_LABELS * low
+                axis.set_minor_formatter("{x:g}" if is_narrow else _round_number)
             axis.set_major_formatter(_power_of_ten)
 
 

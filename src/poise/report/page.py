@@ -28,7 +28,7 @@ from poise.plots import style
 
 _PANEL_INCHES = 3.5
 _ROW_INCHES = 3 * _PANEL_INCHES
-_TICK_INTERVALS = 5
+_TICK_INTERVALS, _FEWEST_TICKS = 5, 3
 _STYLE: Any = {
     "font.size": 9,
     "text.hinting": "none",  # a browser scales the picture anyway
@@ -69,7 +69,7 @@ class Panels:
             FigureCanvasAgg(figure)
             for place, draw in enumerate(self.draw, 1):
                 ax = figure.add_subplot(rows, columns, place)
-                ax.locator_params(nbins=_TICK_INTERVALS)
+                ax.locator_params(nbins=_TICK_INTERVALS, min_n_ticks=_FEWEST_TICKS)
                 draw(ax)
                 style.thin_log_ticks(ax)
                 for spine in ax.spines.values():  # each would place its ticks once more
