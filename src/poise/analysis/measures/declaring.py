@@ -3,10 +3,11 @@
 import contextlib
 import math
 import numbers
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 
+from poise.core.declarations import in_place_of
 from poise.core.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
@@ -159,18 +160,9 @@ def own() -> list[Measure]:
     return [each for each in _declared.values() if each.is_own]
 
 
-@contextlib.contextmanager
-def with_own(measures: Sequence[Measure]) -> Iterator[None]:
+def with_own(measures: Sequence[Measure]) -> contextlib.AbstractContextManager[None]:
     """For a while, have these in place of the user's: a worker serves one sweep after another."""
-    before = dict(_declared)
-    for each in own():
-        del _declared[each.name]
-    _declared.update({each.name: each for each in measures})
-    try:
-        yield
-    finally:
-        _declared.clear()
-        _declared.update(before)
+    return in_place_of(_declared, [*(each for each in declared() if not each.is_own), *measures])
 
 
 def values_of(found: "Assessment") -> dict[str, float | None]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from poise.core.declarations import in_place_of
 from poise.core.errors import InputError
 from poise.data import Data
 from poise.readers.containers.source import Source
@@ -81,16 +82,9 @@ def own() -> tuple[Layout, ...]:
     return tuple(each for each in declared() if each.is_own)
 
 
-@contextlib.contextmanager
-def with_own(layouts: Sequence[Layout]) -> Iterator[None]:
+def with_own(layouts: Sequence[Layout]) -> contextlib.AbstractContextManager[None]:
     """For a while, have these too: a worker has not imported the user's file."""
-    before = dict(_declared)
-    _declared.update({each.name: each for each in layouts})
-    try:
-        yield
-    finally:
-        _declared.clear()
-        _declared.update(before)
+    return in_place_of(_declared, [*declared(), *layouts])
 
 
 def recognised(source: Source) -> Layout | None:
