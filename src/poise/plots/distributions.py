@@ -24,17 +24,21 @@ _ROUNDING = 1e-7
 
 
 class Ranked(NamedTuple):
-    """A sample's distinct positive values, in order."""
+    """A sample's positive values, in order. One entry may stand for many that are equal."""
 
     values: Floats
     below: Floats
-    """How many of the sample lie below each, and at the end how many there are."""
+    """How many of the sample come before each, and at the end how many there are."""
 
     @classmethod
     def of(cls, sample: ArrayLike, weights: ArrayLike | None = None) -> "Ranked":
         values = np.asarray(sample).ravel()
+        if weights is None and values.dtype.kind != "i":  # few repeat, so counting saves nothing
+            (values := values.astype(float)).sort()
+            values = values[values.searchsorted(0, "right") : values.searchsorted(math.inf)]
+            return cls(values, np.arange(values.size + 1.0))
         if weights is None:
-            seen = Frequencies(values if values.dtype.kind == "i" else np.array(values, float))
+            seen = Frequencies(values)
             values, counts = seen.values, seen.counts
         else:
             if (amounts := non_negative("weights", weights)).size != values.size:
@@ -70,7 +74,7 @@ def _cumulative(sample: Ranked, kind: Kind) -> tuple[Floats, Floats]:
     ranks = below[-1] - np.geomspace(1, below[-1], _MARKS).round()
     from_top = below[1:].searchsorted(ranks, "right")
     by_value = values[:-1].searchsorted(np.geomspace(values[0], values[-1], _MARKS))
-    marks = values[np.union1d(from_top, by_value)]
+    marks = np.unique(values[np.append(from_top, by_value)])
     if kind == "cdf":
         return marks, sample.share_below(marks, "right")
     return marks, 1 - sample.share_below(marks)
