@@ -158,8 +158,8 @@ def resume(
 
     if is_run(folder):
         Outputs(folder, "run").check(*REPORT_FILES)
-    poise.resume(folder, until, progress=True, insist=insist)
-    report(folder, insist=insist, json=json)
+    recording = poise.resume(folder, until, progress=True, insist=insist)
+    print_result(_reported(folder, json, insist, recording))
 
 
 def report(folder: Path, /, *, insist: Switch = False, json: Switch = False) -> None:
@@ -213,10 +213,12 @@ def export(
     )
 
 
-def _reported(folder: Path, json: bool, insist: bool = False) -> str:
+def _reported(
+    folder: Path, json: bool, insist: bool = False, recording: "poise.Recording | None" = None
+) -> str:
     from poise.running.folders import read_folder
 
-    recording = read_folder(folder)
+    recording = recording or read_folder(folder)
     try:
         return report_text(poise.report_run(recording, insist=insist), json)
     except BaseException as error:

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any, TextIO
 
+from poise.core.contexts import set_to
+
 _for_results: ContextVar[TextIO | None] = ContextVar("for_results", default=None)
 
 
@@ -55,12 +57,8 @@ def forgiving_streams() -> Iterator[None]:
 @contextlib.contextmanager
 def results_alone() -> Iterator[None]:
     """Only `print_result` reaches standard output, so that a user's code cannot spoil the JSON."""
-    token = _for_results.set(sys.stdout)
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            yield
-    finally:
-        _for_results.reset(token)
+    with set_to(_for_results, sys.stdout), contextlib.redirect_stdout(sys.stderr):
+        yield
 
 
 def print_result(text: str) -> None:

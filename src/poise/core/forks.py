@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+from poise.core.contexts import set_to
 from poise.core.threads import usable_threads
 
 Result = TypeVar("Result")
@@ -22,13 +23,8 @@ _MOST_PROCESSES = 8
 _is_allowed = ContextVar("is_allowed", default=False)
 
 
-@contextlib.contextmanager
-def forks_allowed(is_allowed: bool = True) -> Iterator[None]:
-    token = _is_allowed.set(is_allowed)
-    try:
-        yield
-    finally:
-        _is_allowed.reset(token)
+def forks_allowed(is_allowed: bool = True) -> contextlib.AbstractContextManager[None]:
+    return set_to(_is_allowed, is_allowed)
 
 
 def _spare_cores() -> int:
@@ -39,7 +35,7 @@ def _spare_cores() -> int:
 
 def _serve(prepare: Callable[[], object], job: Callable[[], object], near: Any, far: Any) -> None:
     near.close()  # so that this process ends if its parent was killed
-    gc.disable()  # it ends soon, and a sweep would copy every page that it shares
+    gc.disable()  # it ends soon, and collecting would copy every page that it shares
     with contextlib.suppress(Exception, KeyboardInterrupt):
         prepare()
         far.recv()

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import TypeVar
 
+from poise.core.contexts import set_to
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _LONG_FROM = 2**21
@@ -13,14 +15,9 @@ _MOST_FOR_A_PASS = 8
 _is_alone = ContextVar("is_alone", default=False)
 
 
-@contextlib.contextmanager
-def on_one_thread() -> Iterator[None]:
+def on_one_thread() -> contextlib.AbstractContextManager[None]:
     """For a worker among others, which fill the cores already."""
-    token = _is_alone.set(True)
-    try:
-        yield
-    finally:
-        _is_alone.reset(token)
+    return set_to(_is_alone, True)
 
 
 def usable_threads() -> int:

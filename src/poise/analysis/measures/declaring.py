@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 
-from poise.core.declarations import in_place_of
+from poise.core.contexts import in_place_of
 from poise.core.errors import InputError, unknown_name
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from poise.core.declarations import in_place_of
+from poise.core.contexts import in_place_of
 from poise.core.errors import InputError
 from poise.data import Data
 from poise.readers.containers.source import Source

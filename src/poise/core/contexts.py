@@ -1,8 +1,20 @@
-"""Tables of declarations by name, such as the measures and the layouts."""
+"""Settings that hold for a while."""
 
 import contextlib
 from collections.abc import Iterable, Iterator
-from typing import Any
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+Value = TypeVar("Value")
+
+
+@contextlib.contextmanager
+def set_to(variable: ContextVar[Value], value: Value) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
 
 
 @contextlib.contextmanager
